@@ -1,0 +1,73 @@
+package dsp
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/tphakala/simd/f64"
+
+	"github.com/subtend/subtend/nd"
+)
+
+// Background is the level that DB gives to entries at or under 1e-12 of the
+// largest, exact zeros among them. Yen leaves it out of its histogram.
+const Background = -240
+
+// DB returns 20 log10(|x| / max|x|), so the peak is 0 at any gain.
+func DB(a nd.Array) (nd.Array, error) {
+	if err := a.CheckShape(); err != nil {
+		return a, err
+	}
+	peak := f64.MaxAbs(a.Re)
+	if a.IsComplex() {
+		peak = max(peak, f64.MaxAbs(a.Im))
+	}
+	// Scaling by a power of two is exact, and keeps the squares in range.
+	_, exponent := math.Frexp(peak)
+	scale := math.Ldexp(1, -max(exponent, -1000))
+	level := make([]float64, len(a.Re))
+	for i, re := range a.Re {
+		level[i] = (re * scale) * (re * scale)
+	}
+	for i, im := range a.Im {
+		level[i] += (im * scale) * (im * scale)
+	}
+	if peak > 0 {
+		f64.Scale(level, level, 1/f64.Max(level))
+	}
+	f64.Log10Floored(level, level, 1e-25)
+	f64.ClampScale(level, level, Background/10, 0, 10) // 10 (level + 24), from 0 up
+	f64.AddScalar(level, level, Background)
+	return nd.Array{Shape: a.Shape, Re: level, Rate: a.Rate}, nil
+}
+
+// TopDB returns max(DB + span, 0): the top span decibels above a floor of 0,
+// which padding with zeros then continues.
+func TopDB(a nd.Array, span float64) (nd.Array, error) {
+	out, err := DB(a)
+	if err != nil {
+		return out, err
+	}
+	for i, v := range out.Re {
+		out.Re[i] = max(v+span, 0)
+	}
+	return out, nil
+}
+
+// Log1p returns log(1 + x), of the magnitude if x is complex.
+func Log1p(a nd.Array) (nd.Array, error) {
+	if err := a.CheckShape(); err != nil {
+		return a, err
+	}
+	out := make([]float64, len(a.Re))
+	for i, v := range a.Re {
+		if a.IsComplex() {
+			v = math.Hypot(v, a.Im[i])
+		}
+		if v <= -1 {
+			return a, fmt.Errorf("it has %g at %s, and log(1 + x) needs x > -1; decibels are logarithms already", v, a.Place(i))
+		}
+		out[i] = math.Log1p(v)
+	}
+	return nd.Array{Shape: a.Shape, Re: out, Rate: a.Rate}, nil
+}

@@ -1,0 +1,126 @@
+package dsp
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/subtend/subtend/internal/simd"
+	"github.com/subtend/subtend/nd"
+)
+
+// Centred, as a Box's Top or Left, puts the box in the middle.
+const Centred = -1
+
+// A Box is a part of a matrix, or of every frame. A size of 0 reaches to the edge.
+type Box struct{ Top, Left, Rows, Cols int }
+
+// Crop returns the part of a that lies in the box.
+func Crop(a nd.Array, box Box) (nd.Array, error) {
+	if err := a.CheckShape(); err != nil {
+		return a, err
+	}
+	frames, rows, cols := a.Dims()
+	top, height := span(box.Top, box.Rows, rows)
+	left, width := span(box.Left, box.Cols, cols)
+	if height <= 0 || width <= 0 {
+		return a, fmt.Errorf("it is %s, and the box lies outside it", a)
+	}
+	return a.Map([]int{frames, height, width}[3-len(a.Shape):], func(x []float64) []float64 {
+		out := make([]float64, 0, frames*height*width)
+		for f := range frames {
+			for r := range height {
+				out = append(out, x[(f*rows+top+r)*cols+left:][:width]...)
+			}
+		}
+		return out
+	}), nil
+}
+
+// span fits a run of size entries from start into length entries.
+func span(start, size, length int) (int, int) {
+	size = min(cmp.Or(size, length), length)
+	if start < 0 {
+		start = length/2 - size/2 // keeps zero Doppler at row size/2
+	}
+	return start, min(size, length-start)
+}
+
+// Resize stretches a to the given size; 0 leaves an axis as it is. It interpolates
+// linearly, with a wider triangle when it shrinks, so that detail is averaged and not skipped.
+func Resize(a nd.Array, frames, rows, cols int) (nd.Array, error) {
+	if err := a.CheckShape(); err != nil {
+		return a, err
+	}
+	rank := len(a.Shape)
+	for axis, size := range []int{frames, rows, cols} {
+		axis -= 3 - rank
+		switch {
+		case size == 0:
+			continue
+		case axis < 0:
+			return a, fmt.Errorf("it is %s, which has no %s", a, []string{"frames", "rows"}[axis+3-rank])
+		}
+		from, shape := a.Shape[axis], slices.Clone(a.Shape)
+		shape[axis] = size
+		if _, err := nd.Count(shape...); err != nil {
+			return a, err
+		}
+		inner, _ := nd.Count(shape[axis+1:]...)
+		taps := triangleTaps(from, size)
+		a = a.Map(shape, func(x []float64) []float64 { return filterAxis(x, from, inner, taps) })
+		if timeAxis := (rank + 1) % 2; axis == timeAxis {
+			a.Rate *= float64(size) / float64(from)
+		}
+	}
+	return a, nil
+}
+
+// A tap makes one output from the inputs that begin at start.
+type tap struct {
+	start   int
+	weights []float64
+}
+
+func triangleTaps(from, to int) []tap {
+	ratio := float64(from) / float64(to)
+	radius := max(ratio, 1)
+	return makeTaps(from, to, radius, func(d float64) float64 { return max(0, 1-math.Abs(d)/radius) })
+}
+
+// makeTaps samples a filter about each output's centre, and makes its weights sum to 1.
+func makeTaps(from, to int, radius float64, filter func(offset float64) float64) []tap {
+	taps := make([]tap, to)
+	for i := range taps {
+		centre := (float64(i)+0.5)*float64(from)/float64(to) - 0.5
+		lo, hi := max(0, int(math.Ceil(centre-radius))), min(from-1, int(centre+radius))
+		weights, sum := make([]float64, hi-lo+1), 0.0
+		for j := range weights {
+			weights[j] = filter(float64(lo+j) - centre)
+			sum += weights[j]
+		}
+		simd.Scale(1/sum, weights)
+		taps[i] = tap{lo, weights}
+	}
+	return taps
+}
+
+// filterAxis applies taps along an axis of length from, whose entries lie inner apart.
+func filterAxis(x []float64, from, inner int, taps []tap) []float64 {
+	out := make([]float64, len(x)/from*len(taps))
+	dst := out
+	for src := range slices.Chunk(x, from*inner) {
+		for _, t := range taps {
+			if inner == 1 {
+				dst[0] = simd.Dot(t.weights, src[t.start:])
+			} else {
+				for j, w := range t.weights {
+					simd.Axpy(w, src[(t.start+j)*inner:][:inner], dst)
+				}
+			}
+			dst = dst[inner:]
+		}
+	}
+	return out
+}

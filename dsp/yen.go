@@ -1,0 +1,85 @@
+package dsp
+
+import (
+	"math"
+
+	"github.com/tphakala/simd/f64"
+
+	"github.com/subtend/subtend/nd"
+)
+
+// YenThreshold returns the level that parts signal from noise by Yen's
+// criterion, as scikit-image computes it. With n_i the counts in 256 equal bins,
+// c_t = Σ_{i≤t} n_i and e_t = Σ_{i≤t} n_i², it is the centre of the first bin
+// that maximises
+//
+//	(c_t (c_255 − c_t))² / (e_t (e_255 − e_t)).
+//
+// Values equal to Background are left out. If no others remain, it is +Inf.
+func YenThreshold(values []float64) float64 {
+	const bins = 256
+	lo, hi := f64.Min(values), f64.Max(values)
+	if lo == Background || hi == Background {
+		lo, hi = math.Inf(1), math.Inf(-1)
+		for _, v := range values {
+			if v != Background {
+				lo, hi = min(lo, v), max(hi, v)
+			}
+		}
+	}
+	if !(lo < hi) {
+		return lo
+	}
+	// Four histograms in turn, so that a run of equal values does not wait on one counter.
+	var partial [4][bins + 1]uint32
+	scale := bins / (hi - lo)
+	for i, v := range values {
+		if v != Background {
+			partial[i%4][min(uint(int((v-lo)*scale)), bins)]++
+		}
+	}
+	var counts [bins]float64
+	for _, p := range &partial {
+		for i, n := range p {
+			counts[min(i, bins-1)] += float64(n)
+		}
+	}
+	var total, totalSquares float64
+	for _, n := range counts {
+		total, totalSquares = total+n, totalSquares+n*n
+	}
+	var c, e, best float64
+	bin := 0
+	for t, n := range counts[:bins-1] {
+		c, e = c+n, e+n*n
+		if score := c * (total - c) * c * (total - c) / (e * (totalSquares - e)); score > best {
+			best, bin = score, t
+		}
+	}
+	return lo + (float64(bin)+0.5)*(hi-lo)/bins
+}
+
+// YenBinary returns 1 where a reaches its Yen threshold, and 0 elsewhere.
+func YenBinary(a nd.Array) (nd.Array, error) { return yen(a, true) }
+
+// YenUnit returns (v − threshold) / (max − threshold) where a reaches its Yen threshold, and 0 elsewhere.
+func YenUnit(a nd.Array) (nd.Array, error) { return yen(a, false) }
+
+func yen(a nd.Array, binary bool) (nd.Array, error) {
+	if err := checkReal(a); err != nil {
+		return a, err
+	}
+	out := nd.Array{Shape: a.Shape, Re: make([]float64, len(a.Re)), Rate: a.Rate}
+	threshold, peak := YenThreshold(a.Re), f64.Max(a.Re)
+	binary = binary || peak == threshold
+	for i, v := range a.Re {
+		switch {
+		case v < threshold || v == Background:
+		case binary:
+			out.Re[i] = 1
+		default:
+			out.Re[i] = (v - threshold) / (peak - threshold)
+		}
+	}
+	return out, nil
+}

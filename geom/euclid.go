@@ -1,0 +1,108 @@
+package geom
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/subtend/subtend/internal/linalg"
+	"github.com/subtend/subtend/internal/par"
+	"github.com/subtend/subtend/internal/simd"
+	"github.com/subtend/subtend/nd"
+)
+
+// Euclid is the metric |a − b|.
+//
+// It sums squared differences and never expands them into inner products, so a
+// large common offset costs no accuracy. Binary vectors go by population count.
+type Euclid struct{}
+
+// Pairs implements Metric.
+func (Euclid) Pairs(ctx context.Context, points []*Vector) (*nd.Matrix, error) {
+	return euclidTable(ctx, points, nd.NewMatrix(len(points), len(points)), true)
+}
+
+// Between implements Metric.
+func (Euclid) Between(ctx context.Context, rows, cols []*Vector) (*nd.Matrix, error) {
+	return euclidTable(ctx, slices.Concat(rows, cols), nd.NewMatrix(len(rows), len(cols)), false)
+}
+
+// euclidTable fills a table whose rows are the first of the points, and its columns the last.
+func euclidTable(ctx context.Context, points []*Vector, table *nd.Matrix, symmetric bool) (*nd.Matrix, error) {
+	if len(table.Data) == 0 {
+		return table, nil
+	}
+	w, err := WindowOf(points)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(points, func(v *Vector) bool { return !v.isBinary() }) {
+		err = w.Strips(ctx, points, func(_ int, strip *nd.Matrix) error {
+			return linalg.Sum{
+				Term:  simd.SquaredDiff,
+				A:     linalg.N(strip.RowRange(0, table.Rows)),
+				B:     linalg.T(strip.RowRange(len(points)-table.Cols, len(points))),
+				Lower: symmetric,
+			}.AddParallel(ctx, table)
+		})
+	} else {
+		err = countDifferences(ctx, w, points, table, symmetric)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return takeRoots(table, symmetric)
+}
+
+// takeRoots turns squared distances into distances. If symmetric, it reads the lower triangle.
+func takeRoots(table *nd.Matrix, symmetric bool) (*nd.Matrix, error) {
+	for i := range table.Rows {
+		row := table.Row(i)
+		if symmetric {
+			row = row[:i+1]
+		}
+		for j, square := range row {
+			if !(square <= math.MaxFloat64) {
+				return nil, errors.New("a distance overflows; scale the values down")
+			}
+			row[j] = math.Sqrt(square)
+		}
+	}
+	if symmetric {
+		linalg.Mirror(table)
+	}
+	return table, nil
+}
+
+// countDifferences adds the squared distances of binary vectors to the table.
+func countDifferences(ctx context.Context, w Window, points []*Vector, table *nd.Matrix, lower bool) error {
+	const rowBlock, wordBlock = 64, 512 // four columns' words stay in the first-level cache
+	stride := (wordsFor(w.Size()) + simd.HammingWords - 1) / simd.HammingWords * simd.HammingWords
+	packed := make([]uint64, (len(points)+3)*stride) // Hamming4 may read three strings past the last
+	err := par.Do(ctx, len(points), func(i int) error {
+		w.pack(points[i], packed[i*stride:][:stride])
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	columns := packed[(len(points)-table.Cols)*stride:]
+	return par.Ranges(ctx, table.Rows, rowBlock, func(top, bottom int) {
+		cols := table.Cols
+		if lower {
+			cols = bottom
+		}
+		for k := 0; k < stride; k += wordBlock {
+			words := min(wordBlock, stride-k)
+			for j := 0; j < cols; j += 4 {
+				for i := top; i < bottom; i++ {
+					counts := simd.Hamming4(packed[i*stride+k:][:words], columns[j*stride+k:], stride)
+					for c, n := range counts[:min(4, cols-j)] {
+						table.Data[i*table.Cols+j+c] += float64(int64(n))
+					}
+				}
+			}
+		}
+	})
+}

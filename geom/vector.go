@@ -1,0 +1,112 @@
+package geom
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/subtend/subtend/nd"
+)
+
+// A Vector is an array seen as a point of Euclidean space. It keeps its shape:
+// vectors of different shapes are compared with their centres aligned and zeros
+// all around, so nothing is ever stored padded.
+//
+// Zeros and ones take a bit each, and a mostly zero array keeps only its other values.
+type Vector struct {
+	shape  []int
+	values []float64 // all of them without a mask; with one, those it marks, or nil for ones
+	mask   []uint64  // each line (a run along the last axis) starts a new word
+	starts []int32   // where each line's values begin, if there are both
+}
+
+// NewVector makes a point of a real, finite array. It may keep a's values.
+func NewVector(a nd.Array) (*Vector, error) {
+	if err := a.Check(); err != nil {
+		return nil, err
+	}
+	if a.IsComplex() {
+		return nil, fmt.Errorf("it is %s, and real values are needed; put db first", a)
+	}
+	v := &Vector{shape: slices.Clone(a.Shape), values: a.Re}
+	mask, marked, binary := markNonZero(a.Re, v.width())
+	switch {
+	case binary:
+		v.mask, v.values = mask, nil
+	case marked < len(a.Re)/2 && len(a.Re) > 4096:
+		v.mask, v.values = mask, make([]float64, 0, marked)
+		for line := range slices.Chunk(a.Re, v.width()) {
+			v.starts = append(v.starts, int32(len(v.values)))
+			for _, x := range line {
+				if x != 0 {
+					v.values = append(v.values, x)
+				}
+			}
+		}
+	}
+	return v, nil
+}
+
+// markNonZero sets a bit for each value but 0, and reports whether they were all 1.
+// It has no branch on the data, which would be mispredicted on a speckled picture.
+func markNonZero(values []float64, width int) (mask []uint64, marked int, binary bool) {
+	const one = 0x3ff << 52
+	mask = make([]uint64, 0, len(values)/width*wordsFor(width))
+	var others uint64
+	for ; len(values) > 0; values = values[width:] {
+		for at := 0; at < width; at += 64 {
+			var word uint64
+			for i, x := range values[at:min(at+64, width)] {
+				b := math.Float64bits(x)
+				set := (b<<1 | -(b << 1)) >> 63
+				word |= set << (i & 63)
+				others |= (b ^ one) & -set
+			}
+			mask = append(mask, word)
+			marked += bits.OnesCount64(word)
+		}
+	}
+	return mask, marked, others == 0
+}
+
+func wordsFor(width int) int { return (width + 63) / 64 }
+
+func (v *Vector) width() int     { return v.shape[len(v.shape)-1] }
+func (v *Vector) isBinary() bool { return v.values == nil }
+
+// Shape returns the shape of the array that v was made from.
+func (v *Vector) Shape() []int { return slices.Clone(v.shape) }
+
+// Bytes returns the memory that v's values take.
+func (v *Vector) Bytes() int { return 8*(len(v.values)+len(v.mask)) + 4*len(v.starts) }
+
+// Array returns a copy of the array that v was made from.
+func (v *Vector) Array() nd.Array { return Window(v.shape).Fill(v) }
+
+// maskLine returns the words of line i.
+func (v *Vector) maskLine(i int) []uint64 {
+	words := wordsFor(v.width())
+	return v.mask[i*words:][:words]
+}
+
+// writeLine copies line i over zeros in dst.
+func (v *Vector) writeLine(i int, dst []float64) {
+	if v.mask == nil {
+		copy(dst, v.values[i*v.width():][:v.width()])
+		return
+	}
+	var values []float64
+	if !v.isBinary() {
+		values = v.values[v.starts[i]:]
+	}
+	for w, word := range v.maskLine(i) {
+		for ; word != 0; word &= word - 1 {
+			x := 1.0
+			if values != nil {
+				x, values = values[0], values[1:]
+			}
+			dst[64*w+bits.TrailingZeros64(word)] = x
+		}
+	}
+}

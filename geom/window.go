@@ -1,0 +1,153 @@
+package geom
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/subtend/subtend/internal/par"
+	"github.com/subtend/subtend/nd"
+)
+
+// A Window is a shape to which vectors are padded or cropped about their centres.
+type Window []int
+
+// WindowOf returns the smallest window that holds all the vectors. Along an axis
+// where their sizes differ it is rounded up to even, as in Mason, Mhaskar and Guo.
+func WindowOf(vectors []*Vector) (Window, error) {
+	if len(vectors) == 0 {
+		return nil, errors.New("there are no vectors")
+	}
+	first := vectors[0].shape
+	w := Window(slices.Clone(first))
+	for _, v := range vectors {
+		if err := w.checkAxes(v); err != nil {
+			return nil, err
+		}
+		for axis, n := range v.shape {
+			if n != first[axis] {
+				n = max(n, w[axis])
+				w[axis] = n + n%2
+			}
+		}
+	}
+	_, err := nd.Count(w...)
+	return w, err
+}
+
+func (w Window) checkAxes(v *Vector) error {
+	if len(v.shape) != len(w) {
+		return fmt.Errorf("a sample of %s cannot be compared with one of %s", nd.ShapeText(v.shape), nd.ShapeText(w))
+	}
+	return nil
+}
+
+// Size returns the number of entries in the window.
+func (w Window) Size() int { return w.lines() * w.width() }
+
+func (w Window) width() int { return w[len(w)-1] }
+
+func (w Window) lines() int {
+	frames, rows, _ := nd.Array{Shape: w}.Dims()
+	return frames * rows
+}
+
+// margin is where n entries start among size, and is negative if they overhang.
+// The margins of nested windows add up, so no window changes how two vectors align.
+func margin(size, n int) int { return (size+1)/2 - (n+1)/2 }
+
+// lineOf returns which line of v lies on a line of the window, if any does.
+func (w Window) lineOf(v *Vector, line int) (int, bool) {
+	frames, rows, _ := nd.Array{Shape: w}.Dims()
+	vFrames, vRows, _ := nd.Array{Shape: v.shape}.Dims()
+	f, r := line/rows-margin(frames, vFrames), line%rows-margin(rows, vRows)
+	return f*vRows + r, f >= 0 && f < vFrames && r >= 0 && r < vRows
+}
+
+// write copies v, as seen from the window's given line on, over zeros in dst.
+func (w Window) write(v *Vector, line int, dst []float64) {
+	width := w.width()
+	left := margin(width, v.width())
+	for ; len(dst) > 0; line, dst = line+1, dst[width:] {
+		switch i, ok := w.lineOf(v, line); {
+		case !ok:
+		case v.width() <= width:
+			v.writeLine(i, dst[left:width])
+		default:
+			whole := make([]float64, v.width())
+			v.writeLine(i, whole)
+			copy(dst[:width], whole[-left:])
+		}
+	}
+}
+
+// Fill returns v padded or cropped to the window, which must have as many axes.
+func (w Window) Fill(v *Vector) nd.Array {
+	values := make([]float64, w.Size())
+	w.write(v, 0, values)
+	return nd.Real(values, slices.Clone(w)...)
+}
+
+// Crop cuts off what lies outside the window. If nothing does, it returns v itself.
+func (w Window) Crop(v *Vector) (*Vector, error) {
+	if err := w.checkAxes(v); err != nil {
+		return nil, err
+	}
+	inside := make(Window, len(w))
+	for axis := range w {
+		inside[axis] = min(w[axis], v.shape[axis])
+	}
+	if slices.Equal(inside, v.shape) {
+		return v, nil
+	}
+	return NewVector(inside.Fill(v))
+}
+
+// Strips walks the matrix whose rows are the vectors, filled to the window,
+// without ever holding it whole. It calls f on each run of columns, from left to
+// right. f may change the strip, but not keep it.
+func (w Window) Strips(ctx context.Context, vectors []*Vector, f func(left int, strip *nd.Matrix) error) error {
+	for _, v := range vectors {
+		if err := w.checkAxes(v); err != nil {
+			return err
+		}
+	}
+	const stripColumns = 1024
+	step := min(max(1, stripColumns/w.width()), w.lines())
+	buffer := make([]float64, len(vectors)*step*w.width())
+	for line := 0; line < w.lines(); line += step {
+		cols := min(step, w.lines()-line) * w.width()
+		strip := &nd.Matrix{Rows: len(vectors), Cols: cols, Data: buffer[:len(vectors)*cols]}
+		err := par.Ranges(ctx, len(vectors), 64, func(lo, hi int) {
+			for i := lo; i < hi; i++ {
+				clear(strip.Row(i))
+				w.write(vectors[i], line, strip.Row(i))
+			}
+		})
+		if err == nil {
+			err = f(line*w.width(), strip)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pack sets the bits of a binary vector that fits the window, one for each entry, in dst.
+func (w Window) pack(v *Vector, dst []uint64) {
+	for line := range w.lines() {
+		i, ok := w.lineOf(v, line)
+		if !ok {
+			continue
+		}
+		at := line*w.width() + margin(w.width(), v.width())
+		for k, word := range v.maskLine(i) {
+			dst[at/64+k] |= word << (at % 64)
+			if rest := word >> (64 - at%64); rest != 0 {
+				dst[at/64+k+1] |= rest
+			}
+		}
+	}
+}

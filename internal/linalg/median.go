@@ -1,0 +1,34 @@
+package linalg
+
+import "slices"
+
+// Median returns the median of x, which must not be empty, and reorders x.
+// It takes linear time, by Hoare's selection.
+func Median(x []float64) float64 {
+	k := len(x) / 2
+	for lo, hi := 0, len(x)-1; lo < hi; {
+		pivot, i, j := x[k], lo, hi
+		for i <= j {
+			for x[i] < pivot {
+				i++
+			}
+			for pivot < x[j] {
+				j--
+			}
+			if i <= j {
+				x[i], x[j] = x[j], x[i]
+				i, j = i+1, j-1
+			}
+		}
+		if j < k {
+			lo = i
+		}
+		if k < i {
+			hi = j
+		}
+	}
+	if len(x)%2 == 1 {
+		return x[k]
+	}
+	return (slices.Max(x[:k]) + x[k]) / 2
+}

@@ -1,0 +1,187 @@
+// Package linalg is the dense linear algebra on the hot paths: matrix products,
+// and full and leading eigendecompositions of symmetric matrices.
+// Callers are trusted to pass matching shapes and finite values.
+package linalg
+
+import (
+	"context"
+	"sync"
+
+	"github.com/subtend/subtend/internal/par"
+	"github.com/subtend/subtend/internal/simd"
+	"github.com/subtend/subtend/nd"
+)
+
+// An Operand is a matrix or its transpose, with no copy made.
+type Operand struct {
+	data             []float64
+	rows, cols       int
+	rowStep, colStep int
+}
+
+// N is m as it stands.
+func N(m *nd.Matrix) Operand { return Operand{m.Data, m.Rows, m.Cols, m.Cols, 1} }
+
+// T is the transpose of m.
+func T(m *nd.Matrix) Operand { return Operand{m.Data, m.Cols, m.Rows, 1, m.Cols} }
+
+// RowRange is rows lo to hi-1 of o.
+func (o Operand) RowRange(lo, hi int) Operand {
+	o.data, o.rows = o.data[lo*o.rowStep:], hi-lo
+	return o
+}
+
+// A Sum describes c[i][j] += Σ_k Term(A[i][k], B[k][j]).
+//
+// Workers never split k, so an entry's bits depend only on its own row of A and
+// column of B: not on the thread count, and not on the other rows and columns.
+type Sum struct {
+	Term  simd.Term
+	A, B  Operand
+	Lower bool // only the lower triangle is wanted; entries above it may change
+}
+
+const (
+	depthBlock = 192 // a packed panel of B stays in the first-level cache
+	rowBlock   = 16 * simd.TileRows
+)
+
+// Mul returns a·b on the calling goroutine. It is for small matrices.
+func Mul(a, b Operand) *nd.Matrix {
+	c := nd.NewMatrix(a.rows, b.cols)
+	Sum{A: a, B: b}.Add(c)
+	return c
+}
+
+// MulSymmetric is Mul for a product known to be symmetric, which it makes exactly so.
+func MulSymmetric(a, b Operand) *nd.Matrix {
+	c := nd.NewMatrix(a.rows, b.cols)
+	Sum{A: a, B: b, Lower: true}.Add(c)
+	return Mirror(c)
+}
+
+// Product returns a·b, using idle processors.
+func Product(ctx context.Context, a, b Operand) (*nd.Matrix, error) {
+	c := nd.NewMatrix(a.rows, b.cols)
+	return c, Sum{A: a, B: b}.AddParallel(ctx, c)
+}
+
+// Add adds the sum to c on the calling goroutine.
+func (s Sum) Add(c *nd.Matrix) {
+	buffer := buffers.Get().(*[]float64)
+	defer buffers.Put(buffer)
+	for k := 0; k < s.A.cols; k += depthBlock {
+		depth := min(depthBlock, s.A.cols-k)
+		panels := s.pack(buffer, k, depth)
+		for top := 0; top < c.Rows; top += rowBlock {
+			s.addRows(c, top, k, depth, panels)
+		}
+	}
+}
+
+// AddParallel adds the sum to c, using idle processors.
+func (s Sum) AddParallel(ctx context.Context, c *nd.Matrix) error {
+	buffer := buffers.Get().(*[]float64)
+	defer buffers.Put(buffer)
+	blocks := (c.Rows + rowBlock - 1) / rowBlock
+	for k := 0; k < s.A.cols; k += depthBlock {
+		depth := min(depthBlock, s.A.cols-k)
+		panels := s.pack(buffer, k, depth)
+		err := par.Do(ctx, blocks, func(i int) error {
+			s.addRows(c, (blocks-1-i)*rowBlock, k, depth, panels) // a triangle's longest rows first
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var buffers = sync.Pool{New: func() any { return new([]float64) }}
+
+// pack copies depth rows of B, from row k, into panels that are one tile wide.
+func (s Sum) pack(buffer *[]float64, k, depth int) []float64 {
+	b, width := s.B, simd.TileCols()
+	size := (b.cols + width - 1) / width * width * depth
+	if cap(*buffer) < size {
+		*buffer = make([]float64, size)
+	}
+	panels := (*buffer)[:size]
+	for left := 0; left < b.cols; left += width {
+		panel, cols := panels[left*depth:][:width*depth], min(width, b.cols-left)
+		if cols < width {
+			clear(panel)
+		}
+		src := b.data[k*b.rowStep+left*b.colStep:]
+		if b.colStep == 1 {
+			for p := range depth {
+				copy(panel[p*width:][:cols], src[p*b.rowStep:])
+			}
+			continue
+		}
+		for j := range cols {
+			for p, v := range src[j*b.colStep:][:depth] {
+				panel[p*width+j] = v
+			}
+		}
+	}
+	return panels
+}
+
+// addRows adds one block of k to one block of rows.
+func (s Sum) addRows(c *nd.Matrix, top, k, depth int, panels []float64) {
+	const height = simd.TileRows
+	a, width := s.A, simd.TileCols()
+	bottom := min(top+rowBlock, c.Rows)
+
+	// Rows short of a whole tile are copied beside zeros.
+	whole := bottom - (bottom-top)%height
+	var lastRows [height * depthBlock]float64
+	for i := whole; i < bottom; i++ {
+		for p := range depth {
+			lastRows[(i-whole)*depth+p] = a.data[i*a.rowStep+(k+p)*a.colStep]
+		}
+	}
+	var edge [height * 16]float64
+	for left := 0; left < c.Cols; left += width {
+		panel, cols := panels[left*depth:], min(width, c.Cols-left)
+		for i := top; i < bottom; i += height {
+			if s.Lower && left >= i+height {
+				continue
+			}
+			rows := min(height, bottom-i)
+			src, rowStep, colStep := a.data[i*a.rowStep+k*a.colStep:], a.rowStep, a.colStep
+			if rows < height {
+				src, rowStep, colStep = lastRows[:], depth, 1
+			}
+			dst := c.Data[i*c.Cols+left:]
+			if rows == height && cols == width {
+				simd.Tile(s.Term, depth, src, rowStep, colStep, panel, dst, c.Cols)
+				continue
+			}
+			for r := range rows {
+				copy(edge[r*width:], dst[r*c.Cols:][:cols])
+			}
+			simd.Tile(s.Term, depth, src, rowStep, colStep, panel, edge[:], width)
+			for r := range rows {
+				copy(dst[r*c.Cols:][:cols], edge[r*width:])
+			}
+		}
+	}
+}
+
+// Mirror copies the lower triangle of a square matrix over the upper, and returns it.
+func Mirror(m *nd.Matrix) *nd.Matrix {
+	const block = 8
+	n := m.Rows
+	for top := 0; top < n; top += block {
+		bottom := min(top+block, n)
+		for j := range bottom {
+			for i := max(top, j+1); i < bottom; i++ {
+				m.Data[j*n+i] = m.Data[i*n+j]
+			}
+		}
+	}
+	return m
+}

@@ -1,0 +1,18 @@
+//go:build !amd64 || purego
+
+package simd
+
+func detect() instructionSet { return pureGo }
+
+// Without assembly these stay nil, and detect keeps every caller away from them.
+var (
+	dotAVX2     func(x, y []float64) float64
+	axpyAVX2    func(alpha float64, x, y []float64)
+	dotAxpyAVX2 func(alpha float64, x, y, z []float64) float64
+	rotateAVX2  func(c, s float64, x, y []float64)
+
+	productAVX2, productAVX512         func(depth int, a *float64, aRow, aStep int, b, c *float64, cRow int)
+	squaredDiffAVX2, squaredDiffAVX512 func(depth int, a *float64, aRow, aStep int, b, c *float64, cRow int)
+
+	hammingAVX2, hammingAVX512 func(n int, a, b *uint64, stride int, counts *[4]uint64)
+)

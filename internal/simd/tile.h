@@ -1,0 +1,36 @@
+// The body of a tile routine, for either width. V0 to V11 hold six rows of two
+// vectors, V12 and V13 one row of b, and V14 one entry of a in every lane.
+
+#define PRODUCT(entry, left, right) \
+	VBROADCASTSD entry, V14; VFMADD231PD V12, V14, left; VFMADD231PD V13, V14, right
+
+#define SQUARED_DIFF(entry, left, right) \
+	VBROADCASTSD entry, V14; \
+	VSUBPD V12, V14, V15; VFMADD231PD V15, V15, left; \
+	VSUBPD V13, V14, V14; VFMADD231PD V14, V14, right
+
+#define LOAD(left, right) VMOVUPD (DX), left; VMOVUPD W(DX), right; ADDQ R10, DX
+#define STORE(left, right) VMOVUPD left, (DI); VMOVUPD right, W(DI); ADDQ R10, DI
+
+#define TILE(TERM) \
+	MOVQ depth+0(FP), CX; \
+	MOVQ a+8(FP), AX; \
+	MOVQ aRow+16(FP), R8; \
+	MOVQ aStep+24(FP), R9; \
+	MOVQ b+32(FP), SI; \
+	MOVQ c+40(FP), DI; \
+	MOVQ cRow+48(FP), R10; \
+	SHLQ $3, R8; SHLQ $3, R9; SHLQ $3, R10; \
+	LEAQ (AX)(R8*2), BX; ADDQ R8, BX; \
+	MOVQ DI, DX; \
+	LOAD(V0, V1); LOAD(V2, V3); LOAD(V4, V5); LOAD(V6, V7); LOAD(V8, V9); LOAD(V10, V11); \
+step: \
+	VMOVUPD (SI), V12; VMOVUPD W(SI), V13; \
+	TERM((AX), V0, V1); TERM((AX)(R8*1), V2, V3); TERM((AX)(R8*2), V4, V5); \
+	TERM((BX), V6, V7); TERM((BX)(R8*1), V8, V9); TERM((BX)(R8*2), V10, V11); \
+	ADDQ R9, AX; ADDQ R9, BX; ADDQ $(2*W), SI; \
+	DECQ CX; \
+	JNZ  step; \
+	STORE(V0, V1); STORE(V2, V3); STORE(V4, V5); STORE(V6, V7); STORE(V8, V9); STORE(V10, V11); \
+	VZEROUPPER; \
+	RET

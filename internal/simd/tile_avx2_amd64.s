@@ -1,0 +1,11 @@
+//go:build !purego
+
+#include "textflag.h"
+#include "width_avx2.h"
+#include "tile.h"
+
+TEXT ·productAVX2(SB), NOSPLIT, $0-56
+	TILE(PRODUCT)
+
+TEXT ·squaredDiffAVX2(SB), NOSPLIT, $0-56
+	TILE(SQUARED_DIFF)

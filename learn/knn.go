@@ -1,0 +1,57 @@
+package learn
+
+import (
+	"fmt"
+	"slices"
+)
+
+// KNN lets the K nearest training points vote, or all of them if there are fewer.
+type KNN struct{ K int }
+
+// Neighbours is a fitted KNN. A class's score is its share of the votes.
+type Neighbours struct {
+	k      int
+	labels Labels
+}
+
+// Fit needs no distances: the labels are the whole rule.
+func (k KNN) Fit(labels Labels) (*Neighbours, error) {
+	if k.K < 1 {
+		return nil, fmt.Errorf("k must be at least 1, not %d", k.K)
+	}
+	return &Neighbours{k.K, labels}, labels.Check()
+}
+
+// Refs implements Rule.
+func (n *Neighbours) Refs() []int { return upTo(len(n.labels.Of)) }
+
+// Scores implements Rule, on distances.
+func (n *Neighbours) Scores(dists []float64) ([]float64, error) {
+	if err := checkRow(dists, len(n.labels.Of)); err != nil {
+		return nil, err
+	}
+	voters, scores := Nearest(dists, n.k), make([]float64, n.labels.Classes)
+	for _, i := range voters {
+		scores[n.labels.Of[i]]++
+	}
+	for class := range scores {
+		scores[class] /= float64(len(voters))
+	}
+	return scores, nil
+}
+
+// Nearest returns the indices of the k smallest distances, smallest first.
+// A tie goes to the lower index.
+func Nearest(dists []float64, k int) []int {
+	var best []int
+	for i, d := range dists {
+		at := len(best)
+		for at > 0 && d < dists[best[at-1]] {
+			at--
+		}
+		if at < k {
+			best = slices.Insert(best[:min(len(best), k-1)], at, i)
+		}
+	}
+	return best
+}

@@ -1,0 +1,88 @@
+// Package learn turns distances into decisions. It has never heard of a
+// spectrogram or a manifold: it sees tables of distances or kernel values, so
+// every learner works with every geometry.
+package learn
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/subtend/subtend/nd"
+)
+
+// Labels gives the class of each training point, from 0 to Classes−1.
+// A class may have no points.
+type Labels struct {
+	Of      []int
+	Classes int
+}
+
+// Check reports labels that are missing or out of range.
+func (l Labels) Check() error {
+	if len(l.Of) == 0 {
+		return errors.New("there are no training samples")
+	}
+	for i, class := range l.Of {
+		if class < 0 || class >= l.Classes {
+			return fmt.Errorf("sample %d has class %d, and there are %d classes", i, class, l.Classes)
+		}
+	}
+	return nil
+}
+
+// checkTable confirms that a square table has a row for each label.
+func (l Labels) checkTable(table *nd.Matrix) error {
+	if err := errors.Join(l.Check(), table.CheckSquare()); err != nil {
+		return err
+	}
+	if table.Rows != len(l.Of) {
+		return fmt.Errorf("the table has %d rows, and there are %d labels", table.Rows, len(l.Of))
+	}
+	return nil
+}
+
+// Members lists the points of each class.
+func (l Labels) Members() [][]int {
+	members := make([][]int, l.Classes)
+	for i, class := range l.Of {
+		members[class] = append(members[class], i)
+	}
+	return members
+}
+
+// A Rule is a fitted learner.
+type Rule interface {
+	// Refs lists the training points that a decision reads, such as the support vectors.
+	Refs() []int
+	// Scores gives each class's score, from a point's distance or kernel value to each of Refs.
+	Scores(row []float64) ([]float64, error)
+}
+
+// Best returns the class with the highest score. A tie goes to the lowest class.
+func Best(scores []float64) int {
+	best := 0
+	for class, score := range scores {
+		if score > scores[best] {
+			best = class
+		}
+	}
+	return best
+}
+
+func checkRow(row []float64, refs int) error {
+	if len(row) != refs {
+		return fmt.Errorf("%d values were given for %d training points", len(row), refs)
+	}
+	if i := nd.FirstNonFinite(row); i >= 0 {
+		return fmt.Errorf("the value for training point %d is %v", i, row[i])
+	}
+	return nil
+}
+
+func upTo(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}

@@ -1,0 +1,173 @@
+// Package nd holds the two containers that the other packages share: Array for
+// a sample, and Matrix for a table of numbers.
+//
+// Both are row-major and have public fields, so they wrap existing slices
+// without a copy. No function in this module writes to an Array or a Matrix
+// that it is given, and a result may share memory with an argument.
+package nd
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/subtend/subtend/internal/simd"
+)
+
+// MaxValues is the most values that one array may hold: 1 GiB of doubles.
+const MaxValues = 1 << 27
+
+// An Array is a vector, a matrix or frames (frames x height x width), real or
+// complex. A matrix has channels or Doppler bins in its rows and time in its columns.
+type Array struct {
+	Shape []int
+	Re    []float64
+	Im    []float64 // nil for a real array
+	Rate  float64   // time samples a second; 0 if unknown
+}
+
+// Real wraps values as a real array of the given shape, or as a vector without one.
+func Real(values []float64, shape ...int) Array {
+	if len(shape) == 0 {
+		shape = []int{len(values)}
+	}
+	return Array{Shape: shape, Re: values}
+}
+
+// Complex copies values into a complex array of the given shape, or a vector without one.
+func Complex(values []complex128, shape ...int) Array {
+	a := Real(make([]float64, len(values)), shape...)
+	a.Im = make([]float64, len(values))
+	for i, v := range values {
+		a.Re[i], a.Im[i] = real(v), imag(v)
+	}
+	return a
+}
+
+// Count returns the number of values in a shape, or an error past MaxValues.
+func Count(shape ...int) (int, error) {
+	count := 1.0
+	for _, n := range shape {
+		if n < 0 {
+			return 0, fmt.Errorf("the shape %s has a negative size", ShapeText(shape))
+		}
+		count *= float64(n)
+	}
+	if !(count <= MaxValues) {
+		return 0, fmt.Errorf("an array of %s is past the limit of %d values", ShapeText(shape), MaxValues)
+	}
+	return int(count), nil
+}
+
+// ShapeText writes a shape as "800 x 540".
+func ShapeText(shape []int) string {
+	if len(shape) == 0 {
+		return "1"
+	}
+	parts := make([]string, len(shape))
+	for i, n := range shape {
+		parts[i] = strconv.Itoa(n)
+	}
+	return strings.Join(parts, " x ")
+}
+
+// IsComplex reports whether the array has an imaginary part.
+func (a Array) IsComplex() bool { return a.Im != nil }
+
+// String describes the array, as in "a complex matrix of 800 x 540".
+func (a Array) String() string {
+	field := "real"
+	if a.IsComplex() {
+		field = "complex"
+	}
+	switch len(a.Shape) {
+	case 1:
+		return fmt.Sprintf("a %s vector of %d", field, a.Shape[0])
+	case 2:
+		return fmt.Sprintf("a %s matrix of %s", field, ShapeText(a.Shape))
+	}
+	return fmt.Sprintf("a %s array of %s", field, ShapeText(a.Shape))
+}
+
+// CheckShape reports why the array cannot be a sample, without reading its values.
+func (a Array) CheckShape() error {
+	count, err := Count(a.Shape...)
+	switch {
+	case err != nil:
+		return err
+	case len(a.Shape) == 0:
+		return errors.New("it has no axes, and a sample has 1 to 3")
+	case len(a.Shape) > 3:
+		return fmt.Errorf("it is %s, and a sample has at most 3 axes", a)
+	case count == 0:
+		return fmt.Errorf("it is empty (%s)", ShapeText(a.Shape))
+	case len(a.Re) != count || a.IsComplex() && len(a.Im) != count:
+		return fmt.Errorf("its values do not fill the shape %s", ShapeText(a.Shape))
+	}
+	return nil
+}
+
+// Check is CheckShape, and also names the first NaN or infinity, counting from 1.
+func (a Array) Check() error {
+	if err := a.CheckShape(); err != nil {
+		return err
+	}
+	for _, part := range [][]float64{a.Re, a.Im} {
+		if i := FirstNonFinite(part); i >= 0 {
+			return fmt.Errorf("%v at %s", part[i], a.Place(i))
+		}
+	}
+	return nil
+}
+
+// FirstNonFinite returns the index of the first NaN or infinity, or -1.
+func FirstNonFinite(values []float64) int {
+	if simd.Dot(values, values) <= math.MaxFloat64 { // one quick pass clears ordinary data
+		return -1
+	}
+	for i, v := range values {
+		if math.IsNaN(v) || math.IsInf(v, 0) {
+			return i
+		}
+	}
+	return -1
+}
+
+// Place names the position of Re[i] in words, counting from 1.
+func (a Array) Place(i int) string {
+	switch s := a.Shape; len(s) {
+	case 2:
+		return fmt.Sprintf("row %d, column %d", i/s[1]+1, i%s[1]+1)
+	case 3:
+		return fmt.Sprintf("frame %d, row %d, column %d", i/(s[1]*s[2])+1, i/s[2]%s[1]+1, i%s[2]+1)
+	}
+	return fmt.Sprintf("position %d", i+1)
+}
+
+// Slice returns entry i along the first axis, which must exist. It shares a's memory.
+func (a Array) Slice(i int) Array {
+	size := len(a.Re) / a.Shape[0]
+	out := Array{Shape: a.Shape[1:], Re: a.Re[i*size : (i+1)*size], Rate: a.Rate}
+	if a.IsComplex() {
+		out.Im = a.Im[i*size : (i+1)*size]
+	}
+	return out
+}
+
+// Map returns an array of the given shape whose real and imaginary parts are f of a's.
+func (a Array) Map(shape []int, f func(part []float64) []float64) Array {
+	out := Array{Shape: shape, Re: f(a.Re), Rate: a.Rate}
+	if a.IsComplex() {
+		out.Im = f(a.Im)
+	}
+	return out
+}
+
+// Dims returns the shape as frames, rows and columns, with 1 for each missing axis.
+func (a Array) Dims() (frames, rows, cols int) {
+	dims := [3]int{1, 1, 1}
+	copy(dims[max(0, 3-len(a.Shape)):], a.Shape)
+	return dims[0], dims[1], dims[2]
+}
