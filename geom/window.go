@@ -13,20 +13,28 @@ import (
 // A Window is a shape to which vectors are padded or cropped about their centres.
 type Window []int
 
-// WindowOf returns the smallest window that holds all the vectors. Along an axis
-// where their sizes differ it is rounded up to even, as in Mason, Mhaskar and Guo.
+// WindowOf returns the smallest window that holds all the vectors.
 func WindowOf(vectors []*Vector) (Window, error) {
-	if len(vectors) == 0 {
+	shapes := make([][]int, len(vectors))
+	for i, v := range vectors {
+		shapes[i] = v.shape
+	}
+	return WindowAround(shapes)
+}
+
+// WindowAround returns the smallest window that holds all the shapes. Along an axis
+// where they differ it is rounded up to even, as in Mason, Mhaskar and Guo.
+func WindowAround(shapes [][]int) (Window, error) {
+	if len(shapes) == 0 {
 		return nil, errors.New("there are no vectors")
 	}
-	first := vectors[0].shape
-	w := Window(slices.Clone(first))
-	for _, v := range vectors {
-		if err := w.checkAxes(v); err != nil {
+	w := Window(slices.Clone(shapes[0]))
+	for _, shape := range shapes {
+		if err := w.checkAxes(shape); err != nil {
 			return nil, err
 		}
-		for axis, n := range v.shape {
-			if n != first[axis] {
+		for axis, n := range shape {
+			if n != shapes[0][axis] {
 				n = max(n, w[axis])
 				w[axis] = n + n%2
 			}
@@ -36,9 +44,9 @@ func WindowOf(vectors []*Vector) (Window, error) {
 	return w, err
 }
 
-func (w Window) checkAxes(v *Vector) error {
-	if len(v.shape) != len(w) {
-		return fmt.Errorf("a sample of %s cannot be compared with one of %s", nd.ShapeText(v.shape), nd.ShapeText(w))
+func (w Window) checkAxes(shape []int) error {
+	if len(shape) != len(w) {
+		return fmt.Errorf("a sample of %s cannot be compared with one of %s", nd.ShapeText(shape), nd.ShapeText(w))
 	}
 	return nil
 }
@@ -89,9 +97,17 @@ func (w Window) Fill(v *Vector) nd.Array {
 	return nd.Real(values, slices.Clone(w)...)
 }
 
+// Pad is Fill for an array, which may be complex.
+func (w Window) Pad(a nd.Array) nd.Array {
+	if slices.Equal(a.Shape, w) {
+		return a
+	}
+	return a.Map(slices.Clone(w), func(part []float64) []float64 { return w.Fill(&Vector{shape: a.Shape, values: part}).Re })
+}
+
 // Crop cuts off what lies outside the window. If nothing does, it returns v itself.
 func (w Window) Crop(v *Vector) (*Vector, error) {
-	if err := w.checkAxes(v); err != nil {
+	if err := w.checkAxes(v.shape); err != nil {
 		return nil, err
 	}
 	inside := make(Window, len(w))
@@ -109,7 +125,7 @@ func (w Window) Crop(v *Vector) (*Vector, error) {
 // right. f may change the strip, but not keep it.
 func (w Window) Strips(ctx context.Context, vectors []*Vector, f func(left int, strip *nd.Matrix) error) error {
 	for _, v := range vectors {
-		if err := w.checkAxes(v); err != nil {
+		if err := w.checkAxes(v.shape); err != nil {
 			return err
 		}
 	}

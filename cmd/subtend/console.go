@@ -1,0 +1,138 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+
+	"github.com/subtend/subtend/progress"
+)
+
+// A console sends results to standard output, and notes and progress to standard error.
+type console struct {
+	outErr error // the first failure to write a result
+
+	mu       *sync.Mutex
+	barShown bool
+	lastDraw time.Time
+}
+
+func newConsole() console { return console{mu: new(sync.Mutex), lastDraw: time.Now()} }
+
+// watch draws progress, if standard error is a terminal.
+func (c *console) watch(ctx context.Context) context.Context {
+	if !term.IsTerminal(int(os.Stderr.Fd())) {
+		return ctx
+	}
+	return progress.Watch(ctx, func(e progress.Event) {
+		const width = 30
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if time.Since(c.lastDraw) > 100*time.Millisecond {
+			filled := width * e.Done / max(1, e.Total)
+			fmt.Fprintf(os.Stderr, "\r%-11s [%-*s] %d/%d\x1b[K", e.Task, width, strings.Repeat("=", filled), e.Done, e.Total)
+			c.barShown, c.lastDraw = true, time.Now()
+		}
+	})
+}
+
+func (c *console) clearProgress() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.barShown {
+		fmt.Fprint(os.Stderr, "\r\x1b[K")
+		c.barShown = false
+	}
+}
+
+// printf writes a result. Text from the user's files goes through plain first.
+func (c *console) printf(format string, a ...any) {
+	c.clearProgress()
+	if _, err := fmt.Printf(format, a...); c.outErr == nil {
+		c.outErr = err
+	}
+}
+
+// printJSON writes a value on one line.
+func (c *console) printJSON(v any) {
+	text, err := json.Marshal(v)
+	if err != nil {
+		c.outErr = err
+		return
+	}
+	c.printf("%s\n", text)
+}
+
+// printTable writes rows in columns. align has a letter for each: l or r, the last repeating.
+func (c *console) printTable(align string, rows [][]string) {
+	var widths []int
+	for _, row := range rows {
+		for j, cell := range row {
+			if j == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[j] = max(widths[j], utf8.RuneCountInString(plain(cell)))
+		}
+	}
+	for _, row := range rows {
+		line := ""
+		for j, cell := range row {
+			width := widths[j]
+			if align[min(j, len(align)-1)] == 'l' {
+				width = -width
+			}
+			line += fmt.Sprintf("%*s  ", width, plain(cell))
+		}
+		c.printf("%s\n", strings.TrimRight(line, " "))
+	}
+}
+
+func (c *console) tell(prefix string, lines ...string) {
+	c.clearProgress()
+	for _, line := range lines {
+		fmt.Fprintln(os.Stderr, prefix+plain(line))
+	}
+}
+
+// report passes on what a command noticed, and the samples that it left out.
+func (c *console) report(notes, skipped []string) {
+	c.tell("skipped ", skipped...)
+	c.tell("note: ", notes...)
+}
+
+func (c *console) complain(err error) { c.tell("subtend: ", err.Error()) }
+
+// complainAtLength is for errors whose line breaks are our own.
+func (c *console) complainAtLength(err error) {
+	c.tell("", strings.Split("subtend: "+err.Error(), "\n")...)
+}
+
+// plain spells out control characters, so that a label or a file name cannot steer the terminal.
+func plain(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// count writes "1 sample" or "2 samples".
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprint(n, " ", many)
+}

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/eval"
+	"github.com/subtend/subtend/pipe"
+)
+
+func (a *app) train() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "train DATA -o MODEL",
+		Short:   "Fit a pipeline on all the samples, and save it",
+		Example: `  subtend train gestures -p 'db | yen | pca-locsvm64(width={1,1.5,3})' -o gestures.model`,
+		Args:    cobra.ExactArgs(1),
+	}
+	var pipelines []string
+	var output string
+	var reject float64
+	read, opts, flags := dataFlags(cmd), studyFlags(cmd), cmd.Flags()
+	flags.StringArrayVarP(&pipelines, "pipeline", "p", nil, "the `PIPELINE`, or @FILE; the best of several alternatives is kept")
+	flags.StringVarP(&output, "output", "o", "", "the `MODEL` file to write")
+	flags.Var(splitFlag{&opts.Split}, "split", "by:COLUMN, the groups that inner folds keep apart (default by:subject)")
+	flags.Float64Var(&reject, "reject", pipe.DefaultReject, "the `RATE` at which genuine samples may be called unknown")
+	_ = cmd.MarkFlagRequired("output") // fails only for a flag that does not exist
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		text, err := joinPipelines(pipelines)
+		if err != nil {
+			return err
+		}
+		if err := checkReject(reject); err != nil {
+			return err
+		}
+		if err := checkOutput(output); err != nil {
+			return err
+		}
+		if info, err := os.Stat(output); err == nil && info.Size() > 0 && !pipe.IsModel(output) {
+			return errors.New(output + ": it exists and is not a model, so it is kept; name another file")
+		}
+		set, err := data.Open(ctx, args[0], *read)
+		if err != nil {
+			return err
+		}
+		defer set.Close()
+		if text == "" {
+			if text, err = a.defaultPipeline(ctx, set); err != nil {
+				return err
+			}
+		}
+		opts.Seed = a.seed
+		fitted, err := eval.Train(ctx, set, text, *opts)
+		if err != nil {
+			return err
+		}
+		a.report(fitted.Notes, fitted.Skipped)
+		fitted.Model.Reject = reject
+		if err := fitted.Model.Save(ctx, output); err != nil {
+			return err
+		}
+		a.printFitted(fitted, output)
+		return nil
+	}
+	return cmd
+}
+
+// joinPipelines checks each -p, and makes alternatives of several.
+func joinPipelines(values []string) (joined string, err error) {
+	for i, value := range values {
+		text, err := pipelineText(value)
+		if err == nil {
+			_, err = pipe.Parse(text)
+		}
+		if err != nil {
+			return "", err
+		}
+		if i > 0 {
+			joined += "\n, "
+		}
+		joined += text
+	}
+	if len(values) > 1 {
+		joined = "{" + joined + "\n}"
+	}
+	return joined, nil
+}
+
+func (a *app) printFitted(f *eval.Fitted, path string) {
+	spec := f.Model.Spec()
+	if a.json {
+		a.printJSON(map[string]any{"model": path, "pipeline": spec.String(), "samples": f.Samples, "duplicates": f.Duplicates, "classes": f.Model.Classes()})
+		return
+	}
+	if f.Alternatives > 1 {
+		a.printf("the best of %d on inner folds: ", f.Alternatives)
+	}
+	a.printf("%s\nfitted on %s and saved as %s\n", spec.Short(), count(f.Samples, "sample", "samples"), plain(path))
+}

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/eval"
+	"github.com/subtend/subtend/internal/atomicfile"
+	"github.com/subtend/subtend/internal/format/npy"
+	"github.com/subtend/subtend/nd"
+	"github.com/subtend/subtend/pipe"
+)
+
+func (a *app) transform() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "transform DATA -p PIPELINE -o OUT.npy",
+		Short: "Stop a pipeline anywhere, and write pictures, features, distances or a kernel",
+		Long: `Stop a pipeline anywhere, and write what it gives as one array whose first axis counts samples.
+
+With -p, anything fitted is fitted on all of DATA. To keep test samples out of the
+fit, train a model on the rest and pass it as --model.`,
+		Example: `  subtend transform gestures -p 'db | yen | flat | pca(dim=30)' -o features.npy
+  subtend transform new --model features.model -o new.npy`,
+		Args: cobra.ExactArgs(1),
+	}
+	var pipeline, modelPath, output string
+	read, opts, flags := dataFlags(cmd), studyFlags(cmd), cmd.Flags()
+	flags.StringVarP(&pipeline, "pipeline", "p", "", "a `PIPELINE` without a learner, or @FILE")
+	flags.StringVar(&modelPath, "model", "", "apply this saved `MODEL`, up to its learner")
+	flags.StringVarP(&output, "output", "o", "", "the `FILE` to write")
+	_ = cmd.MarkFlagRequired("output") // fails only for a flag that does not exist
+	cmd.MarkFlagsOneRequired("pipeline", "model")
+	cmd.MarkFlagsMutuallyExclusive("pipeline", "model")
+	cmd.MarkFlagsMutuallyExclusive("skip-bad", "model")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		ctx := cmd.Context()
+		if !strings.EqualFold(filepath.Ext(output), ".npy") {
+			return usagef("%s: the output must end in .npy", output)
+		}
+		var spec pipe.Spec
+		var model *pipe.Model
+		if modelPath == "" {
+			spec, err = oneTransform(pipeline)
+			read.Axes, read.Several = spec.Axes(), spec.Compares()
+		} else if model, err = pipe.Load(ctx, modelPath); err == nil {
+			read.Axes = model.Input().Axes
+		}
+		if err != nil {
+			return err
+		}
+		set, err := data.Open(ctx, args[0], *read)
+		if err != nil {
+			return err
+		}
+		defer set.Close()
+		if err := checkOutput(output, append(inputsOf(set, args[0], read), modelPath)...); err != nil {
+			return err
+		}
+		t := &eval.Transformed{Notes: set.Notes}
+		if opts.Seed = a.seed; model == nil {
+			t, err = eval.Transform(ctx, set, spec, *opts)
+		} else {
+			t.Output, err = model.Transform(ctx, set.Samples)
+		}
+		if err != nil {
+			return err
+		}
+		if t.Padded {
+			t.Notes = append(t.Notes, "the samples differ in size, and are padded with zeros about their centres")
+		}
+		a.report(t.Notes, t.Skipped)
+		return a.writeStack(ctx, t.Output, output)
+	}
+	return cmd
+}
+
+func oneTransform(value string) (pipe.Spec, error) {
+	text, err := pipelineText(value)
+	if err != nil {
+		return pipe.Spec{}, err
+	}
+	specs, err := pipe.Parse(text)
+	switch {
+	case err != nil:
+		return pipe.Spec{}, err
+	case len(specs) > 1:
+		return pipe.Spec{}, usagef("transform takes one pipeline, and the braces give %d", len(specs))
+	case specs[0].Learns():
+		return pipe.Spec{}, usagef("transform stops before the learner; leave off the last stage")
+	}
+	return specs[0], nil
+}
+
+func (a *app) writeStack(ctx context.Context, out *pipe.Output, path string) error {
+	shape := append([]int{out.Len}, out.Shape...)
+	err := atomicfile.Write(ctx, path, func(file *os.File) error {
+		w := bufio.NewWriter(file)
+		err := npy.WriteHeader(w, shape, out.Complex, npy.Double)
+		for i := 0; i < out.Len && err == nil && ctx.Err() == nil; i++ {
+			err = npy.WriteValues(w, out.Entry(i), npy.Double)
+		}
+		if err != nil {
+			return err
+		}
+		return w.Flush()
+	})
+	switch {
+	case err != nil:
+		return err
+	case a.json:
+		a.printJSON(map[string]any{"output": path, "kind": out.Kind, "shape": shape})
+	default:
+		a.printf("wrote %s of %s to %s\n", out.Kind, nd.ShapeText(shape), plain(path))
+	}
+	return nil
+}

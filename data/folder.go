@@ -1,0 +1,165 @@
+package data
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/subtend/subtend/internal/format/raw"
+	"github.com/subtend/subtend/nd"
+)
+
+// A listing holds the paths in a folder, in natural order, without what systems leave there.
+type listing struct{ folders, files, unknown []string }
+
+var litter = regexp.MustCompile(`(?i)^(\..*|thumbs\.db|desktop\.ini|__macosx|__pycache__|~\$.*|(readme|licen[cs]e)(\..*)?)$`)
+
+func list(dir string) (l listing, err error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return l, raw.WithoutPath(err)
+	}
+	slices.SortStableFunc(entries, func(a, b os.DirEntry) int { return CompareNatural(a.Name(), b.Name()) })
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		isDir := entry.IsDir()
+		if entry.Type()&os.ModeSymlink != 0 {
+			info, err := os.Stat(path)
+			isDir = err == nil && info.IsDir()
+		}
+		switch {
+		case litter.MatchString(entry.Name()):
+		case isDir:
+			l.folders = append(l.folders, path)
+		case isReadable(path):
+			l.files = append(l.files, path)
+		default:
+			l.unknown = append(l.unknown, path)
+		}
+	}
+	return l, nil
+}
+
+func (l listing) onlyPictures() bool {
+	return len(l.folders) == 0 && len(l.files) > 0 && !slices.ContainsFunc(l.files, func(p string) bool { return !isPicture(p) })
+}
+
+// CompareNatural orders text with runs of digits taken as numbers: frame2 comes before frame10.
+func CompareNatural(a, b string) int {
+	for a != "" && b != "" {
+		restA, restB := strings.TrimLeft(a, "0123456789"), strings.TrimLeft(b, "0123456789")
+		order := cmp.Compare(a[0], b[0])
+		if restA != a && restB != b {
+			x, y := strings.TrimLeft(a[:len(a)-len(restA)], "0"), strings.TrimLeft(b[:len(b)-len(restB)], "0")
+			order, a, b = cmp.Or(len(x)-len(y), strings.Compare(x, y)), restA, restB
+		} else {
+			a, b = a[1:], b[1:]
+		}
+		if order != 0 {
+			return order
+		}
+	}
+	return len(a) - len(b)
+}
+
+// addFolder adds what a folder's manifest lists, or Dop-NET's training files, or
+// the samples in a subfolder for each class, or else loose recordings without labels.
+func (s *Set) addFolder(ctx context.Context, dir string, opts Options) error {
+	top, err := list(dir)
+	if err != nil {
+		return inFile(dir, err)
+	}
+	for _, path := range top.files {
+		if strings.EqualFold(filepath.Base(path), "manifest.csv") {
+			found, err := s.addManifest(path, opts)
+			if !found && err == nil {
+				err = fmt.Errorf("a manifest needs a header with the columns %s and %s", pathColumn, labelColumn)
+			}
+			return inFile(path, err)
+		}
+	}
+	if files := findDopNet(top, 3); files != nil {
+		return s.addDopNet(ctx, files)
+	}
+	if len(top.folders) == 0 {
+		s.Form = "a folder of recordings"
+		s.addEntries(dir, top, "", opts)
+		s.noteLeftOut(top.unknown, "of an unknown kind")
+		return nil
+	}
+	s.Form = "a subfolder for each class"
+	var unknown, empty []string
+	for _, class := range top.folders {
+		inside, err := list(class)
+		if err != nil {
+			return inFile(class, err)
+		}
+		if unknown = append(unknown, inside.unknown...); len(inside.files)+len(inside.folders) == 0 {
+			empty = append(empty, class)
+		}
+		s.addEntries(class, inside, filepath.Base(class), opts)
+	}
+	s.noteLeftOut(unknown, "of an unknown kind")
+	s.noteLeftOut(empty, "with no samples inside")
+	s.noteLeftOut(top.files, "outside the class folders")
+	return nil
+}
+
+// addEntries adds a sample for each file and subfolder of dir, unless dir is itself a video.
+func (s *Set) addEntries(dir string, l listing, label string, opts Options) {
+	paths := slices.Concat(l.files, l.folders)
+	if opts.Axes == 3 && l.onlyPictures() {
+		paths, label = []string{dir}, ""
+	}
+	for _, path := range paths {
+		sample := fileSample(path, opts)
+		if label != "" {
+			sample.Columns[labelColumn] = label
+		}
+		s.Samples = append(s.Samples, sample)
+	}
+}
+
+func (s *Set) noteLeftOut(paths []string, why string) {
+	if len(paths) > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("left out %d %s, such as %s", len(paths), why, paths[0]))
+	}
+}
+
+// readFrames reads a folder of pictures of one size, in natural order.
+func readFrames(ctx context.Context, dir string) (nd.Array, error) {
+	l, err := list(dir)
+	if err != nil {
+		return nd.Array{}, err
+	}
+	pictures := slices.DeleteFunc(l.files, func(path string) bool { return !isPicture(path) })
+	if len(pictures) == 0 {
+		return nd.Array{}, errors.New("it is a folder with no pictures; list deeper files in a manifest.csv")
+	}
+	var frames nd.Array
+	for i, path := range pictures {
+		frame, err := readArray(ctx, path, "")
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return frames, fmt.Errorf("%s: %w", filepath.Base(path), err)
+		}
+		if i == 0 {
+			frames.Shape = append([]int{len(pictures)}, frame.Shape...)
+			count, err := nd.Count(frames.Shape...)
+			if err != nil {
+				return frames, err
+			}
+			frames.Re = make([]float64, 0, count)
+		}
+		if !slices.Equal(frame.Shape, frames.Shape[1:]) {
+			return frames, fmt.Errorf("%s is %s, and the frames before it are %s", filepath.Base(path), nd.ShapeText(frame.Shape), nd.ShapeText(frames.Shape[1:]))
+		}
+		frames.Re = append(frames.Re, frame.Re...)
+	}
+	return frames, nil
+}

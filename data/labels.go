@@ -1,0 +1,168 @@
+package data
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/subtend/subtend/internal/format/table"
+	"github.com/subtend/subtend/internal/format/tree"
+	"github.com/subtend/subtend/nd"
+)
+
+const labelColumn = "label"
+
+// chooseLabels takes each sample's label from the named column.
+func (s *Set) chooseLabels(column string) error {
+	name := table.ColumnName(cmp.Or(column, labelColumn))
+	if names := ColumnNames(s.Samples); column != "" && !slices.Contains(names, name) {
+		return fmt.Errorf("there is no column %q; %s", name, listColumns(names))
+	}
+	for i, sample := range s.Samples {
+		for key, value := range sample.Columns {
+			sample.Columns[key] = norm.NFC.String(value) // é is one letter, however it was typed
+		}
+		s.Samples[i].Label = sample.Columns[name]
+	}
+	return nil
+}
+
+// readLabels returns the columns of each sample of a stack, which has one of counts samples.
+func readLabels(ctx context.Context, opts Options, counts []int) ([]map[string]string, error) {
+	name := table.ColumnName(cmp.Or(opts.LabelColumn, labelColumn))
+	var labels []string
+	if isText(opts.Labels) {
+		t, err := readTable(opts.Labels)
+		if err != nil {
+			return nil, err
+		}
+		if names, rows, err := t.Under(name); names != nil || err != nil {
+			return rowColumns(names, rows), err
+		}
+		if labels, err = bareLabels(t, name, counts); err != nil {
+			return nil, err
+		}
+	} else {
+		f, err := openFile(ctx, opts.Labels)
+		if err != nil {
+			return nil, err
+		}
+		defer f.Close()
+		node, err := pick(f.root, opts.LabelsVar, "--labels-var", func(n *tree.Node) bool { return slices.Contains(counts, labelCount(n)) })
+		if err != nil {
+			return nil, err
+		}
+		if labels, err = nodeLabels(node); err != nil {
+			return nil, err
+		}
+	}
+	columns := make([]map[string]string, len(labels))
+	for i, label := range labels {
+		columns[i] = map[string]string{name: label}
+	}
+	return columns, nil
+}
+
+func rowColumns(names []string, rows []table.Row) []map[string]string {
+	columns := make([]map[string]string, len(rows))
+	for i, row := range rows {
+		columns[i] = map[string]string{}
+		for j, name := range names {
+			if name != "" {
+				columns[i][name] = row.Cell(j)
+			}
+		}
+	}
+	return columns
+}
+
+// bareLabels reads one row or one column of labels, perhaps under a header that is none of them.
+func bareLabels(t table.Table, name string, counts []int) ([]string, error) {
+	if len(t.Rows) == 1 {
+		return t.Rows[0].Cells, nil
+	}
+	var labels []string
+	for _, row := range t.Rows {
+		if len(row.Cells) > 1 {
+			return nil, fmt.Errorf("it has no column %q; name one of %.200q with --label", name, t.Rows[0].Cells)
+		}
+		labels = append(labels, row.Cells[0])
+	}
+	if !slices.Contains(counts, len(labels)) && slices.Contains(counts, len(labels)-1) && !slices.Contains(labels[1:], labels[0]) {
+		labels = labels[1:]
+	}
+	return labels, nil
+}
+
+// labelCount returns how many labels a node could give, or -1.
+func labelCount(n *tree.Node) int {
+	isOne := func(n *tree.Node) bool { return n.Kind != tree.List && labelCount(n) == 1 }
+	count, _ := nd.Count(n.Shape...)
+	switch {
+	case n.Kind == tree.Text:
+		return len(n.Strings)
+	case n.Kind == tree.Numbers && (count == 1 || slices.Contains(n.Shape, count)):
+		return count
+	case n.Kind == tree.List && !slices.ContainsFunc(n.Children, func(c *tree.Node) bool { return !isOne(c) }):
+		return len(n.Children)
+	}
+	return -1
+}
+
+func nodeLabels(n *tree.Node) (labels []string, err error) {
+	if labelCount(n) < 0 {
+		return nil, fmt.Errorf("it holds %s, and labels are a vector of numbers or text", describe(n))
+	}
+	for _, text := range n.Strings {
+		labels = append(labels, strings.TrimSpace(text))
+	}
+	for _, child := range n.Children {
+		one, err := nodeLabels(child)
+		if err != nil {
+			return nil, err
+		}
+		labels = append(labels, one...)
+	}
+	if n.Kind == tree.Numbers {
+		a, err := n.Read()
+		if err != nil {
+			return nil, err
+		}
+		if i := nd.FirstNonFinite(a.Re); i >= 0 {
+			return nil, fmt.Errorf("label %d is %v", i+1, a.Re[i])
+		}
+		for _, v := range a.Re {
+			labels = append(labels, strconv.FormatFloat(v, 'f', -1, 64))
+		}
+	}
+	return labels, nil
+}
+
+// LabelNotes says what is odd about a list of labels: classes of one sample,
+// and classes that differ only in case.
+func LabelNotes(labels []string) (notes []string) {
+	classes, places := Index(labels)
+	counts, spelling := make([]int, len(classes)), map[string]string{}
+	for _, class := range places {
+		counts[class]++
+	}
+	var lonely []string
+	for class, name := range classes {
+		if counts[class] == 1 {
+			lonely = append(lonely, name)
+		}
+		if other, ok := spelling[strings.ToLower(name)]; ok {
+			notes = append(notes, fmt.Sprintf("%q and %q count as different classes", other, name))
+		}
+		spelling[strings.ToLower(name)] = name
+	}
+	if lonely != nil {
+		notes = append(notes, fmt.Sprintf("%d of the classes, such as %q, have only one sample", len(lonely), lonely[0]))
+	}
+	return notes
+}

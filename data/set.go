@@ -1,0 +1,116 @@
+// Package data finds labelled samples in files and folders. Opening a set reads
+// only names, labels and headers; each sample loads when it is asked for.
+package data
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/subtend/subtend/internal/format/table"
+	"github.com/subtend/subtend/nd"
+)
+
+// Subject is the column that says who a sample came from.
+const Subject = "subject"
+
+// A Sample is one recording.
+type Sample struct {
+	Name    string            // for messages: its file, and its place if the file holds several
+	File    string            // that it is read from, if any
+	Label   string            // empty if it has none
+	Columns map[string]string // what else is known of it, such as its Subject, by lower-case name
+	// Load reads the recording. Its errors give the cause without the Name.
+	Load func(context.Context) (nd.Array, error)
+}
+
+// Read loads the recording, and checks that it is finite and well shaped.
+func (s Sample) Read(ctx context.Context) (nd.Array, error) {
+	if s.Load == nil {
+		return nd.Array{}, errors.New("it has nothing to load")
+	}
+	a, err := s.Load(ctx)
+	if err == nil {
+		err = a.Check()
+	}
+	return a, err
+}
+
+// A Set is a list of samples.
+type Set struct {
+	Samples []Sample
+	Form    string   // how it was read, in words
+	Notes   []string // what was left out of it
+	open    []io.Closer
+}
+
+// Close releases the files that the samples load from.
+func (s *Set) Close() (err error) {
+	for _, c := range s.open {
+		err = errors.Join(err, c.Close())
+	}
+	s.open = nil
+	return err
+}
+
+// FromArrays makes a set of arrays that are in memory. labels may be nil.
+func FromArrays(arrays []nd.Array, labels []string) (*Set, error) {
+	if labels != nil && len(labels) != len(arrays) {
+		return nil, fmt.Errorf("there are %d arrays and %d labels", len(arrays), len(labels))
+	}
+	set := &Set{Form: "arrays in memory"}
+	for i, a := range arrays {
+		sample := Sample{Name: "sample " + strconv.Itoa(i), Columns: map[string]string{}}
+		sample.Load = func(context.Context) (nd.Array, error) { return a, nil }
+		if labels != nil {
+			sample.Label = labels[i]
+		}
+		set.Samples = append(set.Samples, sample)
+	}
+	return set, nil
+}
+
+// Column returns the named column's value for each sample. Every sample must have one.
+func Column(samples []Sample, name string) ([]string, error) {
+	name = table.ColumnName(name)
+	if names := ColumnNames(samples); !slices.Contains(names, name) {
+		return nil, fmt.Errorf("there is no column %q; %s", name, listColumns(names))
+	}
+	values := make([]string, len(samples))
+	for i, s := range samples {
+		if values[i] = s.Columns[name]; values[i] == "" {
+			return nil, fmt.Errorf("%s: its %s is empty", s.Name, name)
+		}
+	}
+	return values, nil
+}
+
+// ColumnNames lists the columns that any of the samples has.
+func ColumnNames(samples []Sample) []string {
+	all := map[string]string{}
+	for _, s := range samples {
+		maps.Copy(all, s.Columns)
+	}
+	return slices.Sorted(maps.Keys(all))
+}
+
+func listColumns(names []string) string {
+	if len(names) == 0 {
+		return "columns come from a manifest or a labels file"
+	}
+	return fmt.Sprintf("there are %q", names)
+}
+
+// Index returns the distinct values, sorted, and each value's place among them.
+func Index(values []string) (distinct []string, places []int) {
+	distinct = slices.Compact(slices.Sorted(slices.Values(values)))
+	places = make([]int, len(values))
+	for i, v := range values {
+		places[i], _ = slices.BinarySearch(distinct, v)
+	}
+	return distinct, places
+}

@@ -1,0 +1,95 @@
+package data
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/tphakala/simd/f64"
+
+	"github.com/subtend/subtend/internal/par"
+	"github.com/subtend/subtend/nd"
+	"github.com/subtend/subtend/progress"
+)
+
+// A Summary says what a set holds, and what is wrong with it.
+type Summary struct {
+	Form       string         `json:"form"`
+	Samples    int            `json:"samples"`
+	Duplicates int            `json:"duplicates"` // samples that copy an earlier one
+	Classes    map[string]int `json:"classes"`
+	Subjects   map[string]int `json:"subjects"`
+	Columns    []string       `json:"columns"`
+	Shapes     []Shapes       `json:"shapes"`
+	Unusable   []string       `json:"unusable"` // each with its cause
+	Notes      []string       `json:"notes"`
+}
+
+// Shapes describes the samples that have one number of axes, and are all real or all complex.
+type Shapes struct {
+	Samples  int     `json:"samples"`
+	Complex  bool    `json:"complex"`
+	Smallest []int   `json:"smallest"` // along each axis
+	Largest  []int   `json:"largest"`
+	Min      float64 `json:"min"` // of the real and imaginary parts
+	Max      float64 `json:"max"`
+	Rate     float64 `json:"rate,omitempty"` // of the first
+}
+
+// Summarise reads every sample once.
+func (s *Set) Summarise(ctx context.Context) (*Summary, error) {
+	n := len(s.Samples)
+	digests, shapes, faults := make([]Digest, n), make([]Shapes, n), make([]error, n)
+	step := progress.Start(ctx, "reading", n)
+	err := par.Do(ctx, n, func(i int) error {
+		defer step()
+		var a nd.Array
+		if a, faults[i] = s.Samples[i].Read(ctx); faults[i] == nil {
+			digests[i] = DigestOf(a)
+			shapes[i] = Shapes{1, a.IsComplex(), a.Shape, a.Shape, min(f64.Min(a.Re), f64.Min(a.Im)), max(f64.Max(a.Re), f64.Max(a.Im)), a.Rate}
+		}
+		return ctx.Err()
+	})
+	if err != nil {
+		return nil, err
+	}
+	sum := &Summary{
+		Form: s.Form, Samples: n, Classes: map[string]int{}, Subjects: map[string]int{},
+		Columns: append([]string{}, ColumnNames(s.Samples)...), Shapes: []Shapes{}, Unusable: []string{}, Notes: append([]string{}, s.Notes...),
+	}
+	_, sum.Duplicates = Originals(digests)
+	var labels []string
+	for i, sample := range s.Samples {
+		if sample.Label != "" {
+			sum.Classes[sample.Label]++
+			labels = append(labels, sample.Label)
+		}
+		if subject := sample.Columns[Subject]; subject != "" {
+			sum.Subjects[subject]++
+		}
+		if faults[i] != nil {
+			sum.Unusable = append(sum.Unusable, fmt.Sprintf("%s: %v", sample.Name, faults[i]))
+		} else {
+			sum.addShape(shapes[i])
+		}
+	}
+	if len(labels) > 0 && len(labels) < n {
+		sum.Notes = append(sum.Notes, fmt.Sprintf("%d samples have no label", n-len(labels)))
+	}
+	sum.Notes = append(sum.Notes, LabelNotes(labels)...)
+	return sum, nil
+}
+
+func (sum *Summary) addShape(one Shapes) {
+	for k := range sum.Shapes {
+		if s := &sum.Shapes[k]; s.Complex == one.Complex && len(s.Largest) == len(one.Largest) {
+			s.Samples, s.Min, s.Max = s.Samples+1, min(s.Min, one.Min), max(s.Max, one.Max)
+			for axis, n := range one.Largest {
+				s.Smallest[axis], s.Largest[axis] = min(s.Smallest[axis], n), max(s.Largest[axis], n)
+			}
+			return
+		}
+	}
+	one.Smallest, one.Largest = slices.Clone(one.Smallest), slices.Clone(one.Largest)
+	sum.Shapes = append(sum.Shapes, one)
+}

@@ -1,0 +1,192 @@
+package eval
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/subtend/subtend/data"
+)
+
+// A Split is a way to hold samples out. The zero Split is by:subject where
+// there are several subjects, and kfold:5 otherwise.
+type Split struct {
+	kind     string // by, kfold, holdout or given
+	column   string
+	folds    int
+	fraction float64
+}
+
+// ParseSplit reads by:COLUMN, kfold:K, holdout:FRACTION or given:COLUMN.
+func ParseSplit(text string) (Split, error) {
+	kind, value, _ := strings.Cut(text, ":")
+	s := Split{kind: strings.ToLower(strings.TrimSpace(kind))}
+	value = strings.TrimSpace(value)
+	switch s.kind {
+	case "by", "given":
+		if s.column = strings.ToLower(value); value == "" {
+			return s, fmt.Errorf("%s needs a column, as in by:subject or given:split", s.kind)
+		}
+	case "kfold":
+		if s.folds, _ = strconv.Atoi(value); s.folds < 2 {
+			return s, fmt.Errorf("kfold needs 2 or more folds, as in kfold:5, not %q", value)
+		}
+	case "holdout":
+		if s.fraction, _ = strconv.ParseFloat(value, 64); !(s.fraction > 0 && s.fraction < 1) {
+			return s, fmt.Errorf("holdout needs a share between 0 and 1, as in holdout:0.2, not %q", value)
+		}
+	default:
+		if text != "" {
+			return s, fmt.Errorf("the split %q is not by:COLUMN, kfold:K, holdout:FRACTION or given:COLUMN", text)
+		}
+	}
+	return s, nil
+}
+
+func (s Split) String() string {
+	switch s.kind {
+	case "":
+		return ""
+	case "kfold":
+		return fmt.Sprint("kfold:", s.folds)
+	case "holdout":
+		return fmt.Sprint("holdout:", s.fraction)
+	}
+	return s.kind + ":" + s.column
+}
+
+// IsRandom reports whether the split depends on the seed, so that it can be repeated.
+func (s Split) IsRandom() bool { return s.kind == "kfold" || s.kind == "holdout" }
+
+// A fold is one division of the samples.
+type fold struct {
+	name        string
+	train, test []int
+}
+
+// divide cuts the study's samples into folds.
+func (st *study) divide(repeats int) (folds []fold, err error) {
+	switch s := st.split; s.kind {
+	case "by":
+		folds = st.byGroup(st.usable, len(st.usable))
+	case "given":
+		test := slices.DeleteFunc(slices.Clone(st.usable), func(i int) bool { return !st.isTest[i] })
+		folds = []fold{st.holdOut("test", st.usable, test)}
+	default:
+		if units := len(slices.Concat(st.units(st.usable, st.rng(0))...)); s.folds > units {
+			return nil, fmt.Errorf("%s needs %d different samples, and there are %d", s, s.folds, units)
+		}
+		for r := range repeats {
+			more := st.kfold(st.usable, s.folds, st.rng(r))
+			if s.kind == "holdout" {
+				more = []fold{st.holdOut("", st.usable, st.share(st.usable, s.fraction, 0, 1, st.rng(r)))}
+			}
+			for _, f := range more {
+				f.name = strconv.Itoa(len(folds) + 1)
+				folds = append(folds, f)
+			}
+		}
+	}
+	for _, f := range folds {
+		if len(f.train) == 0 || len(f.test) == 0 {
+			return nil, fmt.Errorf("%s leaves %d samples to train on and %d to test", st.split, len(f.train), len(f.test))
+		}
+	}
+	return folds, nil
+}
+
+// innerFolds divides training samples for tuning, keeping the same groups apart as the outer split.
+func (st *study) innerFolds(train []int) []fold {
+	const mostGroupFolds, plainFolds = 8, 5
+	folds := st.byGroup(train, mostGroupFolds)
+	if len(folds) < 2 {
+		folds = st.kfold(train, plainFolds, st.rng(-1))
+	}
+	return slices.DeleteFunc(folds, func(f fold) bool { return len(f.train) == 0 || len(f.test) == 0 })
+}
+
+func (st *study) rng(stream int) *rand.Rand { return rand.New(rand.NewPCG(st.seed, uint64(stream))) }
+
+// holdOut makes a fold that trains on all the samples but the test samples and their copies.
+func (st *study) holdOut(name string, all, test []int) fold {
+	held := map[int]bool{}
+	for _, i := range test {
+		held[st.original[i]] = true
+	}
+	slices.Sort(test)
+	return fold{name, slices.DeleteFunc(slices.Clone(all), func(i int) bool { return held[st.original[i]] }), test}
+}
+
+// byGroup holds out each group in turn, or several at a time if there are more than most.
+func (st *study) byGroup(all []int, most int) (folds []fold) {
+	if st.groups == nil {
+		return nil
+	}
+	members := map[string][]int{}
+	var names []string
+	for _, i := range all {
+		if members[st.groups[i]] == nil {
+			names = append(names, st.groups[i])
+		}
+		members[st.groups[i]] = append(members[st.groups[i]], i)
+	}
+	slices.SortStableFunc(names, data.CompareNatural)
+	tests := make([][]int, min(most, len(names)))
+	for g, name := range names {
+		tests[g%len(tests)] = append(tests[g%len(tests)], members[name]...)
+	}
+	for g, test := range tests {
+		folds = append(folds, st.holdOut(names[g], all, test))
+	}
+	return folds
+}
+
+// units gathers each sample with its copies, and shuffles those units within each class.
+func (st *study) units(all []int, rng *rand.Rand) (byClass [][][]int) {
+	byClass = make([][][]int, max(1, len(st.classes)))
+	copies := map[int][]int{}
+	for _, i := range all {
+		copies[st.original[i]] = append(copies[st.original[i]], i)
+	}
+	for _, i := range all {
+		if unit := copies[st.original[i]]; unit[0] == i {
+			byClass[st.class[i]] = append(byClass[st.class[i]], unit)
+		}
+	}
+	for _, units := range byClass {
+		rng.Shuffle(len(units), func(a, b int) { units[a], units[b] = units[b], units[a] })
+	}
+	return byClass
+}
+
+// kfold deals the units out like cards, class after class.
+func (st *study) kfold(all []int, k int, rng *rand.Rand) (folds []fold) {
+	if k == 0 {
+		return nil
+	}
+	tests := make([][]int, k)
+	for u, unit := range slices.Concat(st.units(all, rng)...) {
+		tests[u%k] = append(tests[u%k], unit...)
+	}
+	for _, test := range tests {
+		folds = append(folds, st.holdOut("", all, test))
+	}
+	return folds
+}
+
+// share draws a fraction of each class's units: at least atLeast of them, and leaving at least spare.
+// Rounding carries over from class to class, so that the total is right.
+func (st *study) share(all []int, fraction float64, atLeast, spare int, rng *rand.Rand) (drawn []int) {
+	owed := 0.0
+	for _, units := range st.units(all, rng) {
+		owed += fraction * float64(len(units))
+		n := max(0, min(max(int(math.Round(owed)), atLeast), len(units)-spare))
+		owed -= float64(n)
+		drawn = append(drawn, slices.Concat(units[:n]...)...)
+	}
+	slices.Sort(drawn)
+	return drawn
+}

@@ -1,0 +1,161 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/subtend/subtend/nd"
+)
+
+var (
+	// timeColumn matches the names that a first column of times or row numbers goes by.
+	timeColumn = regexp.MustCompile(`^(|t|time|timestamp|seconds?|secs?|ms|index|idx|sample|frame|unnamed: 0)([ _]*[(\[].*|[ _](s|ms|us|sec))?$`)
+	// maybeThousands matches 1,234, which is also one and a bit.
+	maybeThousands = regexp.MustCompile(`^[+-]?[1-9]\d{0,2}(,\d{3})+$`)
+	leadingZero    = regexp.MustCompile(`^0\d+$`)
+)
+
+// Numbers reads the table as a matrix. It leaves out titles, comments, a header,
+// and a first column that the header names as time. Cells may be real or complex.
+func (t Table) Numbers() (nd.Array, error) {
+	rows, header := t.body()
+	if len(rows) == 0 {
+		return nd.Array{}, errors.New("it has no rows of numbers")
+	}
+	width, skip := len(rows[0].Cells), 0
+	if len(header) == width && width > 1 && timeColumn.MatchString(ColumnName(header[0])) {
+		skip = 1
+	}
+	decimalComma, err := t.usesDecimalComma(rows)
+	if err != nil {
+		return nd.Array{}, err
+	}
+	a := nd.Array{Shape: []int{len(rows), width - skip}}
+	for _, row := range rows {
+		if len(row.Cells) != width {
+			return a, fmt.Errorf("line %d has %d values, and line %d has %d", row.Line, len(row.Cells), rows[0].Line, width)
+		}
+		for j, cell := range row.Cells[skip:] {
+			v, ok := parseNumber(cell, decimalComma)
+			if !ok {
+				return a, fmt.Errorf("line %d, column %d: %.40q is not a number", row.Line, skip+j+1, cell)
+			}
+			if a.Im == nil && (imag(v) != 0 || strings.ContainsAny(cell[len(cell)-1:], "ij)")) {
+				a.Im = make([]float64, len(a.Re))
+			}
+			if a.Re = append(a.Re, real(v)); a.Im != nil {
+				a.Im = append(a.Im, imag(v))
+			}
+		}
+	}
+	return a, nil
+}
+
+// body returns the rows of numbers, and the cells of the row just above them.
+func (t Table) body() (rows []Row, header []string) {
+	rows = slices.DeleteFunc(slices.Clone(t.Rows), isComment)
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	if last := rows[len(rows)-1].Cells; len(last) == 1 && len(strings.Fields(last[0])) > 1 { // columns parted by spaces
+		for i, row := range rows {
+			rows[i].Cells = strings.Fields(strings.Join(row.Cells, " "))
+		}
+	}
+	width := len(rows[len(rows)-1].Cells)
+	for len(rows) > 0 && isHeading(rows[0].Cells, width) {
+		rows, header = rows[1:], rows[0].Cells
+	}
+	if header == nil && len(rows) > 1 && isCountingHeader(rows[0].Cells, rows[1].Cells) {
+		rows, header = rows[1:], rows[0].Cells
+	}
+	return rows, header
+}
+
+// isHeading tells a title or a header from a row of numbers with a slip in it.
+func isHeading(cells []string, width int) bool {
+	numbers := 0
+	for _, cell := range cells {
+		if isNumber(cell) {
+			numbers++
+		}
+	}
+	return numbers == 0 || len(cells) < width && !isNumber(cells[0])
+}
+
+func isNumber(cell string) bool {
+	_, point := parseNumber(cell, false)
+	_, comma := parseNumber(cell, true)
+	return point || comma
+}
+
+// isCountingHeader recognises the header 0, 1, 2 that pandas writes: after an
+// empty corner, or above numbers that are not written as integers.
+func isCountingHeader(cells, below []string) bool {
+	corner := cells[0] == ""
+	if corner {
+		cells = cells[1:]
+	}
+	for i, cell := range cells {
+		if cell != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return corner || len(cells) > 1 && !slices.ContainsFunc(below, func(cell string) bool { return !strings.ContainsAny(cell, ".,e") })
+}
+
+// usesDecimalComma decides once for the whole file what a comma in a number means.
+func (t Table) usesDecimalComma(rows []Row) (bool, error) {
+	var doubt error
+	sawPoint := false
+	for _, row := range rows {
+		for j, cell := range row.Cells {
+			comma, point := strings.LastIndexByte(cell, ','), strings.LastIndexByte(cell, '.')
+			switch {
+			case comma >= 0 && point >= 0:
+				return comma > point, nil
+			case comma >= 0 && (t.delimiter == ';' || !maybeThousands.MatchString(cell)):
+				return true, nil
+			case comma >= 0 && doubt == nil:
+				doubt = fmt.Errorf("line %d: %q may have a decimal comma or a thousands separator; save the numbers with decimal points", row.Line, cell)
+			case point >= 0:
+				sawPoint = true
+			case j > 0 && t.delimiter == ',' && doubt == nil && leadingZero.MatchString(cell):
+				doubt = fmt.Errorf("line %d: \"%s,%s\" may be one number or two; save the numbers with decimal points", row.Line, row.Cells[j-1], cell)
+			}
+		}
+	}
+	if sawPoint {
+		return false, nil
+	}
+	return false, doubt
+}
+
+// grouped matches the whole part of a number that has separators between its thousands.
+var grouped = regexp.MustCompile(`^[+-]?[1-9]\d{0,2}([,' \x{a0}\x{202f}\x{2019}]\d{3})+(\.|$)`)
+
+var swapMarks = strings.NewReplacer(",", ".", ".", ",")
+
+func parseNumber(cell string, decimalComma bool) (complex128, bool) {
+	if decimalComma {
+		cell = swapMarks.Replace(cell)
+	}
+	if v, err := strconv.ParseFloat(cell, 64); err == nil {
+		return complex(v, 0), true
+	}
+	cell = strings.ReplaceAll(cell, "\u2212", "-")
+	if whole := grouped.FindString(cell); whole != "" {
+		cell = strings.Map(func(r rune) rune {
+			if strings.ContainsRune("+-.0123456789", r) {
+				return r
+			}
+			return -1
+		}, whole) + cell[len(whole):]
+	}
+	v, err := strconv.ParseComplex(strings.NewReplacer("j", "i", "+-", "-").Replace(cell), 128)
+	return v, err == nil
+}

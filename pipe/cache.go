@@ -1,0 +1,183 @@
+package pipe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/internal/par"
+	"github.com/subtend/subtend/nd"
+	"github.com/subtend/subtend/progress"
+)
+
+// A Cache holds the work on a list of samples that no fold can influence: what
+// each view makes of a sample before its first fit, and distances among those
+// points. It never looks at a label. Folds may use it at the same time.
+type Cache struct {
+	// Digests and Faults are by sample. A fault says why a sample cannot be used, and names it.
+	Digests []data.Digest
+	Faults  []error
+
+	samples []data.Sample
+	input   Input
+	fronts  map[string]*front
+
+	mu    sync.Mutex
+	times map[string]time.Duration // of reading, by the key "", and of each step
+}
+
+// A front holds the points that a view's front gives.
+type front struct {
+	view   view
+	points []any // nil for a sample with a fault
+	usual  []int // see kind.usualSizes
+
+	mu     sync.Mutex
+	tables map[string]*par.Once[sharedTable]
+}
+
+// A sharedTable holds the distances among the usable samples.
+type sharedTable struct {
+	dists *nd.Matrix
+	place []int // each sample's row
+	took  time.Duration
+}
+
+// An Input describes the recordings that a pipeline was given.
+type Input struct {
+	Axes    int  `json:"axes"`
+	Complex bool `json:"complex"`
+}
+
+// Prepare reads each sample once and runs the per-sample steps of all the
+// pipelines on it, keeping only what a fit or a metric will read.
+// The first fault ends the work, unless skipBad is set.
+func Prepare(ctx context.Context, samples []data.Sample, specs []Spec, skipBad bool) (*Cache, error) {
+	n := len(samples)
+	c := &Cache{Digests: make([]data.Digest, n), Faults: make([]error, n), samples: samples, fronts: map[string]*front{}, times: map[string]time.Duration{}}
+	var fronts []*front
+	var views []view
+	for _, spec := range specs {
+		for _, v := range spec.views {
+			if v = v.front(); c.fronts[v.key()] == nil {
+				f := &front{view: v, points: make([]any, n), tables: map[string]*par.Once[sharedTable]{}}
+				c.fronts[v.key()], fronts, views = f, append(fronts, f), append(views, v)
+			}
+		}
+	}
+	inputs, step := make([]Input, n), progress.Start(ctx, "reading", n)
+	var held atomic.Int64
+	err := par.Do(ctx, n, func(i int) error {
+		defer step()
+		start := time.Now()
+		a, err := samples[i].Read(ctx)
+		var points []any
+		if err == nil {
+			c.Digests[i], inputs[i] = data.DigestOf(a), Input{len(a.Shape), a.IsComplex()}
+			c.charge("", start)
+			points, err = runFronts(a, views, c.charge)
+		}
+		if err != nil {
+			return c.reject(ctx, i, err, skipBad)
+		}
+		for k, f := range fronts {
+			f.points[i] = points[k]
+			if err := checkMemory(float64(held.Add(int64(f.view.out().bytes(points[k])))), "the prepared samples", "shrink them first, with yen, crop or resize"); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range fronts {
+		f.usual = f.view.out().usualSizes(f.points)
+		for _, i := range c.Usable() {
+			if err := f.view.out().checkSizes(f.points[i], f.usual); err != nil && c.reject(ctx, i, err, skipBad) != nil {
+				return nil, c.Faults[i]
+			}
+		}
+	}
+	usable := c.Usable()
+	if len(usable) == 0 {
+		return nil, fmt.Errorf("no sample can be used: %w", append(c.Faults, errors.New("there are none"))[0])
+	}
+	c.input = inputs[usable[0]]
+	return c, nil
+}
+
+// reject records a sample's fault, and returns it if that ends the work.
+func (c *Cache) reject(ctx context.Context, i int, cause error, skipBad bool) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if c.Faults[i] = fmt.Errorf("%s: %w", c.samples[i].Name, cause); skipBad {
+		return nil
+	}
+	return c.Faults[i]
+}
+
+// Usable lists the samples without a fault.
+func (c *Cache) Usable() (index []int) {
+	for i, fault := range c.Faults {
+		if fault == nil {
+			index = append(index, i)
+		}
+	}
+	return index
+}
+
+func (c *Cache) charge(key string, start time.Time) {
+	took := time.Since(start)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.times[key] += took
+}
+
+// runFronts runs each view on a recording, doing shared steps once, and reports each step's time.
+func runFronts(a nd.Array, views []view, charge func(key string, start time.Time)) ([]any, error) {
+	done, points := map[string]any{}, make([]any, len(views))
+	for k, v := range views {
+		var point any = a
+		for i, s := range v {
+			key := v[:i+1].key()
+			if done[key] == nil {
+				start := time.Now()
+				out, err := s.each(s.args, point)
+				if err != nil {
+					return nil, fmt.Errorf("%s: %w", s.name, err)
+				}
+				done[key] = out
+				charge(key, start)
+			}
+			point = done[key]
+		}
+		points[k] = point
+	}
+	return points, nil
+}
+
+// table returns the distances among all the usable points of a front, computing them once.
+func (c *Cache) table(ctx context.Context, f *front, m metric) (sharedTable, error) {
+	f.mu.Lock()
+	if f.tables[m.key] == nil {
+		f.tables[m.key] = new(par.Once[sharedTable])
+	}
+	once := f.tables[m.key]
+	f.mu.Unlock()
+	return once.Get(func() (t sharedTable, err error) {
+		start, usable := time.Now(), c.Usable()
+		t.place = make([]int, len(c.samples))
+		for row, i := range usable {
+			t.place[i] = row
+		}
+		t.dists, err = pairs(ctx, m, pick(f.points, usable))
+		t.took = time.Since(start)
+		return t, err
+	})
+}

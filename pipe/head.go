@@ -1,0 +1,167 @@
+package pipe
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/subtend/subtend/internal/par"
+	"github.com/subtend/subtend/internal/simd"
+	"github.com/subtend/subtend/learn"
+	"github.com/subtend/subtend/nd"
+)
+
+// A head is the fitted end of a pipeline: from each view's distances to scores.
+// Evaluation and saved models share it.
+type head struct {
+	kernels []fittedKernel // for each view, if the views end in kernels
+	rule    learn.Rule
+}
+
+type fittedKernel struct {
+	learn.Kernel
+	gamma float64
+}
+
+// A measure gives each view's distances from some points to the training points.
+type measure func(view int) (*nd.Matrix, error)
+
+// table returns what the learner reads, on the given columns or all if there are none:
+// the one view's distances, or the mean of the views' kernels.
+func (h head) table(ctx context.Context, dists measure, cols []int) (*nd.Matrix, error) {
+	return h.average(func(v int) (*nd.Matrix, error) {
+		d, err := dists(v)
+		if err != nil {
+			return nil, err
+		}
+		if cols != nil && len(cols) < d.Cols {
+			d = d.Pick(upTo(d.Rows), cols)
+		}
+		if h.kernels == nil {
+			return d, nil
+		}
+		return learn.Apply(ctx, h.kernels[v], d)
+	})
+}
+
+// average returns the mean of the views' tables, which it may overwrite if there are several.
+func (h head) average(table measure) (*nd.Matrix, error) {
+	mean, err := table(0)
+	if err != nil || len(h.kernels) < 2 {
+		return mean, err
+	}
+	share := 1 / float64(len(h.kernels))
+	simd.Scale(share, mean.Data)
+	for v := 1; v < len(h.kernels); v++ {
+		next, err := table(v)
+		if err != nil {
+			return nil, err
+		}
+		simd.Axpy(share, next.Data, mean.Data)
+	}
+	return mean, nil
+}
+
+// scores returns each point's score for each class.
+func (h head) scores(ctx context.Context, dists measure) ([][]float64, error) {
+	table, err := h.table(ctx, dists, append([]int{}, h.rule.Refs()...))
+	if err != nil {
+		return nil, err
+	}
+	return par.Map(ctx, table.Rows, func(i int) ([]float64, error) { return h.rule.Scores(table.Row(i)) })
+}
+
+func upTo(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
+// measure returns the fold's distances from one side.
+func (f *Fold) measure(ctx context.Context, spec Spec, s side) measure {
+	return func(i int) (*nd.Matrix, error) {
+		v := spec.views[i]
+		m, _ := v.metric()
+		dists, err := f.dists(ctx, v.maps(), m, s)
+		return dists, f.blame(v[len(v.maps())], s, err)
+	}
+}
+
+// trainingFor returns what a view's kernel, or the learner, sees.
+func (f *Fold) trainingFor(ctx context.Context, v view) (*training, error) {
+	points, err := f.points(ctx, v.maps(), trainSide)
+	return f.trainingOn(ctx, v.maps(), points), err
+}
+
+// fitKernels returns a head with no rule yet.
+func (f *Fold) fitKernels(ctx context.Context, spec Spec) (h head, err error) {
+	for i, v := range spec.views {
+		if v.out() != kernelValues {
+			break
+		}
+		last := v[len(v)-1]
+		k, err := remember(&f.memo, fitting, "kernel "+v.key(), func() (k fittedKernel, err error) {
+			t, err := f.trainingFor(ctx, v)
+			if k.gamma = last.args.float("gamma"); err == nil && k.gamma == 0 {
+				var dists *nd.Matrix
+				if dists, err = f.measure(ctx, spec, trainSide)(i); err == nil {
+					k.gamma, err = last.fitKernel(last.args, t, dists)
+				}
+			}
+			if err == nil {
+				k.Kernel, err = last.makeKernel(last.args, t, k.gamma)
+			}
+			return k, err
+		})
+		if err != nil {
+			return h, f.blame(last, trainSide, err)
+		}
+		h.kernels = append(h.kernels, k)
+	}
+	return h, nil
+}
+
+// trainTable is head.table for the training points themselves.
+func (f *Fold) trainTable(ctx context.Context, spec Spec, h head) (*nd.Matrix, error) {
+	return remember(&f.memo, fitting, "gram "+Spec{views: spec.views}.String(), func() (*nd.Matrix, error) {
+		return h.average(func(v int) (*nd.Matrix, error) {
+			dists, err := f.measure(ctx, spec, trainSide)(v)
+			if err != nil || h.kernels == nil {
+				return dists, err
+			}
+			return learn.Gram(ctx, h.kernels[v], dists)
+		})
+	})
+}
+
+func (f *Fold) fitHead(ctx context.Context, spec Spec) (head, error) {
+	return remember(&f.memo, fitting, "head "+spec.String(), func() (head, error) {
+		h, err := f.fitKernels(ctx, spec)
+		if err != nil || spec.learner == nil {
+			return h, err
+		}
+		t, err := f.trainingFor(ctx, spec.views[0])
+		if err = cmp.Or(err, t.Labels.Check()); err != nil {
+			return h, err
+		}
+		h.rule, err = spec.learner.fitRule(ctx, spec.learner.args, t, func() (*nd.Matrix, error) { return f.trainTable(ctx, spec, h) })
+		return h, f.blame(*spec.learner, trainSide, err)
+	})
+}
+
+// Trial fits a pipeline and returns each test sample's score for each class.
+func (f *Fold) Trial(ctx context.Context, spec Spec) ([][]float64, Cost, error) {
+	if !spec.Learns() {
+		return nil, Cost{}, errors.New("the pipeline has no learner")
+	}
+	scores, err := remember(&f.memo, scoring, "scores "+spec.String(), func() ([][]float64, error) {
+		h, err := f.fitHead(ctx, spec)
+		if err != nil {
+			return nil, err
+		}
+		return h.scores(ctx, f.measure(ctx, spec, testSide))
+	})
+	return scores, f.memo.settle(), err
+}

@@ -1,0 +1,146 @@
+package pipe
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/subtend/subtend/learn"
+	"github.com/subtend/subtend/nd"
+)
+
+// DefaultReject is the share of genuine samples that a new model may call unknown.
+const DefaultReject = 0.01
+
+// A Model is a fitted pipeline. Any number of goroutines may use it.
+type Model struct {
+	// Reject is the share of genuine samples that may be called unknown.
+	Reject float64
+
+	spec     Spec
+	input    Input
+	classes  []string
+	labels   learn.Labels
+	mappings map[string]mapping // by the key of the chain up to each fitted step
+	views    []modelView
+	head     head
+	spacing  learn.Spacing // of genuine samples, in units of novelty
+}
+
+type modelView struct {
+	usual  []int   // the sizes that its front gave in training
+	points []any   // of the training samples, if it has a metric
+	unit   float64 // their median spacing
+}
+
+// Fit fits a pipeline for keeping. classes names the classes of train's labels.
+// A pipeline without a learner gives a model that can only Transform.
+func (c *Cache) Fit(ctx context.Context, spec Spec, train Training, classes []string) (*Model, []string, error) {
+	f, err := c.Fold(train, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(classes) != train.Labels.Classes || len(spec.views) == 0 {
+		return nil, nil, errors.New("the pipeline is empty, or the classes do not match the labels")
+	}
+	f.final = true
+	m := &Model{Reject: DefaultReject, spec: spec, input: c.input, classes: slices.Clone(classes), labels: train.Labels, mappings: map[string]mapping{}}
+	for _, v := range spec.views {
+		shared, err := f.front(v)
+		if err != nil {
+			return nil, nil, err
+		}
+		mv := modelView{usual: shared.usual, unit: 1}
+		for i, s := range v {
+			if s.fit != nil && err == nil {
+				m.mappings[v[:i+1].key()], err = f.mapping(ctx, v[:i+1])
+			}
+		}
+		if _, ok := v.metric(); ok && err == nil {
+			mv.points, err = f.points(ctx, v.maps(), trainSide)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		m.views = append(m.views, mv)
+	}
+	if m.head, err = f.fitHead(ctx, spec); err == nil && spec.Learns() {
+		err = m.fitSpacing(f.measure(ctx, spec, trainSide))
+	}
+	return m, f.notes, err
+}
+
+// fitSpacing learns how far a genuine sample lies from the nearest training sample.
+func (m *Model) fitSpacing(dists measure) error {
+	for v := range m.views {
+		d, err := dists(v)
+		if err != nil {
+			return err
+		}
+		spacing, err := learn.SpacingOf(d)
+		if err != nil {
+			return err
+		}
+		m.views[v].unit = spacing.Median()
+	}
+	joint, err := m.novelty(dists)
+	if err == nil {
+		m.spacing, err = learn.SpacingOf(joint)
+	}
+	return err
+}
+
+// novelty joins the views' distances into one: the root mean square of each over its median spacing.
+func (m *Model) novelty(dists measure) (joint *nd.Matrix, err error) {
+	for v, mv := range m.views {
+		d, err := dists(v)
+		if err != nil {
+			return nil, err
+		}
+		if v == 0 {
+			joint = nd.NewMatrix(d.Rows, d.Cols)
+		}
+		for i, x := range d.Data {
+			joint.Data[i] += (x / mv.unit) * (x / mv.unit)
+		}
+	}
+	for i, sum := range joint.Data {
+		joint.Data[i] = math.Sqrt(sum / float64(len(m.views)))
+	}
+	return joint, nil
+}
+
+// Spec returns the pipeline.
+func (m *Model) Spec() Spec { return m.spec }
+
+// Classes returns the class names, in the order of a Prediction's scores.
+func (m *Model) Classes() []string { return slices.Clone(m.classes) }
+
+// Input describes the recordings that the model was trained on.
+func (m *Model) Input() Input { return m.input }
+
+// Counts returns the number of training samples in each class.
+func (m *Model) Counts() []int {
+	counts := make([]int, len(m.classes))
+	for _, class := range m.labels.Of {
+		counts[class]++
+	}
+	return counts
+}
+
+// Support returns the number of training samples that a decision reads.
+func (m *Model) Support() int {
+	if m.head.rule == nil {
+		return 0
+	}
+	return len(m.head.rule.Refs())
+}
+
+func (in Input) String() string {
+	shape := []string{"vectors", "matrices", "frames"}[max(1, min(in.Axes, 3))-1]
+	if in.Complex {
+		return "complex " + shape
+	}
+	return "real " + shape
+}

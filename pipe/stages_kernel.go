@@ -1,0 +1,79 @@
+package pipe
+
+import (
+	"slices"
+
+	"github.com/subtend/subtend/geom"
+	"github.com/subtend/subtend/learn"
+	"github.com/subtend/subtend/nd"
+)
+
+var kernelStages = []*stage{
+	{
+		name: "gauss", in: distances, out: kernelValues,
+		help:    "exp(-gamma d^2)",
+		options: []Option{gamma("auto is 1 over the median d^2 between training samples")},
+		fitKernel: func(_ args, _ *training, dists *nd.Matrix) (float64, error) {
+			median, err := learn.MedianDistance(dists)
+			return 1 / (median * median), err
+		},
+		makeKernel: func(_ args, _ *training, gamma float64) (learn.Kernel, error) { return learn.Gauss{Gamma: gamma}, nil },
+	},
+	{
+		name: "laplace", in: distances, out: kernelValues,
+		help:    "exp(-gamma d)",
+		options: []Option{gamma("auto is 1 over the median d between training samples")},
+		fitKernel: func(_ args, _ *training, dists *nd.Matrix) (float64, error) {
+			median, err := learn.MedianDistance(dists)
+			return 1 / median, err
+		},
+		makeKernel: func(_ args, _ *training, gamma float64) (learn.Kernel, error) {
+			return learn.Laplace{Gamma: gamma}, nil
+		},
+	},
+	{
+		name: "hermite", in: distances, out: kernelValues,
+		help: "the localized kernel k(gamma d), of degree n^2",
+		options: []Option{
+			number("n", 8, 1, learn.MaxN, "the bandwidth N"),
+			whole("q", 18, 1, learn.MaxQ, "the dimension of the data's manifold; at most that of the vectors is used"),
+			number("width", 1.5, 0.01, 1000, "k falls to 1/2 at this many median nearest-neighbour distances"),
+			choice("scale", "how gamma=auto is found: from width, or as 0.8 over the largest training distance, like the paper's code", "nearest", "largest"),
+			gamma("the factor on distances"),
+		},
+		fitKernel: fitHermite,
+		makeKernel: func(a args, t *training, gamma float64) (learn.Kernel, error) {
+			shape, err := hermiteShape(a, t)
+			return learn.Localized{Shape: shape, Scale: gamma}, err
+		},
+	},
+}
+
+func gamma(help string) Option { return number("gamma", 0, 1e-300, 1e300, help).or("auto") }
+
+func hermiteShape(a args, t *training) (*learn.Hermite, error) {
+	q := a.int("q")
+	if _, ok := t.points[0].(*geom.Vector); ok {
+		w, err := geom.WindowOf(typed[*geom.Vector](t.points))
+		if err != nil {
+			return nil, err
+		}
+		q = min(q, w.Size())
+	}
+	return learn.NewHermite(a.float("n"), q)
+}
+
+func fitHermite(a args, t *training, dists *nd.Matrix) (float64, error) {
+	spacing, err := learn.SpacingOf(dists)
+	if err != nil {
+		return 0, err
+	}
+	if a["scale"] == "largest" {
+		return 0.8 / slices.Max(dists.Data), nil
+	}
+	shape, err := hermiteShape(a, t)
+	if err != nil {
+		return 0, err
+	}
+	return shape.Spanning(a.float("width") * spacing.Median()).Scale, nil
+}
