@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -143,26 +144,39 @@ func nodeLabels(n *tree.Node) (labels []string, err error) {
 	return labels, nil
 }
 
-// LabelNotes says what is odd about a list of labels: classes of one sample,
-// and classes that differ only in case.
-func LabelNotes(labels []string) (notes []string) {
-	classes, places := Index(labels)
-	counts, spelling := make([]int, len(classes)), map[string]string{}
-	for _, class := range places {
-		counts[class]++
+// LabelNotes says which classes have only one sample.
+func LabelNotes(labels []string) []string {
+	counts := map[string]int{}
+	for _, label := range labels {
+		counts[label]++
 	}
-	var lonely []string
-	for class, name := range classes {
-		if counts[class] == 1 {
-			lonely = append(lonely, name)
+	lonely := slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return counts[label] > 1 })
+	if len(lonely) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("%d of the classes, such as %q, have only one sample", len(lonely), lonely[0])}
+}
+
+// CheckSpelling refuses values of a column that differ only in case, width or a
+// closing stop. They may be one class, or one person who would then be on both
+// sides of a split. Single letters pass if most of them come in both cases.
+func CheckSpelling(column string, values []string) error {
+	distinct, _ := Index(values)
+	seen := map[string]string{}
+	var clash error
+	clashes, letters := 0, 0
+	for _, value := range distinct {
+		key := strings.ToLower(strings.TrimRight(norm.NFKC.String(value), ".,;\x00"))
+		if other, ok := seen[key]; ok && key != "" {
+			clash = fmt.Errorf("the %s is spelled both %q and %q; make them the same, or more different", column, other, value)
+			if clashes++; utf8.RuneCountInString(value) == 1 {
+				letters++
+			}
 		}
-		if other, ok := spelling[strings.ToLower(name)]; ok {
-			notes = append(notes, fmt.Sprintf("%q and %q count as different classes", other, name))
-		}
-		spelling[strings.ToLower(name)] = name
+		seen[key] = value
 	}
-	if lonely != nil {
-		notes = append(notes, fmt.Sprintf("%d of the classes, such as %q, have only one sample", len(lonely), lonely[0]))
+	if letters == clashes && 2*letters > len(seen) {
+		return nil
 	}
-	return notes
+	return clash
 }

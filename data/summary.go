@@ -3,6 +3,7 @@ package data
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/tphakala/simd/f64"
@@ -77,6 +78,11 @@ func (s *Set) Summarise(ctx context.Context) (*Summary, error) {
 		sum.Notes = append(sum.Notes, fmt.Sprintf("%d samples have no label", n-len(labels)))
 	}
 	sum.Notes = append(sum.Notes, LabelNotes(labels)...)
+	for _, err := range []error{CheckSpelling(labelColumn, labels), CheckSpelling(Subject, slices.Collect(maps.Keys(sum.Subjects)))} {
+		if err != nil {
+			sum.Notes = append(sum.Notes, err.Error())
+		}
+	}
 	return sum, nil
 }
 

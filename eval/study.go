@@ -5,6 +5,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -112,9 +113,9 @@ func (st *study) readColumns(splits bool) (err error) {
 	if !splits {
 		return nil
 	}
-	var subjects []string
+	var labels, subjects []string
 	for _, s := range st.samples {
-		subjects = append(subjects, s.Columns[data.Subject])
+		labels, subjects = append(labels, s.Label), append(subjects, s.Columns[data.Subject])
 	}
 	known, _ := data.Index(slices.DeleteFunc(slices.Clone(subjects), func(s string) bool { return s == "" }))
 	if len(known) > 1 {
@@ -145,7 +146,7 @@ func (st *study) readColumns(splits bool) (err error) {
 			st.isTest = append(st.isTest, side == "test")
 		}
 	}
-	return nil
+	return cmp.Or(data.CheckSpelling("label", labels), data.CheckSpelling("group", st.groups))
 }
 
 // readLabels numbers the classes of the usable samples, if they all have labels, and notes what is odd.

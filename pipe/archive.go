@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/subtend/subtend/internal/format/npy"
 	"github.com/subtend/subtend/internal/format/raw"
@@ -29,8 +30,8 @@ func (w *writer) file(name string, write func(io.Writer) error) {
 	if *w.err != nil {
 		return
 	}
-	// No time is recorded, so equal models are equal files. 33 is 1 January 1980.
-	out, err := w.zip.CreateHeader(&zip.FileHeader{Name: w.folder + name, Method: zip.Store, ModifiedDate: 33})
+	// The date is fixed, so equal models are equal files.
+	out, err := w.zip.CreateHeader(&zip.FileHeader{Name: w.folder + name, Method: zip.Store, Modified: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)})
 	if err == nil {
 		err = write(out)
 	}

@@ -22,9 +22,10 @@ type Cache struct {
 	Digests []data.Digest
 	Faults  []error
 
-	samples []data.Sample
-	input   Input
-	fronts  map[string]*front
+	samples  []data.Sample
+	textures []texture
+	input    Input
+	fronts   map[string]*front
 
 	mu    sync.Mutex
 	times map[string]time.Duration // of reading, by the key "", and of each step
@@ -58,7 +59,10 @@ type Input struct {
 // The first fault ends the work, unless skipBad is set.
 func Prepare(ctx context.Context, samples []data.Sample, specs []Spec, skipBad bool) (*Cache, error) {
 	n := len(samples)
-	c := &Cache{Digests: make([]data.Digest, n), Faults: make([]error, n), samples: samples, fronts: map[string]*front{}, times: map[string]time.Duration{}}
+	c := &Cache{
+		Digests: make([]data.Digest, n), Faults: make([]error, n), samples: samples, textures: make([]texture, n),
+		fronts: map[string]*front{}, times: map[string]time.Duration{},
+	}
 	var fronts []*front
 	var views []view
 	for _, spec := range specs {
@@ -77,7 +81,7 @@ func Prepare(ctx context.Context, samples []data.Sample, specs []Spec, skipBad b
 		a, err := samples[i].Read(ctx)
 		var points []any
 		if err == nil {
-			c.Digests[i], inputs[i] = data.DigestOf(a), Input{len(a.Shape), a.IsComplex()}
+			c.Digests[i], c.textures[i], inputs[i] = data.DigestOf(a), textureOf(a), Input{len(a.Shape), a.IsComplex()}
 			c.charge("", start)
 			points, err = runFronts(a, views, c.charge)
 		}

@@ -26,6 +26,7 @@ type Model struct {
 	views    []modelView
 	head     head
 	spacing  learn.Spacing // of genuine samples, in units of novelty
+	textures [2]texture    // the least and the greatest that are usual
 }
 
 type modelView struct {
@@ -66,6 +67,7 @@ func (c *Cache) Fit(ctx context.Context, spec Spec, train Training, classes []st
 		m.views = append(m.views, mv)
 	}
 	if m.head, err = f.fitHead(ctx, spec); err == nil && spec.Learns() {
+		m.textures = textureBounds(pick(c.textures, train.Index), spec.ignoresGain())
 		err = m.fitSpacing(f.measure(ctx, spec, trainSide))
 	}
 	return m, f.notes, err

@@ -70,6 +70,8 @@ func (m *Model) Write(out io.Writer) (err error) {
 	}
 	if l := m.spec.learner; l != nil {
 		w.floats("spacing", m.spacing)
+		w.floats("texture_low", m.textures[0][:])
+		w.floats("texture_high", m.textures[1][:])
 		l.saveRule(w.in("%s", l.name), m.head.rule)
 	}
 	if err != nil {
@@ -166,6 +168,8 @@ func readModel(head meta, r *reader) *Model {
 	}
 	if l := m.spec.learner; l != nil && r.ok() {
 		m.spacing = r.floats("spacing", anySize)
+		copy(m.textures[0][:], r.floats("texture_low", len(texture{})))
+		copy(m.textures[1][:], r.floats("texture_high", len(texture{})))
 		m.head.rule = l.loadRule(l.args, m.training(0), r.in("%s", l.name))
 		if r.require(slices.IsSorted(m.spacing)) {
 			refs := m.head.rule.Refs()

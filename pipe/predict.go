@@ -24,6 +24,12 @@ type Prediction struct {
 	Unknown  bool // the recording is unlike the training data, so Label means little
 }
 
+// A query is a recording on its way through a model.
+type query struct {
+	fronts  []any // the point that each view's front made of it
+	texture texture
+}
+
 var errNoLearner = errors.New("the model has no learner, so it can only transform")
 
 // Predict answers for one recording.
@@ -31,11 +37,11 @@ func (m *Model) Predict(ctx context.Context, recording nd.Array) (Prediction, er
 	if err := recording.Check(); err != nil {
 		return Prediction{}, err
 	}
-	fronts, err := m.runFronts(recording)
+	q, err := m.newQuery(recording)
 	if err != nil {
 		return Prediction{}, err
 	}
-	answers, err := m.decide(ctx, [][]any{fronts})
+	answers, err := m.decide(ctx, []*query{q})
 	if err != nil {
 		return Prediction{}, err
 	}
@@ -49,24 +55,24 @@ func (m *Model) PredictAll(ctx context.Context, samples []data.Sample) iter.Seq2
 }
 
 // inBatches loads samples a batch at a time, runs the model's fronts on them, and then finish.
-func inBatches[T any](ctx context.Context, m *Model, samples []data.Sample, finish func(context.Context, [][]any) ([]T, error)) iter.Seq2[T, error] {
+func inBatches[T any](ctx context.Context, m *Model, samples []data.Sample, finish func(context.Context, []*query) ([]T, error)) iter.Seq2[T, error] {
 	const batchSize = 96
 	return func(yield func(T, error) bool) {
 		step := progress.Start(ctx, "reading", len(samples))
 		for batch := range slices.Chunk(samples, batchSize) {
 			faults := make([]error, len(batch))
-			fronts, _ := par.Map(ctx, len(batch), func(i int) (points []any, _ error) {
+			queries, _ := par.Map(ctx, len(batch), func(i int) (q *query, _ error) {
 				defer step()
 				var a nd.Array
 				if a, faults[i] = batch[i].Read(ctx); faults[i] == nil {
-					points, faults[i] = m.runFronts(a)
+					q, faults[i] = m.newQuery(a)
 				}
-				return points, nil
+				return q, nil
 			})
 			var answers []T
-			if slices.ContainsFunc(fronts, func(p []any) bool { return p != nil }) {
+			if good := slices.DeleteFunc(slices.Clone(queries), func(q *query) bool { return q == nil }); len(good) > 0 {
 				// If this fails, each sample is tried alone below, to find those at fault.
-				answers, _ = finish(ctx, slices.DeleteFunc(slices.Clone(fronts), func(p []any) bool { return p == nil }))
+				answers, _ = finish(ctx, good)
 			}
 			for i, err := range faults {
 				var answer T
@@ -75,7 +81,7 @@ func inBatches[T any](ctx context.Context, m *Model, samples []data.Sample, fini
 					return
 				}
 				if err == nil && len(answers) == 0 {
-					answers, err = finish(ctx, fronts[i:i+1])
+					answers, err = finish(ctx, queries[i:i+1])
 				}
 				if err == nil {
 					answer, answers = answers[0], answers[1:]
@@ -90,8 +96,8 @@ func inBatches[T any](ctx context.Context, m *Model, samples []data.Sample, fini
 	}
 }
 
-// runFronts returns the point that each view's front makes of a recording.
-func (m *Model) runFronts(a nd.Array) ([]any, error) {
+// newQuery runs each view's front on a recording.
+func (m *Model) newQuery(a nd.Array) (*query, error) {
 	switch axes := m.input.Axes; { // a vector and a matrix of one row are the same signal
 	case axes == 1 && len(a.Shape) == 2 && slices.Contains(a.Shape, 1):
 		a.Shape = []int{len(a.Re)}
@@ -105,20 +111,23 @@ func (m *Model) runFronts(a nd.Array) ([]any, error) {
 		fronts[i] = v.front()
 	}
 	points, err := runFronts(a, fronts, func(string, time.Time) {})
+	if err != nil {
+		return nil, err
+	}
 	for i, p := range points {
 		if err := fronts[i].out().checkSizes(p, m.views[i].usual); err != nil {
 			return nil, err
 		}
 	}
-	return points, err
+	return &query{points, textureOf(a)}, nil
 }
 
 // mapViews takes each sample's fronts through the rest of each view's maps, and returns the points by view.
-func (m *Model) mapViews(ctx context.Context, fronts [][]any) ([][]any, error) {
+func (m *Model) mapViews(ctx context.Context, queries []*query) ([][]any, error) {
 	done, byView := map[string][]any{}, make([][]any, len(m.views))
 	for k, v := range m.spec.views {
-		for _, sample := range fronts {
-			byView[k] = append(byView[k], sample[k])
+		for _, q := range queries {
+			byView[k] = append(byView[k], q.fronts[k])
 		}
 		for i, s := range v.maps() {
 			key := v[:i+1].key()
@@ -150,11 +159,11 @@ func (m *Model) measure(ctx context.Context, byView [][]any) measure {
 	}
 }
 
-func (m *Model) decide(ctx context.Context, fronts [][]any) ([]Prediction, error) {
+func (m *Model) decide(ctx context.Context, queries []*query) ([]Prediction, error) {
 	if !m.spec.Learns() {
 		return nil, errNoLearner
 	}
-	byView, err := m.mapViews(ctx, fronts)
+	byView, err := m.mapViews(ctx, queries)
 	if err != nil {
 		return nil, err
 	}
@@ -170,7 +179,8 @@ func (m *Model) decide(ctx context.Context, fronts [][]any) ([]Prediction, error
 	answers := make([]Prediction, len(scores))
 	for i, s := range scores {
 		nearest := slices.Min(novelty.Row(i))
-		answers[i] = Prediction{Label: m.classes[learn.Best(s)], Scores: s, Distance: nearest, Unknown: m.spacing.Unusual(nearest, m.Reject)}
+		unknown := m.spacing.Unusual(nearest, m.Reject) || !queries[i].texture.within(m.textures)
+		answers[i] = Prediction{Label: m.classes[learn.Best(s)], Scores: s, Distance: nearest, Unknown: unknown}
 	}
 	return answers, nil
 }

@@ -20,6 +20,7 @@ type stage struct {
 	in, out    *kind
 	options    []Option
 	axes       int // that it takes an array to have; 0 for any number
+	gain       response
 
 	each func(args, any) (any, error) // on one sample, with nothing learned; it runs before any fit
 

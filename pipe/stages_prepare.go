@@ -32,7 +32,7 @@ var prepareStages = []*stage{
 		}),
 	},
 	{
-		name: "db", in: arrays, out: arrays,
+		name: "db", in: arrays, out: arrays, gain: removesGain,
 		help:    "decibels below the peak, 20 log10(|x| / max|x|)",
 		options: []Option{number("top", 0, 1, 240, "keep only this many decibels, counted up from 0").or("all")},
 		each: with(func(a args, x nd.Array) (nd.Array, error) {
@@ -43,11 +43,11 @@ var prepareStages = []*stage{
 		}),
 	},
 	{
-		name: "log1p", in: arrays, out: arrays, each: plain(dsp.Log1p),
+		name: "log1p", in: arrays, out: arrays, gain: bendsGain, each: plain(dsp.Log1p),
 		help: "log(1 + x), for linear intensities",
 	},
 	{
-		name: "yen", in: arrays, out: arrays,
+		name: "yen", in: arrays, out: arrays, gain: removesGain,
 		help:    "keep what stands above the noise, by Yen's threshold",
 		options: []Option{choice("to", "what is kept becomes 1, or runs from 0 to 1", "binary", "unit")},
 		each: with(func(a args, x nd.Array) (nd.Array, error) {

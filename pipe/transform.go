@@ -60,8 +60,8 @@ func (c *Cache) Transform(ctx context.Context, spec Spec, train Training) (*Outp
 func (m *Model) Transform(ctx context.Context, samples []data.Sample) (*Output, error) {
 	v := m.spec.views[0]
 	_, measures := v.metric()
-	finish := func(ctx context.Context, fronts [][]any) ([]any, error) {
-		byView, err := m.mapViews(ctx, fronts)
+	finish := func(ctx context.Context, queries []*query) ([]any, error) {
+		byView, err := m.mapViews(ctx, queries)
 		if err != nil {
 			return nil, err
 		}

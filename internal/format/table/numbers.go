@@ -157,5 +157,6 @@ func parseNumber(cell string, decimalComma bool) (complex128, bool) {
 		}, whole) + cell[len(whole):]
 	}
 	v, err := strconv.ParseComplex(strings.NewReplacer("j", "i", "+-", "-").Replace(cell), 128)
-	return v, err == nil
+	// numpy brackets a complex number, but (3) is an accountant's −3.
+	return v, err == nil && (!strings.HasSuffix(cell, ")") || strings.HasSuffix(cell, "j)"))
 }
