@@ -16,7 +16,9 @@ from pathlib import Path
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
-import peers  # after the thread count is set
+import numpy as np  # after the thread count is set
+
+import peers
 
 ROOT = Path(__file__).resolve().parents[1]
 REPEATS = int(os.environ.get("REPEATS", 3))
@@ -37,14 +39,26 @@ def accuracy(data, pipeline, *args):
     return report["results"][0]["accuracy"], cpu
 
 
+def transformed(data, pipeline, summary):
+    out = Path(WORK.name) / "out.npy"
+    _, cpu = subtend("transform", data, "-p", pipeline, "-o", out)
+    return float(summary(np.load(out))), cpu
+
+
 def timed(peer):
     start = time.process_time()
     return float(peer()), time.process_time() - start
 
 
+HDM05, COV = peers.DATA / "hdm05", "transpose | cov(ridge=1e-5)"
+
 # For each job: the peer, our run, and how far the two answers may differ.
 JOBS = {
     "radar": (peers.radar, lambda: accuracy(peers.DATA / "asl-radar", "yen(to=binary) | flat | pca(dim=30) | euclid | hermite(n=8, q=18) | svm(c=10)"), 0.01),
+    "airm24": (peers.airm24, lambda: transformed(peers.DATA / "ssvep" / "covs.npy", "spd | airm", np.mean), 1e-7),
+    "airm93": (peers.airm93, lambda: transformed(HDM05, COV + " | airm", np.mean), 1e-7),
+    "tangent": (peers.tangent, lambda: transformed(HDM05, COV + " | tangent", lambda v: np.linalg.norm(v, axis=1).mean()), 1e-5),
+    "isometry": (peers.isometry, lambda: transformed(HDM05, COV + " | isometry(dim=33)", lambda y: np.linalg.slogdet(y)[1].mean()), 0.05),
 }
 
 

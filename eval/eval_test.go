@@ -98,7 +98,7 @@ func TestNothingIsFittedOnTestSamples(t *testing.T) {
 		return j.trials[0]
 	}
 	calm, wild := scoresWith(x.Row(59), 2), scoresWith(slices.Repeat([]float64{1e6}, 500), 0)
-	Close(t, "scores", slices.Concat(wild.scores[:14]...), slices.Concat(calm.scores[:14]...), 0)
+	Close(t, "scores", slices.Concat(wild.Scores[:14]...), slices.Concat(calm.Scores[:14]...), 0)
 	if calm.chosen.String() != wild.chosen.String() {
 		t.Errorf("%s became %s", calm.chosen, wild.chosen)
 	}

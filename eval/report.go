@@ -44,11 +44,12 @@ type Score struct {
 
 // A FoldResult is how a pipeline did on one held-out group or fold.
 type FoldResult struct {
-	Name     string  `json:"name"`
-	Train    int     `json:"train"`
-	Test     int     `json:"test"`
-	Accuracy float64 `json:"accuracy"`
-	Chosen   string  `json:"chosen,omitempty"` // by tuning
+	Name     string         `json:"name"`
+	Train    int            `json:"train"`
+	Test     int            `json:"test"`
+	Accuracy float64        `json:"accuracy"`
+	Chosen   string         `json:"chosen,omitempty"` // by tuning
+	Reducers []pipe.Reducer `json:"reducers,omitempty"`
 }
 
 // Seconds is the time that a row took. Work shared with other rows is charged to each.
@@ -104,18 +105,18 @@ func (st *study) score(jobs []job, row int, tuned bool) (*Score, error) {
 			return nil, t.err
 		}
 		for k, i := range j.test {
-			predicted := learn.Best(t.scores[k])
+			predicted := learn.Best(t.Scores[k])
 			if s.Confusion[st.class[i]][predicted]++; predicted == st.class[i] {
 				hits++
 			}
 			tested[st.original[i]] = true
 		}
-		f := FoldResult{Name: j.name, Train: len(j.train), Test: len(j.test), Accuracy: hits / float64(len(j.test))}
+		f := FoldResult{Name: j.name, Train: len(j.train), Test: len(j.test), Accuracy: hits / float64(len(j.test)), Reducers: t.Reducers}
 		if tuned {
 			f.Chosen = t.chosen.Short()
 		}
 		s.Folds, right, total = append(s.Folds, f), right+hits, total+float64(len(j.test))
-		cost.Add(t.cost)
+		cost.Add(t.Cost)
 	}
 	s.Accuracy, s.BalancedAccuracy = right/total, meanRecall(s.Confusion)
 	s.Seconds = Seconds{cost.Prepare().Seconds(), cost.Fit.Seconds(), cost.Test.Seconds()}

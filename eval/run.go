@@ -24,9 +24,8 @@ type row struct {
 
 // A trial is what one row gave on one fold.
 type trial struct {
-	scores [][]float64
+	pipe.Outcome
 	chosen pipe.Spec
-	cost   pipe.Cost
 	err    error
 }
 
@@ -120,13 +119,13 @@ func (st *study) runJob(ctx context.Context, j *job, rows []row, step func()) er
 		var t trial
 		var tuning pipe.Cost
 		if t.chosen, tuning, t.err = st.choose(ctx, r.candidates, j.train); t.err == nil {
-			t.scores, t.cost, t.err = f.Trial(ctx, t.chosen)
+			t.Outcome, t.err = f.Trial(ctx, t.chosen)
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		tuning.Fit, tuning.Test = tuning.Fit+tuning.Test, 0 // all of tuning is training
-		t.cost.Add(tuning)
+		t.Cost.Add(tuning)
 		j.trials = append(j.trials, t)
 		step()
 	}

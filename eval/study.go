@@ -75,7 +75,7 @@ func newStudy(ctx context.Context, set *data.Set, specs []pipe.Spec, opts Option
 	if st.cache, err = pipe.Prepare(ctx, st.samples, specs, opts.SkipBad); err != nil {
 		return nil, err
 	}
-	st.usable = st.cache.Usable()
+	st.usable, st.notes = st.cache.Usable(), append(st.notes, st.cache.Notes()...)
 	for i, fault := range st.cache.Faults {
 		if fault != nil {
 			st.skipped, st.cache.Digests[i] = append(st.skipped, fault.Error()), data.Digest{}

@@ -3,6 +3,7 @@ package eval
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/internal/par"
@@ -37,12 +38,12 @@ func (st *study) choose(ctx context.Context, candidates []pipe.Spec, train []int
 		right := 0
 		for _, j := range jobs {
 			t := j.trials[c]
-			if cost.Add(t.cost); t.err != nil {
+			if cost.Add(t.Cost); t.err != nil {
 				right, err = -1, t.err
 				break
 			}
 			for k, i := range j.test {
-				if learn.Best(t.scores[k]) == st.class[i] {
+				if learn.Best(t.Scores[k]) == st.class[i] {
 					right++
 				}
 			}
@@ -114,7 +115,7 @@ func Transform(ctx context.Context, set *data.Set, spec pipe.Spec, opts Options)
 	if err != nil {
 		return nil, err
 	}
-	t := &Transformed{Output: out, Notes: append(set.Notes, notes...), Skipped: st.skipped}
+	t := &Transformed{Output: out, Notes: slices.Concat(set.Notes, st.cache.Notes(), notes), Skipped: st.skipped}
 	for _, i := range st.usable {
 		t.Names = append(t.Names, st.samples[i].Name)
 	}

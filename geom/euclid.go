@@ -28,6 +28,24 @@ func (Euclid) Between(ctx context.Context, rows, cols []*Vector) (*nd.Matrix, er
 	return euclidTable(ctx, slices.Concat(rows, cols), nd.NewMatrix(len(rows), len(cols)), false)
 }
 
+// Mean implements Averager.
+func (Euclid) Mean(ctx context.Context, points []*Vector) (*Vector, error) {
+	w, err := WindowOf(points)
+	if err != nil {
+		return nil, err
+	}
+	mean, err := par.Sum(ctx, len(points), 64, w.Size(), func(lo, hi int, sum []float64) error {
+		for _, p := range points[lo:hi] {
+			simd.Axpy(1/float64(len(points)), w.Fill(p).Re, sum)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return NewVector(nd.Real(mean, w...))
+}
+
 // euclidTable fills a table whose rows are the first of the points, and its columns the last.
 func euclidTable(ctx context.Context, points []*Vector, table *nd.Matrix, symmetric bool) (*nd.Matrix, error) {
 	if len(table.Data) == 0 {

@@ -4,9 +4,13 @@
 package geom
 
 import (
+	"cmp"
 	"context"
 
+	"github.com/subtend/subtend/internal/linalg"
+	"github.com/subtend/subtend/internal/par"
 	"github.com/subtend/subtend/nd"
+	"github.com/subtend/subtend/progress"
 )
 
 // A Metric measures distances between points of one kind.
@@ -27,4 +31,32 @@ func Dist[P any](m Metric[P], a, b P) (float64, error) {
 		return 0, err
 	}
 	return table.Data[0], nil
+}
+
+// An Averager is a Metric with a mean.
+type Averager[P any] interface {
+	Metric[P]
+	// Mean returns the point with the least sum of squared distances to the others.
+	Mean(ctx context.Context, points []P) (P, error)
+}
+
+// pairwise fills a table one pair at a time: among rows alone, if cols is nil.
+func pairwise[P any](ctx context.Context, rows, cols []P, dist func(a, b P) (float64, error)) (*nd.Matrix, error) {
+	symmetric := cols == nil
+	if symmetric {
+		cols = rows
+	}
+	table, step := nd.NewMatrix(len(rows), len(cols)), progress.Start(ctx, "distances", len(rows))
+	err := par.Do(ctx, len(rows), func(i int) (err error) {
+		defer step()
+		for j := 0; j < len(cols) && !(symmetric && j == i) && err == nil; j++ {
+			table.Row(i)[j], err = dist(rows[i], cols[j])
+			err = cmp.Or(err, ctx.Err())
+		}
+		return err
+	})
+	if symmetric {
+		linalg.Mirror(table)
+	}
+	return table, err
 }

@@ -1,7 +1,6 @@
 package geom
 
 import (
-	"fmt"
 	"math"
 	"math/bits"
 	"slices"
@@ -23,11 +22,8 @@ type Vector struct {
 
 // NewVector makes a point of a real, finite array. It may keep a's values.
 func NewVector(a nd.Array) (*Vector, error) {
-	if err := a.Check(); err != nil {
+	if err := checkReal(a); err != nil {
 		return nil, err
-	}
-	if a.IsComplex() {
-		return nil, fmt.Errorf("it is %s, and real values are needed; put db first", a)
 	}
 	v := &Vector{shape: slices.Clone(a.Shape), values: a.Re}
 	mask, marked, binary := markNonZero(a.Re, v.width())

@@ -97,6 +97,15 @@ func (w Window) Fill(v *Vector) nd.Array {
 	return nd.Real(values, slices.Clone(w)...)
 }
 
+// Rows returns a matrix with each vector, filled to the window, in a row.
+func (w Window) Rows(vectors []*Vector) *nd.Matrix {
+	m := nd.NewMatrix(len(vectors), w.Size())
+	for i, v := range vectors {
+		w.write(v, 0, m.Row(i))
+	}
+	return m
+}
+
 // Pad is Fill for an array, which may be complex.
 func (w Window) Pad(a nd.Array) nd.Array {
 	if slices.Equal(a.Shape, w) {

@@ -3,6 +3,8 @@ package learn
 import (
 	"fmt"
 	"slices"
+
+	"github.com/subtend/subtend/nd"
 )
 
 // KNN lets the K nearest training points vote, or all of them if there are fewer.
@@ -23,7 +25,7 @@ func (k KNN) Fit(labels Labels) (*Neighbours, error) {
 }
 
 // Refs implements Rule.
-func (n *Neighbours) Refs() []int { return upTo(len(n.labels.Of)) }
+func (n *Neighbours) Refs() []int { return nd.Range(len(n.labels.Of)) }
 
 // Scores implements Rule, on distances.
 func (n *Neighbours) Scores(dists []float64) ([]float64, error) {

@@ -78,11 +78,3 @@ func checkRow(row []float64, refs int) error {
 	}
 	return nil
 }
-
-func upTo(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
-}

@@ -112,3 +112,12 @@ func (m *Matrix) CheckSquare() error {
 	}
 	return nil
 }
+
+// Range returns 0 to n-1, which picks every row or column.
+func Range(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,8 +29,9 @@ type Cache struct {
 	input    Input
 	fronts   map[string]*front
 
-	mu    sync.Mutex
-	times map[string]time.Duration // of reading, by the key "", and of each step
+	mu      sync.Mutex
+	times   map[string]time.Duration // of reading, by the key "", and of each step
+	remarks map[[2]string]int        // counted by text and step
 }
 
 // A front holds the points that a view's front gives.
@@ -61,7 +64,7 @@ func Prepare(ctx context.Context, samples []data.Sample, specs []Spec, skipBad b
 	n := len(samples)
 	c := &Cache{
 		Digests: make([]data.Digest, n), Faults: make([]error, n), samples: samples, textures: make([]texture, n),
-		fronts: map[string]*front{}, times: map[string]time.Duration{},
+		fronts: map[string]*front{}, times: map[string]time.Duration{}, remarks: map[[2]string]int{},
 	}
 	var fronts []*front
 	var views []view
@@ -82,7 +85,7 @@ func Prepare(ctx context.Context, samples []data.Sample, specs []Spec, skipBad b
 		var points []any
 		if err == nil {
 			c.Digests[i], c.textures[i], inputs[i] = data.DigestOf(a), textureOf(a), Input{len(a.Shape), a.IsComplex()}
-			c.charge("", start)
+			c.charge("", start, "")
 			points, err = runFronts(a, views, c.charge)
 		}
 		if err != nil {
@@ -136,15 +139,29 @@ func (c *Cache) Usable() (index []int) {
 	return index
 }
 
-func (c *Cache) charge(key string, start time.Time) {
+func (c *Cache) charge(key string, start time.Time, remark string) {
 	took := time.Since(start)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.times[key] += took
+	if c.times[key] += took; remark != "" {
+		c.remarks[[2]string{remark, key}]++
+	}
 }
 
-// runFronts runs each view on a recording, doing shared steps once, and reports each step's time.
-func runFronts(a nd.Array, views []view, charge func(key string, start time.Time)) ([]any, error) {
+// Notes returns what the per-sample steps had to say, each thing once.
+func (c *Cache) Notes() (notes []string) {
+	most := map[string]int{}
+	for key, n := range c.remarks {
+		most[key[0]] = max(most[key[0]], n)
+	}
+	for _, text := range slices.Sorted(maps.Keys(most)) {
+		notes = append(notes, fmt.Sprintf("%d of %d samples %s", most[text], len(c.samples), text))
+	}
+	return notes
+}
+
+// runFronts runs each view on a recording, doing shared steps once, and reports each step's time and remark.
+func runFronts(a nd.Array, views []view, charge func(key string, start time.Time, remark string)) ([]any, error) {
 	done, points := map[string]any{}, make([]any, len(views))
 	for k, v := range views {
 		var point any = a
@@ -152,12 +169,12 @@ func runFronts(a nd.Array, views []view, charge func(key string, start time.Time
 			key := v[:i+1].key()
 			if done[key] == nil {
 				start := time.Now()
-				out, err := s.each(s.args, point)
+				out, remark, err := s.run(point)
 				if err != nil {
 					return nil, fmt.Errorf("%s: %w", s.name, err)
 				}
 				done[key] = out
-				charge(key, start)
+				charge(key, start, remark)
 			}
 			point = done[key]
 		}

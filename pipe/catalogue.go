@@ -3,7 +3,7 @@ package pipe
 import "slices"
 
 // catalogue lists every stage, in the order of the help.
-var catalogue = slices.Concat(prepareStages, vectorStages, kernelStages, learnerStages)
+var catalogue = slices.Concat(prepareStages, vectorStages, spdStages, reducerStages, cloudStages, kernelStages, learnerStages)
 
 // A Preset is a name for a chain of stages.
 type Preset struct {
@@ -17,6 +17,7 @@ var presets = []Preset{
 	{"pca-knn", "flat | pca(dim=30) | euclid | knn(k=5)", "the radar paper's nearest-neighbour baseline"},
 	{"pca-locsvm16", "flat | pca(dim=30) | euclid | hermite(n=16, q=2) | svm(c=10)", "its smaller localized kernel"},
 	{"pca-locsvm64", "flat | pca(dim=30) | euclid | hermite(n=64, q=18) | svm(c=10)", "its larger localized kernel"},
+	{"tangent-lr", "tangent | logistic(c=1)", "the usual classifier of covariances; it follows cov or spd"},
 }
 
 // Presets lists the presets.

@@ -46,6 +46,9 @@ func (p *parser) check(f form, needLearner bool) (spec Spec) {
 			maps.Copy(st.args, c.given)
 			if have = s.out; have == scores {
 				spec.learner = &st
+				if s.in == vectors { // a distance tells what is unlike the training data
+					v = append(v, step{stage: find("euclid", vectors), implied: true})
+				}
 			} else {
 				v = append(v, st)
 			}

@@ -123,7 +123,10 @@ func applyStep(ctx context.Context, s step, m mapping, points []any) ([]any, err
 	if m != nil {
 		return m.apply(ctx, points)
 	}
-	return mapEach(ctx, points, func(p any) (any, error) { return s.each(s.args, p) })
+	return mapEach(ctx, points, func(p any) (any, error) {
+		out, _, err := s.run(p)
+		return out, err
+	})
 }
 
 // A stageError is an error that names its stage already.
@@ -150,9 +153,11 @@ func (f *Fold) trainingOn(ctx context.Context, v view, points []any) *training {
 	}}
 }
 
+func fitKey(v view) string { return "fit " + v.key() }
+
 // mapping fits the last step of v.
 func (f *Fold) mapping(ctx context.Context, v view) (mapping, error) {
-	return remember(&f.memo, fitting, "fit "+v.key(), func() (mapping, error) {
+	return remember(&f.memo, fitting, fitKey(v), func() (mapping, error) {
 		points, err := f.inputs(ctx, v, trainSide)
 		if err != nil {
 			return nil, err

@@ -15,7 +15,8 @@ import (
 // Evaluation and saved models share it.
 type head struct {
 	kernels []fittedKernel // for each view, if the views end in kernels
-	rule    learn.Rule
+	rule    learn.Rule     // or else
+	scorer  mapping
 }
 
 type fittedKernel struct {
@@ -35,7 +36,7 @@ func (h head) table(ctx context.Context, dists measure, cols []int) (*nd.Matrix,
 			return nil, err
 		}
 		if cols != nil && len(cols) < d.Cols {
-			d = d.Pick(upTo(d.Rows), cols)
+			d = d.Pick(nd.Range(d.Rows), cols)
 		}
 		if h.kernels == nil {
 			return d, nil
@@ -62,21 +63,17 @@ func (h head) average(table measure) (*nd.Matrix, error) {
 	return mean, nil
 }
 
-// scores returns each point's score for each class.
-func (h head) scores(ctx context.Context, dists measure) ([][]float64, error) {
+// scores returns each sample's score for each class, from its first view's point or every view's distances.
+func (h head) scores(ctx context.Context, points []any, dists measure) ([][]float64, error) {
+	if h.scorer != nil {
+		scores, err := h.scorer.apply(ctx, points)
+		return typed[[]float64](scores), err
+	}
 	table, err := h.table(ctx, dists, append([]int{}, h.rule.Refs()...))
 	if err != nil {
 		return nil, err
 	}
 	return par.Map(ctx, table.Rows, func(i int) ([]float64, error) { return h.rule.Scores(table.Row(i)) })
-}
-
-func upTo(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
 }
 
 // measure returns the fold's distances from one side.
@@ -92,7 +89,10 @@ func (f *Fold) measure(ctx context.Context, spec Spec, s side) measure {
 // trainingFor returns what a view's kernel, or the learner, sees.
 func (f *Fold) trainingFor(ctx context.Context, v view) (*training, error) {
 	points, err := f.points(ctx, v.maps(), trainSide)
-	return f.trainingOn(ctx, v.maps(), points), err
+	t := f.trainingOn(ctx, v.maps(), points)
+	t.kind = v.maps().out()
+	t.metric, _ = v.metric()
+	return t, err
 }
 
 // fitKernels returns a head with no rule yet.
@@ -146,22 +146,38 @@ func (f *Fold) fitHead(ctx context.Context, spec Spec) (head, error) {
 		if err = cmp.Or(err, t.Labels.Check()); err != nil {
 			return h, err
 		}
-		h.rule, err = spec.learner.fitRule(ctx, spec.learner.args, t, func() (*nd.Matrix, error) { return f.trainTable(ctx, spec, h) })
+		if l := spec.learner; l.fitScorer != nil {
+			h.scorer, err = l.fitScorer(ctx, l.args, t)
+		} else {
+			h.rule, err = l.fitRule(ctx, l.args, t, func() (*nd.Matrix, error) { return f.trainTable(ctx, spec, h) })
+		}
 		return h, f.blame(*spec.learner, trainSide, err)
 	})
 }
 
-// Trial fits a pipeline and returns each test sample's score for each class.
-func (f *Fold) Trial(ctx context.Context, spec Spec) ([][]float64, Cost, error) {
+// An Outcome is what a trial gave.
+type Outcome struct {
+	Scores   [][]float64 // of each test sample, for each class
+	Cost     Cost
+	Reducers []Reducer
+}
+
+// Trial fits a pipeline, and tries it on the test samples.
+func (f *Fold) Trial(ctx context.Context, spec Spec) (Outcome, error) {
 	if !spec.Learns() {
-		return nil, Cost{}, errors.New("the pipeline has no learner")
+		return Outcome{}, errors.New("the pipeline has no learner")
 	}
 	scores, err := remember(&f.memo, scoring, "scores "+spec.String(), func() ([][]float64, error) {
 		h, err := f.fitHead(ctx, spec)
 		if err != nil {
 			return nil, err
 		}
-		return h.scores(ctx, f.measure(ctx, spec, testSide))
+		points, err := f.points(ctx, spec.views[0].maps(), testSide)
+		if err != nil {
+			return nil, err
+		}
+		scores, err := h.scores(ctx, points, f.measure(ctx, spec, testSide))
+		return scores, f.blame(*spec.learner, testSide, err)
 	})
-	return scores, f.memo.settle(), err
+	return Outcome{scores, f.memo.settle(), f.reducers(spec)}, err
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/internal/linalg"
 	. "github.com/subtend/subtend/internal/testkit"
 	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/nd"
@@ -21,13 +22,20 @@ var examples = []string{
 	"iq | center | stft(window=16, hop=8) | db | yen | flat | pca(dim=5) | euclid | hermite | svm",
 	"iq | stft(window=16, hop=8) | log1p | crop(rows=12) | resize(rows=4, cols=3) | transpose | flat | pca(dim=4) | euclid | knn(k=3)",
 	"stft(window=16, hop=8) | (db | yen | flat | euclid | gauss) + (flat | euclid | laplace) | svm",
+	"bandpass(lo=1, hi=45, bands=3, rate=100) | cov | isometry(dim=8) | airm | mdm",
+	"cov(lags=1, ridge=1e-3) | sspddr(steps=3) | maxvar(dim=3, steps=3) | stein | mdm",
+	"cov(lags=1) | pddrspd(dim=6, steps=3) | lgspddr(dim=4) | logeuclid | hermite | svm",
+	"stft(window=16, hop=4) | cloud | pca(dim=6) | cov(center=false) | psssd(dim=3, steps=3) | darg(dim=2, steps=3) | tangent-lr",
+	"stft(window=16, hop=4) | equalize | hog | flat | euclid | mdm",
+	"spd | tangent | pca | logistic",
+	"cov2d | airm | knn",
 }
 
 var classNames = []string{"high", "low", "middle"}
 
 // tones returns noisy signals of 4 channels whose pitch is their class. The
 // last few are longer than the rest, so a test on those has to crop.
-func tones(n int) (recordings []nd.Array, labels []int) {
+func tones(n int, spec Spec) (recordings []nd.Array, labels []int) {
 	rng := Rand(1)
 	for i := range n {
 		length, class := 100+rng.IntN(20)+max(0, 40*(i-n+3)), i%3
@@ -35,7 +43,14 @@ func tones(n int) (recordings []nd.Array, labels []int) {
 		for k := range m.Data {
 			m.Data[k] = 0.2*m.Data[k] + math.Cos([]float64{2.2, 0.5, 1.3}[class]*float64(k%length-k/length))
 		}
-		recordings, labels = append(recordings, m.Array()), append(labels, class)
+		a := m.Array()
+		switch spec.views[0][0].name { // some stages take other things
+		case "spd":
+			a = linalg.MulSymmetric(linalg.N(m), linalg.T(m)).Array()
+		case "cov2d":
+			a = nd.Real(m.T().Data, length, 4, 1)
+		}
+		recordings, labels = append(recordings, a), append(labels, class)
 	}
 	return recordings, labels
 }
@@ -44,18 +59,18 @@ const trained, tried = 24, 9
 
 // fitTones fits a pipeline on the first tones, and tries it on the others as eval would.
 func fitTones(t testing.TB, spec Spec) (model *Model, test []data.Sample, scores [][]float64) {
-	recordings, labels := tones(trained + tried)
+	recordings, labels := tones(trained+tried, spec)
 	samples := Must(data.FromArrays(recordings, nil)).Samples
 	cache := Must(Prepare(t.Context(), samples, []Spec{spec}, false))
-	train := Training{Index: upTo(trained), Labels: learn.Labels{Of: labels[:trained], Classes: 3}}
-	scores, _, err := Must(cache.Fold(train, upTo(trained + tried)[trained:])).Trial(t.Context(), spec)
+	train := Training{Index: nd.Range(trained), Labels: learn.Labels{Of: labels[:trained], Classes: 3}}
+	outcome, err := Must(cache.Fold(train, nd.Range(trained + tried)[trained:])).Trial(t.Context(), spec)
 	if err == nil {
 		model, _, err = cache.Fit(t.Context(), spec, train, classNames)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	return model, samples[trained:], scores
+	return model, samples[trained:], outcome.Scores
 }
 
 func fileOf(m *Model) []byte {
@@ -81,7 +96,7 @@ func variants(t *testing.T) (all []Spec) {
 			unused = slices.DeleteFunc(unused, func(other *stage) bool { return other == s.stage })
 			for _, o := range s.options {
 				for _, word := range o.Words {
-					if word != s.args[o.Name] {
+					if word != s.args[o.Name] && word != "file" { // tones have no sample rate
 						changed := step{stage: s.stage, args: maps.Clone(s.args)}
 						changed.args[o.Name] = word
 						all = append(all, Must(Parse(strings.Replace(spec.String(), s.full(), changed.full(), 1)))[0])
@@ -141,9 +156,9 @@ func TestThreadsDoNotChangeTheModel(t *testing.T) {
 func TestSharedDistancesAreThoseOfCroppedSamples(t *testing.T) {
 	spec := Must(Parse("flat | euclid | knn"))[0]
 	model, test, _ := fitTones(t, spec)
-	recordings, _ := tones(trained + tried)
+	recordings, _ := tones(trained+tried, spec)
 	cache := Must(Prepare(t.Context(), Must(data.FromArrays(recordings, nil)).Samples, []Spec{spec}, false))
-	f := Must(cache.Fold(Training{Index: upTo(trained)}, upTo(trained + tried)[trained:]))
+	f := Must(cache.Fold(Training{Index: nd.Range(trained)}, nd.Range(trained + tried)[trained:]))
 	dists, want := Must(f.measure(t.Context(), spec, testSide)(0)), Must(model.Transform(t.Context(), test))
 	for i := range tried {
 		Close(t, "distances", dists.Row(i), want.Entry(i).Re, 0)

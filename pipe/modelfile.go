@@ -72,7 +72,11 @@ func (m *Model) Write(out io.Writer) (err error) {
 		w.floats("spacing", m.spacing)
 		w.floats("texture_low", m.textures[0][:])
 		w.floats("texture_high", m.textures[1][:])
-		l.saveRule(w.in("%s", l.name), m.head.rule)
+		if w := w.in("%s", l.name); l.fitScorer != nil {
+			m.head.scorer.save(w)
+		} else {
+			l.saveRule(w, m.head.rule)
+		}
 	}
 	if err != nil {
 		return err
@@ -170,8 +174,10 @@ func readModel(head meta, r *reader) *Model {
 		m.spacing = r.floats("spacing", anySize)
 		copy(m.textures[0][:], r.floats("texture_low", len(texture{})))
 		copy(m.textures[1][:], r.floats("texture_high", len(texture{})))
-		m.head.rule = l.loadRule(l.args, m.training(0), r.in("%s", l.name))
-		if r.require(slices.IsSorted(m.spacing)) {
+		r.require(slices.IsSorted(m.spacing))
+		if r := r.in("%s", l.name); l.fitScorer != nil {
+			m.head.scorer = l.loadScorer(l.args, m.training(0), r)
+		} else if m.head.rule = l.loadRule(l.args, m.training(0), r); r.ok() {
 			refs := m.head.rule.Refs()
 			r.require(len(refs) == 0 || slices.IsSorted(refs) && refs[len(refs)-1] < len(m.labels.Of))
 		}
@@ -203,5 +209,7 @@ func (m *Model) readView(v view, r *reader) {
 
 // training returns what the model keeps of a view's training samples.
 func (m *Model) training(view int) *training {
-	return &training{Training: Training{Labels: m.labels}, points: m.views[view].points}
+	v := m.spec.views[view]
+	metric, _ := v.metric()
+	return &training{Training: Training{Labels: m.labels}, points: m.views[view].points, kind: v.maps().out(), metric: metric}
 }

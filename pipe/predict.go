@@ -110,7 +110,7 @@ func (m *Model) newQuery(a nd.Array) (*query, error) {
 	for i, v := range m.spec.views {
 		fronts[i] = v.front()
 	}
-	points, err := runFronts(a, fronts, func(string, time.Time) {})
+	points, err := runFronts(a, fronts, func(string, time.Time, string) {})
 	if err != nil {
 		return nil, err
 	}
@@ -168,7 +168,7 @@ func (m *Model) decide(ctx context.Context, queries []*query) ([]Prediction, err
 		return nil, err
 	}
 	dists := m.measure(ctx, byView)
-	scores, err := m.head.scores(ctx, dists)
+	scores, err := m.head.scores(ctx, byView[0], dists)
 	if err != nil {
 		return nil, err
 	}

@@ -23,8 +23,9 @@ type view []step
 // A step is a stage with its options.
 type step struct {
 	*stage
-	args  args // all of them
-	given args // those that were typed
+	args    args // all of them
+	given   args // those that were typed
+	implied bool // by the next stage, so that it has no text
 }
 
 func (s step) text(shown args) string {
@@ -45,7 +46,9 @@ func (s step) short() string { return s.text(s.given) }
 
 func (v view) texts(text func(step) string) (parts []string) {
 	for _, s := range v {
-		parts = append(parts, text(s))
+		if !s.implied {
+			parts = append(parts, text(s))
+		}
 	}
 	return parts
 }

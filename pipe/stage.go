@@ -32,6 +32,9 @@ type stage struct {
 	fitKernel  func(args, *training, *nd.Matrix) (scale float64, err error)
 	makeKernel func(a args, t *training, scale float64) (learn.Kernel, error)
 
+	fitScorer  func(context.Context, args, *training) (mapping, error)
+	loadScorer func(args, *training, *reader) mapping
+
 	fitRule  func(ctx context.Context, a args, t *training, table func() (*nd.Matrix, error)) (learn.Rule, error)
 	saveRule func(*writer, learn.Rule)
 	loadRule func(args, *training, *reader) learn.Rule
@@ -41,6 +44,8 @@ type stage struct {
 type training struct {
 	Training
 	points []any
+	kind   *kind                            // of the points
+	metric metric                           // that follows them, for a kernel or a learner
 	dists  func(metric) (*nd.Matrix, error) // among the points; shared, so not to be changed
 	note   func(format string, a ...any)
 	// final is set when the fit will be saved, so that it must work on samples that no table holds.
@@ -65,10 +70,16 @@ type metric struct {
 	key     string // equal for equal metrics
 	pairs   func(ctx context.Context, points []any) (*nd.Matrix, error)
 	between func(ctx context.Context, rows, cols []any) (*nd.Matrix, error)
+	mean    func(ctx context.Context, points []any) (any, error) // nil if it has none
 }
 
 func metricOf[P any](m geom.Metric[P]) metric {
+	var mean func(context.Context, []any) (any, error)
+	if averager, ok := m.(geom.Averager[P]); ok {
+		mean = func(ctx context.Context, points []any) (any, error) { return averager.Mean(ctx, typed[P](points)) }
+	}
 	return metric{
+		mean:  mean,
 		key:   fmt.Sprintf("%#v", m),
 		pairs: func(ctx context.Context, points []any) (*nd.Matrix, error) { return m.Pairs(ctx, typed[P](points)) },
 		between: func(ctx context.Context, rows, cols []any) (*nd.Matrix, error) {
@@ -90,6 +101,28 @@ func with[A, B any](f func(args, A) (B, error)) func(args, any) (any, error) {
 // plain is the each function of a typed function of a point.
 func plain[A, B any](f func(A) (B, error)) func(args, any) (any, error) {
 	return func(_ args, p any) (any, error) { return f(p.(A)) }
+}
+
+// A remark is a point that each returns with something to say of its sample, as in "12 samples have ...".
+type remark struct {
+	point any
+	text  string
+}
+
+func noteIf(condition bool, point any, text string) any {
+	if condition {
+		return remark{point, text}
+	}
+	return point
+}
+
+// run calls each, and parts the point from any remark.
+func (s step) run(point any) (out any, text string, err error) {
+	out, err = s.each(s.args, point)
+	if r, ok := out.(remark); ok {
+		return r.point, r.text, err
+	}
+	return out, "", err
 }
 
 // A pointError says which point of a batch was at fault.
@@ -137,9 +170,9 @@ func choice(name, help string, words ...string) Option {
 	return Option{Name: name, Default: words[0], Words: words, Help: help}
 }
 
-// or makes a word the default of a number.
-func (o Option) or(word string) Option {
-	o.Default, o.Words = word, []string{word}
+// or lets a number be one of some words too, the first of which becomes its default.
+func (o Option) or(words ...string) Option {
+	o.Default, o.Words = words[0], words
 	return o
 }
 

@@ -23,6 +23,15 @@ var learnerStages = []*stage{
 		},
 	},
 	{
+		name: "mdm", in: distances, out: scores, fitScorer: fitMeans, loadScorer: loadMeans,
+		help: "the nearest class mean; the scores are a softmax of minus the squared distances",
+	},
+	{
+		name: "logistic", in: vectors, out: scores, fitScorer: fitLinear, loadScorer: loadLinear,
+		help:    "multinomial logistic regression, with no standardising; the scores are its probabilities",
+		options: []Option{number("c", 1, 1e-12, 1e12, "the inverse of the penalty on weights")},
+	},
+	{
 		name: "svm", in: kernelValues, out: scores,
 		help:    "a support vector machine for each pair of classes; a score is a share of contests won",
 		options: []Option{number("c", 10, 1e-12, 1e12, "the price of crossing the margin")},

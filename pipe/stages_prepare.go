@@ -21,6 +21,21 @@ var prepareStages = []*stage{
 		help: "remove the mean over time: static clutter, or the mean frame",
 	},
 	{
+		name: "bandpass", in: arrays, out: arrays, axes: 2,
+		help: "a zero-phase Butterworth filter, or a bank of them whose outputs are stacked as channels",
+		options: []Option{
+			number("lo", 8, 1e-9, 1e12, "the lower edge, in hertz"),
+			number("hi", 30, 1e-9, 1e12, "the upper edge"),
+			whole("order", 4, 1, 16, "of each edge, in each of the two passes"),
+			whole("bands", 1, 1, 256, "spread this many bands evenly from lo to hi"),
+			number("width", 0, 1e-9, 1e12, "of each of several bands; auto makes them meet").or("auto"),
+			number("rate", 0, 1e-9, 1e12, "time samples a second").or("file"),
+		},
+		each: with(func(a args, x nd.Array) (nd.Array, error) {
+			return dsp.Bandpass{Lo: a.float("lo"), Hi: a.float("hi"), Order: a.int("order"), Bands: a.int("bands"), Width: a.float("width"), Rate: a.float("rate")}.Apply(x)
+		}),
+	},
+	{
 		name: "stft", in: arrays, out: arrays, axes: 2,
 		help: "magnitude spectrogram under a Hann window, with power summed over channels; two-sided for complex input",
 		options: []Option{
@@ -86,6 +101,22 @@ var prepareStages = []*stage{
 		},
 		each: with(func(a args, x nd.Array) (nd.Array, error) {
 			return dsp.Resize(x, a.int("frames"), a.int("rows"), a.int("cols"))
+		}),
+	},
+	{
+		name: "equalize", in: arrays, out: arrays, gain: removesGain, each: plain(dsp.Equalize),
+		help: "equalise the histogram of each picture",
+	},
+	{
+		name: "hog", in: arrays, out: arrays, gain: removesGain,
+		help: "histograms of gradient directions, as a unit vector; frames give a column each",
+		options: []Option{
+			whole("rows", 4, 1, 256, "cells down the picture"),
+			whole("cols", 4, 1, 256, "cells across it"),
+			whole("bins", 9, 2, 180, "directions"),
+		},
+		each: with(func(a args, x nd.Array) (nd.Array, error) {
+			return dsp.HOG{Rows: a.int("rows"), Cols: a.int("cols"), Bins: a.int("bins")}.Apply(x)
 		}),
 	},
 }

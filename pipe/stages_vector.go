@@ -8,6 +8,8 @@ import (
 	"github.com/subtend/subtend/reduce"
 )
 
+var pcaOptions = []Option{whole("dim", 30, 1, 4096, "components to keep, at most")}
+
 var vectorStages = []*stage{
 	{
 		name: "flat", in: arrays, out: vectors,
@@ -21,8 +23,8 @@ var vectorStages = []*stage{
 	},
 	{
 		name: "pca", in: vectors, out: vectors,
-		help:    "the leading principal components, without whitening",
-		options: []Option{whole("dim", 30, 1, 4096, "components to keep, at most")},
+		help:    "the leading principal components, without whitening; of clouds, those of all their points",
+		options: pcaOptions,
 		fit:     fitPCA,
 		load:    func(_ args, r *reader) mapping { return loadProjection(r) },
 	},

@@ -29,7 +29,7 @@ func textureOf(a nd.Array) (t texture) {
 		return complex(a.Re[i], 0)
 	}
 	square := func(z complex128) float64 { return real(z)*real(z) + imag(z)*imag(z) }
-	places := upTo(min(n, probes))
+	places := nd.Range(min(n, probes))
 	var mean complex128
 	for k := range places {
 		if n > probes { // steps of the golden ratio fall in line with no row or column

@@ -14,11 +14,12 @@ import (
 // An Output is what a pipeline makes of some samples, short of a learner: a
 // point for each, or a row of distances or kernel values to the training samples.
 type Output struct {
-	Kind    string // such as "vectors" or "distances"
-	Len     int    // the number of samples
-	Shape   []int  // of each entry
-	Complex bool
-	Padded  bool // the samples differ in size, and are padded with zeros about their centres
+	Kind     string // such as "vectors" or "distances"
+	Len      int    // the number of samples
+	Shape    []int  // of each entry
+	Complex  bool
+	Padded   bool      // the samples differ in size, and are padded with zeros about their centres
+	Reducers []Reducer // that were fitted on the way
 
 	entry func(i int) nd.Array
 }
@@ -36,29 +37,37 @@ func (c *Cache) Transform(ctx context.Context, spec Spec, train Training) (*Outp
 		return nil, nil, errors.New("a transform stops before the learner")
 	}
 	f.final = true
+	out, err := f.output(ctx, spec)
+	if err != nil {
+		return nil, nil, err
+	}
+	out.Reducers = f.reducers(spec)
+	return out, f.notes, nil
+}
+
+func (f *Fold) output(ctx context.Context, spec Spec) (*Output, error) {
 	v := spec.views[0]
 	if _, ok := v.metric(); !ok {
 		points, err := f.points(ctx, v, trainSide)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		out, err := pointOutput(v.out(), points, nil)
-		return out, f.notes, err
+		return pointOutput(v.out(), points, nil)
 	}
 	h, err := f.fitKernels(ctx, spec)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	table, err := f.trainTable(ctx, spec, h)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	return rowOutput(v.out(), table.Rows, table.Row), f.notes, nil
+	return rowOutput(v.out(), table.Rows, table.Row), nil
 }
 
 // Transform returns what the model makes of new samples, up to its learner if it has one.
 func (m *Model) Transform(ctx context.Context, samples []data.Sample) (*Output, error) {
-	v := m.spec.views[0]
+	v := m.spec.views[0].before(func(s step) bool { return s.implied })
 	_, measures := v.metric()
 	finish := func(ctx context.Context, queries []*query) ([]any, error) {
 		byView, err := m.mapViews(ctx, queries)

@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// An Event says how far a task has come. A task ends with Done equal to Total.
+// An Event says how far a task has come. An iteration that converges ends short of its Total.
 type Event struct {
 	Task        string
 	Done, Total int

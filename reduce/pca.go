@@ -47,11 +47,8 @@ func (p PCA) Fit(ctx context.Context, vectors []*geom.Vector) (*Projection, erro
 		}
 		return e.Projection(ctx, vectors)
 	}
-	x := nd.NewMatrix(len(vectors), w.Size())
-	for i, v := range vectors {
-		copy(x.Row(i), w.Fill(v).Re)
-	}
-	mean := centreColumns(x)
+	x := w.Rows(vectors)
+	mean := linalg.CentreColumns(x)
 	scatter := nd.NewMatrix(x.Cols, x.Cols)
 	if err := (linalg.Sum{A: linalg.T(x), B: linalg.N(x), Lower: true}).AddParallel(ctx, scatter); err != nil {
 		return nil, err
@@ -80,22 +77,6 @@ func (p PCA) leading(ctx context.Context, scatter *nd.Matrix) (linalg.Eigen, err
 		return e, errors.New("the training samples are all the same")
 	}
 	return e.Top(rank), nil
-}
-
-// centreColumns subtracts the mean row, and returns it. Measuring from the first
-// row keeps a large offset out of the sum.
-func centreColumns(x *nd.Matrix) []float64 {
-	mean, shift := make([]float64, x.Cols), make([]float64, x.Cols)
-	copy(mean, x.Row(0))
-	for i := range x.Rows {
-		simd.Axpy(-1, mean, x.Row(i))
-		simd.Axpy(1/float64(x.Rows), x.Row(i), shift)
-	}
-	for i := range x.Rows {
-		simd.Axpy(-1, shift, x.Row(i))
-	}
-	simd.Axpy(1, shift, mean)
-	return mean
 }
 
 func newProjection(w geom.Window, mean []float64, components *nd.Matrix, scatter []float64, n int) *Projection {
@@ -140,7 +121,7 @@ func (p PCA) Embed(ctx context.Context, dists *nd.Matrix) (*Embedding, error) {
 	}
 	for k, value := range e.Values {
 		u := e.Vectors.Row(k)
-		centreColumns(&nd.Matrix{Rows: len(u), Cols: 1, Data: u}) // Σ u = 0 but for rounding, which Place would amplify
+		linalg.CentreColumns(&nd.Matrix{Rows: len(u), Cols: 1, Data: u}) // Σ u = 0 but for rounding, which Place would amplify
 		simd.Scale(1/math.Sqrt(value), u)
 	}
 	return &Embedding{meanSquares, e.Vectors, e.Values}, nil
@@ -197,7 +178,7 @@ func (e *Embedding) Projection(ctx context.Context, vectors []*geom.Vector) (*Pr
 	}
 	mean, components := make([]float64, w.Size()), nd.NewMatrix(e.weights.Rows, w.Size())
 	err = w.Strips(ctx, vectors, func(left int, strip *nd.Matrix) error {
-		copy(mean[left:], centreColumns(strip))
+		copy(mean[left:], linalg.CentreColumns(strip))
 		part := linalg.Mul(linalg.N(e.weights), linalg.N(strip))
 		for k := range part.Rows {
 			copy(components.Row(k)[left:], part.Row(k))

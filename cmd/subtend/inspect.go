@@ -43,7 +43,7 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 	if a.json {
 		a.printJSON(map[string]any{
 			"pipeline": model.Spec().String(), "input": model.Input(), "samples": samples,
-			"classes": classes, "support": model.Support(), "reject": model.Reject,
+			"classes": classes, "support": model.Support(), "reject": model.Reject, "reducers": model.Reducers(),
 		})
 		return nil
 	}
@@ -55,6 +55,7 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 			[]string{"reject", fmt.Sprint(model.Reject)})
 	}
 	a.printTable("l", rows)
+	a.printReducers(model.Reducers())
 	return nil
 }
 

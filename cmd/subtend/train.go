@@ -43,6 +43,9 @@ func (a *app) train() *cobra.Command {
 		if info, err := os.Stat(output); err == nil && info.Size() > 0 && !pipe.IsModel(output) {
 			return errors.New(output + ": it exists and is not a model, so it is kept; name another file")
 		}
+		if specs, err := pipe.Parse(text); err == nil && !specs[0].Learns() { // it needs no labels to tell a stack
+			read.Axes, read.Several = specs[0].Axes(), true
+		}
 		set, err := data.Open(ctx, args[0], *read)
 		if err != nil {
 			return err
@@ -93,11 +96,18 @@ func joinPipelines(values []string) (joined string, err error) {
 func (a *app) printFitted(f *eval.Fitted, path string) {
 	spec := f.Model.Spec()
 	if a.json {
-		a.printJSON(map[string]any{"model": path, "pipeline": spec.String(), "samples": f.Samples, "duplicates": f.Duplicates, "classes": f.Model.Classes()})
+		a.printJSON(map[string]any{"model": path, "pipeline": spec.String(), "samples": f.Samples, "duplicates": f.Duplicates, "classes": f.Model.Classes(), "reducers": f.Model.Reducers()})
 		return
 	}
+	a.printReducers(f.Model.Reducers())
 	if f.Alternatives > 1 {
 		a.printf("the best of %d on inner folds: ", f.Alternatives)
 	}
 	a.printf("%s\nfitted on %s and saved as %s\n", spec.Short(), count(f.Samples, "sample", "samples"), plain(path))
+}
+
+func (a *app) printReducers(reducers []pipe.Reducer) {
+	for _, r := range reducers {
+		a.printf("%s %s\n", r.Stage, r.Trace)
+	}
 }

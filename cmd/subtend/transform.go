@@ -115,8 +115,9 @@ func (a *app) writeStack(ctx context.Context, out *pipe.Output, path string) err
 	case err != nil:
 		return err
 	case a.json:
-		a.printJSON(map[string]any{"output": path, "kind": out.Kind, "shape": shape})
+		a.printJSON(map[string]any{"output": path, "kind": out.Kind, "shape": shape, "reducers": out.Reducers})
 	default:
+		a.printReducers(out.Reducers)
 		a.printf("wrote %s of %s to %s\n", out.Kind, nd.ShapeText(shape), plain(path))
 	}
 	return nil

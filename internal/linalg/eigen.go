@@ -158,10 +158,7 @@ func qlStep(diag, off []float64, lo, hi int, vectors *nd.Matrix) {
 }
 
 func sorted(values []float64, vectors *nd.Matrix) Eigen {
-	order := make([]int, len(values))
-	for i := range order {
-		order[i] = i
-	}
+	order := nd.Range(len(values))
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(values[j], values[i]) })
 	e := Eigen{make([]float64, len(values)), nd.NewMatrix(len(values), vectors.Cols)}
 	for to, from := range order {

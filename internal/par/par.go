@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"github.com/subtend/subtend/internal/simd"
 )
 
 // borrowed counts running helpers, less the workers that are blocked in wait.
@@ -112,6 +114,29 @@ func Ranges(ctx context.Context, n, size int, f func(lo, hi int)) error {
 		f(i*size, min((i+1)*size, n))
 		return nil
 	})
+}
+
+// Sum cuts 0 to n into runs of the given size, has f add each run's share to
+// width zeros of its own, and adds those up in order. The bits do not depend on the workers.
+func Sum(ctx context.Context, n, size, width int, f func(lo, hi int, sum []float64) error) ([]float64, error) {
+	total := make([]float64, width)
+	parts := make([][]float64, min((n+size-1)/size, 4*runtime.GOMAXPROCS(0)))
+	for start := 0; start < n; start += size * len(parts) {
+		parts = parts[:min(len(parts), (n-start+size-1)/size)]
+		err := Do(ctx, len(parts), func(i int) error {
+			if clear(parts[i]); parts[i] == nil {
+				parts[i] = make([]float64, width)
+			}
+			return f(start+i*size, min(start+(i+1)*size, n), parts[i])
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, part := range parts {
+			simd.Axpy(1, part, total)
+		}
+	}
+	return total, nil
 }
 
 // Map returns f(0) to f(n-1), computed by Do.

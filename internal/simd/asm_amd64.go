@@ -43,3 +43,39 @@ func hammingAVX2(n int, a, b *uint64, stride int, counts *[4]uint64)
 
 //go:noescape
 func hammingAVX512(n int, a, b *uint64, stride int, counts *[4]uint64)
+
+//go:noescape
+func laneSpreadAVX2(n int, dst, src *float64)
+
+//go:noescape
+func laneSpreadAVX512(n int, dst, src *float64)
+
+//go:noescape
+func laneDotAVX2(n int, out, x, y *float64)
+
+//go:noescape
+func laneDotAVX512(n int, out, x, y *float64)
+
+//go:noescape
+func laneSubtractAVX2(n int, alpha, x, y *float64)
+
+//go:noescape
+func laneSubtractAVX512(n int, alpha, x, y *float64)
+
+//go:noescape
+func laneTileAVX2(n int, a, b, c *float64, stride, bCol, bStep int)
+
+//go:noescape
+func laneTileAVX512(n int, a, b, c *float64, stride, bCol, bStep int)
+
+//go:noescape
+func laneSweepAVX2(n int, a *float64, stride int, u, p, v, y *float64)
+
+//go:noescape
+func laneSweepAVX512(n int, a *float64, stride int, u, p, v, y *float64)
+
+//go:noescape
+func laneMinorsAVX2(n int, d, e *float64, t *[2]float64, state *float64)
+
+//go:noescape
+func laneMinorsAVX512(n int, d, e *float64, t *[2]float64, state *float64)

@@ -15,4 +15,11 @@ var (
 	squaredDiffAVX2, squaredDiffAVX512 func(depth int, a *float64, aRow, aStep int, b, c *float64, cRow int)
 
 	hammingAVX2, hammingAVX512 func(n int, a, b *uint64, stride int, counts *[4]uint64)
+
+	laneSpreadAVX2, laneSpreadAVX512     func(n int, dst, src *float64)
+	laneDotAVX2, laneDotAVX512           func(n int, out, x, y *float64)
+	laneSubtractAVX2, laneSubtractAVX512 func(n int, alpha, x, y *float64)
+	laneTileAVX2, laneTileAVX512         func(n int, a, b, c *float64, stride, bCol, bStep int)
+	laneSweepAVX2, laneSweepAVX512       func(n int, a *float64, stride int, u, p, v, y *float64)
+	laneMinorsAVX2, laneMinorsAVX512     func(n int, d, e *float64, t *[2]float64, state *float64)
 )

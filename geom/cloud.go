@@ -1,0 +1,56 @@
+package geom
+
+import (
+	"fmt"
+
+	"github.com/subtend/subtend/nd"
+)
+
+// A Cloud is a set of vectors of equal weight: the frames of a video, or the columns of a matrix.
+type Cloud struct{ points *nd.Matrix }
+
+// NewCloud makes a point of each time step of a real array. It may keep a's values.
+func NewCloud(a nd.Array) (*Cloud, error) {
+	m, err := byTime(a)
+	if err != nil {
+		return nil, err
+	}
+	return &Cloud{m}, nil
+}
+
+// byTime returns a row for each frame, or each column, of a real array.
+func byTime(a nd.Array) (*nd.Matrix, error) {
+	if err := checkReal(a); err != nil {
+		return nil, err
+	}
+	frames, rows, cols := a.Dims()
+	if len(a.Shape) == 3 {
+		return &nd.Matrix{Rows: frames, Cols: rows * cols, Data: a.Re}, nil
+	}
+	return (&nd.Matrix{Rows: rows, Cols: cols, Data: a.Re}).T(), nil
+}
+
+func checkReal(a nd.Array) error {
+	if a.IsComplex() {
+		return fmt.Errorf("it is %s, and real values are needed; put db first", a)
+	}
+	return a.Check()
+}
+
+// Len returns the number of points.
+func (c *Cloud) Len() int { return c.points.Rows }
+
+// Dim returns the length of each.
+func (c *Cloud) Dim() int { return c.points.Cols }
+
+// Array returns the points as the columns of a matrix.
+func (c *Cloud) Array() nd.Array { return c.points.T().Array() }
+
+// Vectors returns the points, in order.
+func (c *Cloud) Vectors() []*Vector {
+	vectors := make([]*Vector, c.Len())
+	for i := range vectors {
+		vectors[i] = &Vector{shape: []int{c.Dim()}, values: c.points.Row(i)}
+	}
+	return vectors
+}

@@ -1,0 +1,216 @@
+package geom
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/subtend/subtend/dsp"
+	"github.com/subtend/subtend/internal/linalg"
+	"github.com/subtend/subtend/internal/simd"
+	"github.com/subtend/subtend/nd"
+)
+
+// A Shrinkage is a rule for how far to pull correlations towards 0.
+type Shrinkage int
+
+const (
+	OAS        Shrinkage = iota // oracle approximating shrinkage (Chen et al., 2010), as scikit-learn has it
+	LedoitWolf                  // Ledoit and Wolf (2004)
+)
+
+// Covariance describes a signal by the covariance of its channels. The zero value is a good default.
+//
+// Shrinkage works on channels scaled to unit variance, and scales them back, so
+// small channels survive beside large ones. A complex signal gives the real
+// embedding [Re −Im; Im Re] of its Hermitian covariance.
+type Covariance struct {
+	Shrinkage Shrinkage
+	// Ridge, if positive, replaces shrinkage: divide by n − 1, and add Ridge · trace to the diagonal.
+	Ridge     float64
+	Uncentred bool
+	// Lags adds as many copies of the channels, each Delay time samples after the last.
+	Lags, Delay int
+}
+
+// Of returns the covariance of a signal, or of the pixels of frames, and its rank before any shrinkage.
+func (c Covariance) Of(a nd.Array) (spd *SPD, rank int, err error) {
+	x, n, err := c.channels(a)
+	if err != nil {
+		return nil, 0, err
+	}
+	// Each channel becomes a unit vector, so x x' is the correlation.
+	lengths, live, meanLog := make([]float64, x.Rows), 0, 0.0
+	for i := range lengths {
+		if peak := linalg.MaxAbs(x.Row(i)); peak > 1e-300 {
+			simd.Scale(1/peak, x.Row(i))
+			lengths[i] = linalg.Norm(x.Row(i))
+			simd.Scale(1/lengths[i], x.Row(i))
+			lengths[i] *= peak
+			live, meanLog = live+1, meanLog+math.Log(lengths[i])
+		}
+	}
+	if live == 0 {
+		return nil, 0, errors.New("every channel is flat, so it has no covariance")
+	}
+	s := linalg.MulSymmetric(linalg.N(x), linalg.T(x))
+	rank = linalg.Rank(s, 1e-10)
+	divisor, ridge, shrinkage := float64(n), 0.0, 0.0
+	if c.Ridge > 0 {
+		if !c.Uncentred {
+			divisor--
+		}
+		ridge = c.Ridge * simd.Dot(lengths, lengths) / divisor
+	} else {
+		shrinkage = max(1e-8, min(1, c.Shrinkage.amount(x, s, float64(live))))
+		for i, length := range lengths {
+			if length == 0 { // a flat channel sits well under the others
+				lengths[i] = 1e-3 * math.Exp(meanLog/float64(live))
+			}
+		}
+	}
+	for i, length := range lengths {
+		for j := range i {
+			s.Set(i, j, (1-shrinkage)*s.At(i, j)*length*lengths[j]/divisor)
+		}
+		s.Set(i, i, length*length/divisor+ridge)
+	}
+	spd, err = NewSPD(linalg.Mirror(s))
+	return spd, rank, err
+}
+
+// channels returns a copy of the signal as real rows, lagged and centred, and its length in time.
+func (c Covariance) channels(a nd.Array) (*nd.Matrix, int, error) {
+	if err := a.Check(); err != nil {
+		return nil, 0, err
+	}
+	frames, rows, length := a.Dims()
+	if len(a.Shape) == 3 {
+		rows, length = rows*length, frames
+		a = a.Map([]int{rows, length}, func(x []float64) []float64 { return (&nd.Matrix{Rows: length, Cols: rows, Data: x}).T().Data })
+	}
+	delay, parts := max(1, c.Delay), 1
+	if a.IsComplex() {
+		parts = 2
+	}
+	if c.Lags < 0 || c.Lags > MaxOrder || length-c.Lags*delay < 2 {
+		return nil, 0, fmt.Errorf("%d time samples are too few for a covariance with %d lags", length, c.Lags)
+	}
+	if err := checkOrder(parts * rows * (c.Lags + 1)); err != nil {
+		return nil, 0, fmt.Errorf("%w, or transpose if time runs down the rows", err)
+	}
+	n := length - c.Lags*delay
+	if _, err := nd.Count(parts*rows*(c.Lags+1), parts*n); err != nil {
+		return nil, 0, err
+	}
+	a = a.Map([]int{rows * (c.Lags + 1), n}, func(x []float64) (lagged []float64) {
+		for i := range rows * (c.Lags + 1) {
+			lagged = append(lagged, x[i%rows*length+i/rows*delay:][:n]...)
+		}
+		return lagged
+	})
+	if !c.Uncentred {
+		a, _ = dsp.Center(a) // its shape is sound
+	}
+	return realEmbedding(a), n, nil
+}
+
+// realEmbedding returns a real matrix as it is, and a complex one as [Re −Im; Im Re].
+func realEmbedding(a nd.Array) *nd.Matrix {
+	rows, cols := a.Shape[0], a.Shape[1]
+	if !a.IsComplex() {
+		return &nd.Matrix{Rows: rows, Cols: cols, Data: a.Re}
+	}
+	m := nd.NewMatrix(2*rows, 2*cols)
+	for i := range rows {
+		row := a.Slice(i)
+		copy(m.Row(i), row.Re)
+		simd.Axpy(-1, row.Im, m.Row(i)[cols:])
+		copy(m.Row(rows+i), slices.Concat(row.Im, row.Re))
+	}
+	return m
+}
+
+// amount returns the share of the identity to mix in, for p unit rows x with correlation r.
+func (rule Shrinkage) amount(x, r *nd.Matrix, p float64) float64 {
+	n, squares := float64(x.Cols), simd.Dot(r.Data, r.Data)
+	if squares <= p {
+		return 1
+	}
+	if rule == OAS { // (|R|² + p²) / ((n + 1)(|R|² − p))
+		return (squares + p*p) / ((n + 1) * (squares - p))
+	}
+	energy := make([]float64, x.Cols) // (Σ_t |x_t|⁴ − |R|²/n) / (|R|² − p)
+	for i := range x.Rows {
+		for t, v := range x.Row(i) {
+			energy[t] += v * v
+		}
+	}
+	return (simd.Dot(energy, energy) - squares/n) / (squares - p)
+}
+
+// ImageSetCovariance describes frames C_j by Σ (C_j − M)(C_j − M)' / (n − 1), where M
+// is their mean, with ridge · trace added to the diagonal. Its order is their height.
+func ImageSetCovariance(frames nd.Array, ridge float64) (*SPD, error) {
+	if err := frames.Check(); err != nil {
+		return nil, err
+	}
+	if len(frames.Shape) != 3 || frames.Shape[0] < 2 || frames.IsComplex() {
+		return nil, fmt.Errorf("it is %s, and two or more real frames are needed", frames)
+	}
+	count, rows, cols := frames.Dims()
+	if err := checkOrder(rows); err != nil {
+		return nil, err
+	}
+	centred, _ := dsp.Center(frames) // its shape is sound
+	s := nd.NewMatrix(rows, rows)
+	for j := range count {
+		c := &nd.Matrix{Rows: rows, Cols: cols, Data: centred.Slice(j).Re}
+		linalg.Sum{A: linalg.N(c), B: linalg.T(c), Lower: true}.Add(s)
+	}
+	trace := simd.Dot(centred.Re, centred.Re)
+	if trace == 0 {
+		return nil, errors.New("the frames are all the same, so they have no covariance")
+	}
+	for i := range rows {
+		s.Set(i, i, s.At(i, i)+ridge*trace)
+	}
+	return NewSPD(scaled(linalg.Mirror(s), 1/float64(count-1)))
+}
+
+// AsSPD takes an array that is a covariance already, real or Hermitian. If it is
+// singular to within its rounding, as one of low rank is, the diagonal grows by
+// a small share and lifted is true.
+func AsSPD(a nd.Array) (spd *SPD, lifted bool, err error) {
+	if err := a.Check(); err != nil {
+		return nil, false, err
+	}
+	if len(a.Shape) != 2 || a.Shape[0] != a.Shape[1] {
+		return nil, false, fmt.Errorf("it is %s, and a square matrix is needed; cov makes one of a signal", a)
+	}
+	x, err := symmetricCopy(realEmbedding(a))
+	if err != nil {
+		return nil, false, err
+	}
+	rounding := 0x1p-24
+	if slices.ContainsFunc(x.Data, func(v float64) bool { return float64(float32(v)) != v }) {
+		rounding = 0x1p-53
+	}
+	l, pivot := linalg.Cholesky(x)
+	if lifted = pivot < 8*float64(x.Rows)*rounding; lifted {
+		mean := 0.0
+		for i := range x.Rows {
+			mean += x.At(i, i) / float64(x.Rows)
+		}
+		for i := range x.Rows {
+			x.Set(i, i, cmp.Or(x.At(i, i), 1e-6*mean)*(1+1e-4))
+		}
+		if l, pivot = linalg.Cholesky(x); pivot == 0 {
+			return nil, false, errNotDefinite
+		}
+	}
+	spd, err = newSPD(x, l)
+	return spd, lifted, err
+}
