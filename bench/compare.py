@@ -58,7 +58,7 @@ JOBS = {
     "airm24": (peers.airm24, lambda: transformed(peers.DATA / "ssvep" / "covs.npy", "spd | airm", np.mean), 1e-7),
     "airm93": (peers.airm93, lambda: transformed(HDM05, COV + " | airm", np.mean), 1e-7),
     "tangent": (peers.tangent, lambda: transformed(HDM05, COV + " | tangent", lambda v: np.linalg.norm(v, axis=1).mean()), 1e-5),
-    "isometry": (peers.isometry, lambda: transformed(HDM05, COV + " | isometry(dim=33)", lambda y: np.linalg.slogdet(y)[1].mean()), 0.05),
+    "isometry": (peers.isometry, lambda: transformed(HDM05, COV + " | isometry(dim=33)", lambda y: np.linalg.slogdet(y)[1].mean()), 0.2),  # the peer stops at 50 steps
 }
 
 

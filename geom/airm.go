@@ -17,8 +17,8 @@ import (
 
 // AIRM is the affine-invariant Riemannian metric: sqrt(Σ log² λ) over the eigenvalues of Y⁻¹X.
 //
-// Tables put one pair in each vector lane. A pair whose eigenvalues spread over
-// more than about 1e14 goes by itself, through singular values.
+// Tables put one pair in each vector lane. An ill-conditioned pair is solved in both
+// orders, and one with an eigenvalue past about 1e10 goes alone, through singular values.
 type AIRM struct{}
 
 // Pairs implements Metric.
@@ -111,16 +111,22 @@ func (b *airmBlock) distances(x *SPD, greaterToo bool) (dists [simd.MaxLanes]flo
 	for greater < len(b.points) && b.points[greater].compare(x) == 0 {
 		greater++
 	}
-	if lesser > 0 {
+	fromBlock := func() (left, right linalg.Stacked) {
 		b.Spread(b.other, x.unit)
-		sums := b.LogSquares(b.fill(b.inverses, &b.haveInverses, func(p *SPD) linalg.Triangle { return p.unitInverse() }), b.other, lesser)
+		return b.fill(b.inverses, &b.haveInverses, func(p *SPD) linalg.Triangle { return p.unitInverse() }), b.other
+	}
+	fromX := func() (left, right linalg.Stacked) {
+		b.Spread(b.other, x.unitInverse())
+		return b.other, b.fill(b.factors, &b.haveFactors, func(p *SPD) linalg.Triangle { return p.unit })
+	}
+	if lesser > 0 {
+		sums := b.LogSquares(fromBlock, fromX, 0, lesser)
 		for lane := 0; lane < lesser && err == nil; lane++ {
 			dists[lane], err = finishAIRM(b.points[lane], x, sums[lane])
 		}
 	}
 	if greaterToo && greater < len(b.points) {
-		b.Spread(b.other, x.unitInverse())
-		sums := b.LogSquares(b.other, b.fill(b.factors, &b.haveFactors, func(p *SPD) linalg.Triangle { return p.unit }), len(b.points))
+		sums := b.LogSquares(fromX, fromBlock, greater, len(b.points))
 		for lane := greater; lane < len(b.points) && err == nil; lane++ {
 			dists[lane], err = finishAIRM(x, b.points[lane], sums[lane])
 		}
@@ -148,7 +154,12 @@ func (AIRM) Slope(lambda float64) float64 { return 2 * math.Log(lambda) / lambda
 
 // Mean implements Averager: the point at which the tangent vectors sum to 0.
 func (m AIRM) Mean(ctx context.Context, points []*SPD) (*SPD, error) {
-	return descend(ctx, points, m.Term, math.Log, 1)
+	return descend(ctx, points, spread{m.Term, math.Log, func(a, b, logA, logB float64) float64 {
+		if math.Abs(logA-logB) < 1e-6 {
+			return 1
+		}
+		return (logA - logB) * (a + b) / (2 * (a - b))
+	}})
 }
 
 // Geodesic returns the point a fraction t of the way from a to b.

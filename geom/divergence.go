@@ -114,8 +114,11 @@ func (Stein) Gradients(x, y *SPD) (inX, inY *nd.Matrix, err error) {
 
 // Mean implements Averager: the M with M⁻¹ = mean ((X_i + M)/2)⁻¹.
 func (Stein) Mean(ctx context.Context, points []*SPD) (*SPD, error) {
-	term := func(l float64) float64 { return math.Log((1+l)/2) - math.Log(l)/2 }
-	return descend(ctx, points, term, func(l float64) float64 { return 2 * (l - 1) / (l + 1) }, 1000)
+	return descend(ctx, points, spread{
+		term:      func(l float64) float64 { return math.Log((1+l)/2) - math.Log(l)/2 },
+		pull:      func(l float64) float64 { return 2 * (l - 1) / (l + 1) },
+		stiffness: func(_, _, pullA, pullB float64) float64 { return 1 - pullA*pullB/4 },
+	})
 }
 
 // LogEuclid is the metric |log X − log Y|. It never exceeds AIRM, and is far cheaper.

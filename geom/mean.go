@@ -11,58 +11,105 @@ import (
 	"github.com/subtend/subtend/nd"
 )
 
-// A frame is a candidate mean M = G G', seen from which the points are W X W' with W = G⁻¹.
-// Moving G along a geodesic carries tangent vectors with it unchanged.
-type frame struct {
-	g, w *nd.Matrix
-	cost float64    // mean Σ term(λ)
-	pull *nd.Matrix // mean pull(W X W'), which is downhill, and 0 at the mean
+// A spread is a cost to minimise over M: the mean of Σ term(λ) over the eigenvalues of M⁻¹X_i.
+type spread struct {
+	term, pull func(lambda float64) float64 // pull is proportional to λ term'(λ)
+	// stiffness is the Hessian's factor on the entry that joins two eigenvectors.
+	stiffness func(a, b, pullA, pullB float64) float64
 }
 
-// descend minimises the mean of Σ term(λ) over the eigenvalues of M⁻¹X_i. It
-// repeats M = G exp(t·pull) G', with Barzilai and Borwein's step t up to longest,
-// halved whenever the cost would rise.
-func descend(ctx context.Context, points []*SPD, term, pull func(float64) float64, longest float64) (*SPD, error) {
-	const tolerance, mostSteps = 1e-10, 1000
+// A frame is a candidate mean M = G G', seen from which the points are W X W' with W = G⁻¹.
+type frame struct {
+	spread
+	g, w   *nd.Matrix
+	eigens []linalg.Eigen // of each W X W'
+	cost   float64
+	pulled *nd.Matrix // mean pull(W X W'), which is downhill, and 0 at the mean
+}
+
+// descend repeats M = G exp(t S) G', where S is Newton's step, and t is halved until the cost falls.
+func descend(ctx context.Context, points []*SPD, s spread) (*SPD, error) {
+	const tolerance, mostSteps = 1e-10, 200
 	start, err := startOfMean(points)
 	if err != nil {
 		return nil, err
 	}
-	at := frame{g: start.factor(), w: start.whitener()}
-	if err := at.survey(ctx, points, term, pull); err != nil {
+	at := frame{spread: s, g: start.factor(), w: start.whitener()}
+	if err := at.survey(ctx, points); err != nil {
 		return nil, err
 	}
-	t, least, stalled := 1.0, math.Inf(1), 0
-	for range mostSteps {
-		size := linalg.Norm(at.pull.Data)
-		if stalled++; size < least {
-			least, stalled = size, 0
-		}
-		if size < tolerance || stalled > 10 && size < 1e-4 { // ill-conditioned points leave a floor of rounding error
+	for steps, last := 0, math.Inf(1); steps < mostSteps; steps++ {
+		size := linalg.Norm(at.pulled.Data)
+		if size < tolerance || size < 1e-5 && size > last/2 { // ill-conditioned points leave a floor of rounding error
 			return fromFactor(at.g)
 		}
-		e, err := linalg.SymmetricEigen(at.pull)
+		last = size
+		step, err := at.newton(ctx, max(min(0.03, size)*size, tolerance/4))
 		if err != nil {
 			return nil, err
 		}
-		move := func(by float64) *nd.Matrix { return e.Func(func(v float64) float64 { return math.Exp(by * v / 2) }) }
-		t = min(t, 8/linalg.MaxAbs(e.Values))
-		next := frame{g: product(at.g, move(t)), w: product(move(-t), at.w)}
-		if err := next.survey(ctx, points, term, pull); err != nil {
-			return nil, err
+		for t := min(1, 4/linalg.MaxAbs(step.Values)); ; t /= 2 {
+			move := func(by float64) *nd.Matrix { return step.Func(func(v float64) float64 { return math.Exp(by * v / 2) }) }
+			next := frame{spread: s, g: product(at.g, move(t)), w: product(move(-t), at.w)}
+			if linalg.Norm(step.Values) < 1e-6 { // what is left is of the order of its square
+				return fromFactor(next.g)
+			}
+			if err := next.survey(ctx, points); err != nil {
+				return nil, err
+			}
+			if next.cost <= at.cost || size < 1e-3 || t < 1e-3 {
+				at = next
+				break
+			}
 		}
-		if next.cost > at.cost*(1+1e-9) && size > 1e-4 {
-			t /= 2
-			continue
-		}
-		change := at.pull.Clone()
-		simd.Axpy(-1, next.pull.Data, change.Data)
-		if bb := t * simd.Dot(at.pull.Data, change.Data) / simd.Dot(change.Data, change.Data); bb > 0 {
-			t = min(bb, longest)
-		}
-		at = next
 	}
 	return nil, errors.New("the mean did not converge")
+}
+
+// newton solves H S = pulled by conjugate gradients, to the given residual.
+func (f *frame) newton(ctx context.Context, tolerance float64) (linalg.Eigen, error) {
+	step, residual, direction := nd.NewMatrix(f.g.Rows, f.g.Rows), f.pulled.Clone(), f.pulled.Clone()
+	square := simd.Dot(residual.Data, residual.Data)
+	for i := 0; i < 50 && square > tolerance*tolerance; i++ {
+		bent, err := f.hessianTimes(ctx, direction)
+		if err != nil {
+			return linalg.Eigen{}, err
+		}
+		length := square / simd.Dot(direction.Data, bent)
+		simd.Axpy(length, direction.Data, step.Data)
+		simd.Axpy(-length, bent, residual.Data)
+		before := square
+		square = simd.Dot(residual.Data, residual.Data)
+		simd.Axpy(1, residual.Data, scaled(direction, square/before).Data)
+	}
+	return linalg.SymmetricEigen(step)
+}
+
+// hessianTimes returns mean V_i' (K_i ∘ V_i S V_i') V_i, where K_i holds the stiffnesses.
+func (f *frame) hessianTimes(ctx context.Context, s *nd.Matrix) ([]float64, error) {
+	n := s.Rows
+	total, err := par.Sum(ctx, len(f.eigens), 8, n*n, func(lo, hi int, sum []float64) error {
+		half, inner, pulls := nd.NewMatrix(n, n), nd.NewMatrix(n, n), make([]float64, n)
+		for _, e := range f.eigens[lo:hi] {
+			v := linalg.N(e.Vectors)
+			linalg.Sum{A: v, B: linalg.N(s)}.Set(half)
+			linalg.Sum{A: linalg.N(half), B: linalg.T(e.Vectors), Lower: true}.Set(inner)
+			for a, lambda := range e.Values {
+				pulls[a] = f.pull(lambda)
+				row := inner.Row(a)
+				for b, other := range e.Values[:a+1] {
+					row[b] *= f.stiffness(lambda, other, pulls[a], pulls[b]) / float64(len(f.eigens))
+				}
+			}
+			linalg.Sum{A: linalg.N(linalg.Mirror(inner)), B: v}.Set(half)
+			linalg.Sum{A: linalg.T(e.Vectors), B: linalg.N(half), Lower: true}.Add(&nd.Matrix{Rows: n, Cols: n, Data: sum})
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return linalg.Mirror(&nd.Matrix{Rows: n, Cols: n, Data: total}).Data, nil
 }
 
 // startOfMean is the geodesic midpoint of the arithmetic and harmonic means of the
@@ -98,17 +145,19 @@ func startOfMean(points []*SPD) (*SPD, error) {
 	return fromFactor(scaled(mid.unit.Dense(), math.Exp(logDet/float64(2*n))))
 }
 
-// survey sets the cost and the pull.
-func (f *frame) survey(ctx context.Context, points []*SPD, term, pull func(float64) float64) error {
+// survey decomposes the points as the frame sees them, and sums their cost and pull.
+func (f *frame) survey(ctx context.Context, points []*SPD) error {
 	n := f.g.Rows
+	f.eigens = make([]linalg.Eigen, len(points))
 	total, err := par.Sum(ctx, len(points), 8, n*n+1, func(lo, hi int, sum []float64) error {
-		for _, p := range points[lo:hi] {
+		for i, p := range points[lo:hi] {
 			e, err := linalg.EigenOfFactor(product(f.w, p.factor()))
 			if err != nil {
 				return err
 			}
-			simd.Axpy(1, e.Func(pull).Data, sum)
-			sum[n*n] += sumOf(e.Values, term)
+			f.eigens[lo+i] = e
+			simd.Axpy(1, e.Func(f.pull).Data, sum)
+			sum[n*n] += sumOf(e.Values, f.term)
 		}
 		return nil
 	})
@@ -116,7 +165,7 @@ func (f *frame) survey(ctx context.Context, points []*SPD, term, pull func(float
 		return err
 	}
 	simd.Scale(1/float64(len(points)), total)
-	f.pull, f.cost = &nd.Matrix{Rows: n, Cols: n, Data: total[:n*n]}, total[n*n]
+	f.pulled, f.cost = &nd.Matrix{Rows: n, Cols: n, Data: total[:n*n]}, total[n*n]
 	return nil
 }
 

@@ -84,6 +84,9 @@ func traceOn(basis, l *nd.Matrix) float64 {
 // maximise repeats W = the leading eigenvectors of L(W) + s W W'. With s = 0 that is
 // the paper's step, which can fall or cycle. Unless plain is set, s grows until a
 // step gains a quarter of what it predicts, so f never falls. The loss is −f.
+//
+// A fit that is still creeping after ten steps gains momentum: L gets a growing share
+// of its last change, for as long as the steps pass the same test.
 func (q quartic) maximise(ctx context.Context, basis *nd.Matrix, maxSteps int, plain bool) (*nd.Matrix, Trace, error) {
 	l, err := q.at(ctx, basis)
 	if err != nil {
@@ -91,9 +94,13 @@ func (q quartic) maximise(ctx context.Context, basis *nd.Matrix, maxSteps int, p
 	}
 	f, shift := traceOn(basis, l), 0.0
 	trace := Trace{Loss: []float64{-f}, Stop: OutOfSteps}
+	lastL, run := l, 0.0 // run counts the steps taken with momentum
 	for len(trace.Loss) <= cmp.Or(maxSteps, 200) {
 		size, shifted := linalg.Norm(l.Data), l.Clone()
 		simd.Axpy(shift, linalg.MulSymmetric(linalg.T(basis), linalg.N(basis)).Data, shifted.Data)
+		momentum := run / (run + 3)
+		simd.Axpy(momentum, l.Data, shifted.Data)
+		simd.Axpy(-momentum, lastL.Data, shifted.Data)
 		next, err := leadingRows(shifted, basis.Rows)
 		if err != nil {
 			return nil, trace, err
@@ -103,6 +110,10 @@ func (q quartic) maximise(ctx context.Context, basis *nd.Matrix, maxSteps int, p
 			return nil, trace, err
 		}
 		gain, predicted := traceOn(next, nextL)-f, 2*(traceOn(next, l)-f)
+		if momentum > 0 && gain < max(0, predicted/4) {
+			run = 0
+			continue
+		}
 		if !plain && gain < predicted/4-1e-14*size {
 			if shift > 1e12*size || size == 0 { // only rounding is left
 				trace.Stop = Converged
@@ -114,7 +125,10 @@ func (q quartic) maximise(ctx context.Context, basis *nd.Matrix, maxSteps int, p
 		if gain >= 0.75*predicted && predicted > 1e-10*size {
 			shift /= 2
 		}
-		basis, l, f = next, nextL, f+gain
+		if !plain && len(trace.Loss) >= 10 {
+			run++
+		}
+		basis, lastL, l, f = next, l, nextL, f+gain
 		trace.Loss = append(trace.Loss, -f)
 		if limit := 1e-7 * max(math.Abs(f), size); math.Abs(gain) <= limit && predicted <= 8*limit {
 			trace.Stop = Converged

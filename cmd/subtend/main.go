@@ -48,6 +48,7 @@ func run() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
 
+	defer runtime.KeepAlive(tuneCollector())
 	a := &app{console: newConsole()}
 	cmd, err := a.root().ExecuteContextC(a.watch(ctx))
 	a.clearProgress()
@@ -109,4 +110,15 @@ func version() string {
 		return info.Main.Version
 	}
 	return "(devel)"
+}
+
+// tuneCollector lets the heap grow by half, and by at least 100 MB, between collections.
+// Large jobs then peak lower, and small ones do not collect after every sample.
+// The block that it returns must stay reachable. It is never touched, so it takes no memory.
+func tuneCollector() []byte {
+	if os.Getenv("GOGC") != "" {
+		return nil
+	}
+	debug.SetGCPercent(50)
+	return make([]byte, 200<<20)
 }

@@ -18,6 +18,10 @@ type Pencils struct {
 	diag, offSquared     []float64 // of the tridiagonal form; offSquared[i] joins rows i−1 and i
 	u, p, y              []float64
 	minors               []float64
+
+	// log det(I + t S) and log det(I + t S⁻¹), by node and lane, for the nodes evaluated so far.
+	large, small [mostNodes][simd.MaxLanes]float64
+	evaluated    int
 }
 
 // Stacked holds a triangle in each lane, in a square with a border of zeros.
@@ -65,9 +69,47 @@ func (p *Pencils) Spread(m Stacked, t Triangle) {
 	}
 }
 
-// LogSquares returns the sum for F = left·right in each of the first count lanes.
-// It gives NaN where the eigenvalues spread too widely for F F' to be trusted.
-func (p *Pencils) LogSquares(left, right Stacked, count int) (sums [simd.MaxLanes]float64) {
+// A Pair gives the two triangles, in every lane, whose product is F.
+type Pair func() (left, right Stacked)
+
+// LogSquares returns the sum for lanes lo to hi−1. inverse gives F⁻¹, and is called only if
+// some eigenvalues are too small to trust in F F'. Where even that will not do, the sum is NaN.
+//
+// No eigenvalues are needed. log² λ is the integral over all u of
+// log((λ + e^u)(1 + λ e^u) / (λ (1 + e^u)²)), so with S = F F' and t = exp(−k h)
+//
+//	G_k = log det(I + t S) + log det(I + t S⁻¹) − 2 n log(1 + t)
+//	Σ log² λ = 2 h (G_0/2 + G_1 + … + G_K + G_K/(e^h − 1))
+//
+// where K is the first node from the 20th with G_K < 1e-5.
+func (p *Pencils) LogSquares(f, inverse Pair, lo, hi int) (sums [simd.MaxLanes]float64) {
+	p.reduce(f())
+	var doubtful []int
+	for l := lo; l < hi; l++ {
+		sum, spread := p.integrate(l)
+		if sums[l] = sum; sum < 1 { // the integral's error is absolute
+			sums[l] = p.fromEigenvalues(l)
+		} else if !(spread < widestSpread) {
+			doubtful = append(doubtful, l)
+		}
+	}
+	if doubtful == nil {
+		return sums
+	}
+	// Each determinant is now taken from the matrix in which its terms are large.
+	p.evaluateTo(mostNodes)
+	large := p.large
+	p.reduce(inverse())
+	p.evaluateTo(mostNodes)
+	p.small = large
+	for _, l := range doubtful {
+		sums[l], _ = p.integrate(l)
+	}
+	return sums
+}
+
+// reduce forms S, and makes it tridiagonal.
+func (p *Pencils) reduce(left, right Stacked) {
 	const rows, cols = simd.LaneTileRows, simd.LaneTileCols
 	n := p.order
 	for i := 0; i < n; i += rows {
@@ -81,13 +123,7 @@ func (p *Pencils) LogSquares(left, right Stacked, count int) (sums [simd.MaxLane
 		}
 	}
 	p.tridiagonalise()
-	sums = p.integrate(count)
-	for l, sum := range sums[:count] {
-		if sum < 1 { // the integral's error is absolute, so a small sum needs the eigenvalues
-			sums[l] = p.fromEigenvalues(l)
-		}
-	}
-	return sums
+	p.evaluated = 0
 }
 
 // tridiagonalise reduces s from the last row up. Each sweep finishes one
@@ -130,9 +166,12 @@ func (p *Pencils) tridiagonalise() {
 // The trapezoid rule's step and nodes, and how many rows a minor may span without overflow.
 const (
 	nodeStep              = 0.7
-	leastNodes, mostNodes = 20, 42
+	leastNodes, mostNodes = 20, 50
 	minorRows             = 24
 )
+
+// widestSpread is the largest tr(S) tr(S⁻¹) at which S alone gives the sum to about 1e-8.
+const widestSpread = 3e11
 
 var nodes, logOnePlusNodes = func() (t, logs [mostNodes]float64) {
 	for k := range t {
@@ -142,38 +181,31 @@ var nodes, logOnePlusNodes = func() (t, logs [mostNodes]float64) {
 	return t, logs
 }()
 
-// integrate needs no eigenvalues. log² λ is the integral over all u of
-// log((λ + e^u)(1 + λ e^u) / (λ (1 + e^u)²)), so with t = exp(−k h)
-//
-//	G_k = log(det(T + t I) det(I + t T)) − 2 n log(1 + t)
-//	Σ log² λ = 2 h (G_0/2 + G_1 + … + G_K + G_K/(e^h − 1))
-//
-// where K is the first node from the 20th with G_K < 1e-5.
-func (p *Pencils) integrate(count int) (sums [simd.MaxLanes]float64) {
-	var done [simd.MaxLanes]bool
-	lanes, left := p.lanes, count
-	for k := 0; k < mostNodes && left > 0; k += 2 {
-		logs := p.logMinors((*[2]float64)(nodes[k:]))
-		for l := range count {
-			for node := k; node < k+2 && !done[l]; node++ {
-				at := 2*(node-k)*lanes + l
-				g := logs[at] + logs[at+lanes] - 2*float64(p.order)*logOnePlusNodes[node]
-				if node == 0 {
-					g /= 2
-				}
-				if sums[l] += 2 * nodeStep * g; node >= leastNodes && !(g >= 1e-5) {
-					sums[l] += 2 * nodeStep * g / math.Expm1(nodeStep)
-					done[l], left = true, left-1
-				}
-			}
+// integrate applies the trapezoid rule in one lane, and estimates tr(S) tr(S⁻¹) from its last node.
+func (p *Pencils) integrate(lane int) (sum, spread float64) {
+	for k, t := range &nodes {
+		p.evaluateTo(k + 1)
+		large, small := p.large[k][lane], p.small[k][lane]
+		g := large + small - 2*float64(p.order)*logOnePlusNodes[k]
+		if k == 0 {
+			g /= 2
+		}
+		if sum += g; k >= leastNodes && g < 1e-5 && math.Abs(sum) <= math.MaxFloat64 {
+			return 2 * nodeStep * (sum + g/math.Expm1(nodeStep)), large * small / (t * t)
 		}
 	}
-	for l := range count {
-		if !done[l] || math.IsInf(sums[l], 0) {
-			sums[l] = math.NaN()
+	return math.NaN(), math.NaN()
+}
+
+// evaluateTo makes sure of the first n nodes. As det S = 1, det(I + t S⁻¹) = det(S + t I).
+func (p *Pencils) evaluateTo(n int) {
+	for ; p.evaluated < n; p.evaluated += 2 {
+		logs := p.logMinors((*[2]float64)(nodes[p.evaluated:]))
+		for k := range 2 {
+			copy(p.small[p.evaluated+k][:], logs[2*k*p.lanes:][:p.lanes])
+			copy(p.large[p.evaluated+k][:], logs[(2*k+1)*p.lanes:][:p.lanes])
 		}
 	}
-	return sums
 }
 
 // logMinors returns log det(T + t I) and log det(I + t T) for each t, as four entries.

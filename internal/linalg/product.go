@@ -66,6 +66,12 @@ func Product(ctx context.Context, a, b Operand) (*nd.Matrix, error) {
 	return c, Sum{A: a, B: b}.AddParallel(ctx, c)
 }
 
+// Set overwrites c with the sum, on the calling goroutine.
+func (s Sum) Set(c *nd.Matrix) {
+	clear(c.Data)
+	s.Add(c)
+}
+
 // Add adds the sum to c on the calling goroutine.
 func (s Sum) Add(c *nd.Matrix) {
 	buffer := buffers.Get().(*[]float64)
@@ -100,6 +106,9 @@ func (s Sum) AddParallel(ctx context.Context, c *nd.Matrix) error {
 
 var buffers = sync.Pool{New: func() any { return new([]float64) }}
 
+// inPlace reports whether whole panels of B are read where they lie, as those of a narrow matrix can be.
+func (s Sum) inPlace() bool { return s.B.colStep == 1 && s.B.rowStep < 128 }
+
 // pack copies depth rows of B, from row k, into panels that are one tile wide.
 func (s Sum) pack(buffer *[]float64, k, depth int) []float64 {
 	b, width := s.B, simd.TileCols()
@@ -112,6 +121,8 @@ func (s Sum) pack(buffer *[]float64, k, depth int) []float64 {
 		panel, cols := panels[left*depth:][:width*depth], min(width, b.cols-left)
 		if cols < width {
 			clear(panel)
+		} else if s.inPlace() {
+			continue
 		}
 		src := b.data[k*b.rowStep+left*b.colStep:]
 		if b.colStep == 1 {
@@ -135,39 +146,52 @@ func (s Sum) addRows(c *nd.Matrix, top, k, depth int, panels []float64) {
 	a, width := s.A, simd.TileCols()
 	bottom := min(top+rowBlock, c.Rows)
 
-	// Rows short of a whole tile are copied beside zeros.
-	whole := bottom - (bottom-top)%height
-	var lastRows [height * depthBlock]float64
-	for i := whole; i < bottom; i++ {
-		for p := range depth {
-			lastRows[(i-whole)*depth+p] = a.data[i*a.rowStep+(k+p)*a.colStep]
+	var few []float64 // a matrix shorter than a tile is copied above zeros
+	if bottom < height {
+		var space [height * depthBlock]float64
+		few = space[:]
+		for i := range bottom {
+			for p := range depth {
+				few[i*depth+p] = a.data[i*a.rowStep+(k+p)*a.colStep]
+			}
 		}
 	}
-	var edge [height * 16]float64
+	var edge [height * 16]float64 // a tile that overhangs c is computed here
 	for left := 0; left < c.Cols; left += width {
-		panel, cols := panels[left*depth:], min(width, c.Cols-left)
+		panel, panelRow, cols := panels[left*depth:], width, min(width, c.Cols-left)
+		if cols == width && s.inPlace() {
+			panel, panelRow = s.B.data[k*s.B.rowStep+left:], s.B.rowStep
+		}
 		for i := top; i < bottom; i += height {
-			if s.Lower && left >= i+height {
-				continue
-			}
-			rows := min(height, bottom-i)
-			src, rowStep, colStep := a.data[i*a.rowStep+k*a.colStep:], a.rowStep, a.colStep
-			if rows < height {
-				src, rowStep, colStep = lastRows[:], depth, 1
-			}
-			dst := c.Data[i*c.Cols+left:]
-			if rows == height && cols == width {
-				simd.Tile(s.Term, depth, src, rowStep, colStep, panel, dst, c.Cols)
-				continue
-			}
-			for r := range rows {
-				copy(edge[r*width:], dst[r*c.Cols:][:cols])
-			}
-			simd.Tile(s.Term, depth, src, rowStep, colStep, panel, edge[:], width)
-			for r := range rows {
-				copy(dst[r*c.Cols:][:cols], edge[r*width:])
+			rows, dst := min(height, bottom-i), c.Data[i*c.Cols+left:]
+			switch {
+			case s.Lower && left >= i+height:
+			case rows == height && cols == width:
+				simd.Tile(s.Term, depth, a.data[i*a.rowStep+k*a.colStep:], a.rowStep, a.colStep, panel, dst, panelRow, c.Cols)
+			case bottom >= height: // reach back over rows that are done, and keep only the new ones
+				back := height - rows
+				addEdge(edge[:], back, rows, cols, dst, c.Cols, func() {
+					simd.Tile(s.Term, depth, a.data[(i-back)*a.rowStep+k*a.colStep:], a.rowStep, a.colStep, panel, edge[:], panelRow, width)
+				})
+			default:
+				addEdge(edge[:], 0, rows, cols, dst, c.Cols, func() {
+					simd.Tile(s.Term, depth, few, depth, 1, panel, edge[:], panelRow, width)
+				})
 			}
 		}
+	}
+}
+
+// addEdge copies part of dst into a tile from its row back on, runs tile, and copies that part out again.
+func addEdge(edge []float64, back, rows, cols int, dst []float64, dstRow int, tile func()) {
+	width := simd.TileCols()
+	clear(edge)
+	for r := range rows {
+		copy(edge[(back+r)*width:], dst[r*dstRow:][:cols])
+	}
+	tile()
+	for r := range rows {
+		copy(dst[r*dstRow:][:cols], edge[(back+r)*width:])
 	}
 }
 

@@ -27,16 +27,16 @@ func dotAxpyAVX2(alpha float64, x, y, z []float64) float64
 func rotateAVX2(c, s float64, x, y []float64)
 
 //go:noescape
-func productAVX2(depth int, a *float64, aRow, aStep int, b, c *float64, cRow int)
+func productAVX2(depth int, a *float64, aRow, aStep int, b, c *float64, bRow, cRow int)
 
 //go:noescape
-func productAVX512(depth int, a *float64, aRow, aStep int, b, c *float64, cRow int)
+func productAVX512(depth int, a *float64, aRow, aStep int, b, c *float64, bRow, cRow int)
 
 //go:noescape
-func squaredDiffAVX2(depth int, a *float64, aRow, aStep int, b, c *float64, cRow int)
+func squaredDiffAVX2(depth int, a *float64, aRow, aStep int, b, c *float64, bRow, cRow int)
 
 //go:noescape
-func squaredDiffAVX512(depth int, a *float64, aRow, aStep int, b, c *float64, cRow int)
+func squaredDiffAVX512(depth int, a *float64, aRow, aStep int, b, c *float64, bRow, cRow int)
 
 //go:noescape
 func hammingAVX2(n int, a, b *uint64, stride int, counts *[4]uint64)

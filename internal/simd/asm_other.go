@@ -11,8 +11,8 @@ var (
 	dotAxpyAVX2 func(alpha float64, x, y, z []float64) float64
 	rotateAVX2  func(c, s float64, x, y []float64)
 
-	productAVX2, productAVX512         func(depth int, a *float64, aRow, aStep int, b, c *float64, cRow int)
-	squaredDiffAVX2, squaredDiffAVX512 func(depth int, a *float64, aRow, aStep int, b, c *float64, cRow int)
+	productAVX2, productAVX512         func(depth int, a *float64, aRow, aStep int, b, c *float64, bRow, cRow int)
+	squaredDiffAVX2, squaredDiffAVX512 func(depth int, a *float64, aRow, aStep int, b, c *float64, bRow, cRow int)
 
 	hammingAVX2, hammingAVX512 func(n int, a, b *uint64, stride int, counts *[4]uint64)
 

@@ -74,7 +74,7 @@ func TestTile(t *testing.T) {
 						x, y := a[i*stride[0]+k*stride[1]], b[k*cols+j]
 						want[i*(cols+3)+j] += [...]float64{x * y, (x - y) * (x - y)}[term]
 					}
-					Tile(term, depth, a, stride[0], stride[1], b, c, cols+3)
+					Tile(term, depth, a, stride[0], stride[1], b, c, cols, cols+3)
 					near(t, "Tile", c, want)
 				}
 			}
@@ -106,7 +106,7 @@ func BenchmarkTile(b *testing.B) {
 		const depth = 192
 		x, y, c := make([]float64, TileRows*depth), make([]float64, depth*16), make([]float64, TileRows*16)
 		for b.Loop() {
-			Tile(Product, depth, x, depth, 1, y, c, 16)
+			Tile(Product, depth, x, depth, 1, y, c, 16, 16)
 		}
 		b.ReportMetric(float64(2*depth*TileRows*TileCols())*float64(b.N)/b.Elapsed().Seconds()/1e9, "GFLOP/s")
 	})

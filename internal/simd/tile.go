@@ -21,29 +21,29 @@ const (
 
 // Tile adds to a block of TileRows x TileCols results:
 //
-//	c[i*cRow+j] += Σ_k term(a[i*aRow+k*aStep], b[k*TileCols+j]),   k < depth
+//	c[i*cRow+j] += Σ_k term(a[i*aRow+k*aStep], b[k*bRow+j]),   k < depth
 //
 // Each sum starts from c and takes k in order, so its bits do not depend on its
 // place in the block, or on how a long sum is cut into calls.
-func Tile(term Term, depth int, a []float64, aRow, aStep int, b, c []float64, cRow int) {
+func Tile(term Term, depth int, a []float64, aRow, aStep int, b, c []float64, bRow, cRow int) {
 	cols := TileCols()
-	_, _, _ = a[(TileRows-1)*aRow+(depth-1)*aStep], b[depth*cols-1], c[(TileRows-1)*cRow+cols-1]
+	_, _, _ = a[(TileRows-1)*aRow+(depth-1)*aStep], b[(depth-1)*bRow+cols-1], c[(TileRows-1)*cRow+cols-1]
 	switch {
 	case active == avx512 && term == Product:
-		productAVX512(depth, &a[0], aRow, aStep, &b[0], &c[0], cRow)
+		productAVX512(depth, &a[0], aRow, aStep, &b[0], &c[0], bRow, cRow)
 	case active == avx512:
-		squaredDiffAVX512(depth, &a[0], aRow, aStep, &b[0], &c[0], cRow)
+		squaredDiffAVX512(depth, &a[0], aRow, aStep, &b[0], &c[0], bRow, cRow)
 	case active == avx2 && term == Product:
-		productAVX2(depth, &a[0], aRow, aStep, &b[0], &c[0], cRow)
+		productAVX2(depth, &a[0], aRow, aStep, &b[0], &c[0], bRow, cRow)
 	case active == avx2:
-		squaredDiffAVX2(depth, &a[0], aRow, aStep, &b[0], &c[0], cRow)
+		squaredDiffAVX2(depth, &a[0], aRow, aStep, &b[0], &c[0], bRow, cRow)
 	default:
 		for i := range TileRows {
 			row := (*[8]float64)(c[i*cRow:])
 			if term == Product {
-				productRow(a[i*aRow:], aStep, b[:depth*8], row)
+				productRow(depth, a[i*aRow:], aStep, b, bRow, row)
 			} else {
-				squaredDiffRow(a[i*aRow:], aStep, b[:depth*8], row)
+				squaredDiffRow(depth, a[i*aRow:], aStep, b, bRow, row)
 			}
 		}
 	}
@@ -51,10 +51,10 @@ func Tile(term Term, depth int, a []float64, aRow, aStep int, b, c []float64, cR
 
 // The Go twins keep one row of the tile in registers.
 
-func productRow(a []float64, aStep int, b []float64, c *[8]float64) {
+func productRow(depth int, a []float64, aStep int, rows []float64, bRow int, c *[8]float64) {
 	c0, c1, c2, c3, c4, c5, c6, c7 := c[0], c[1], c[2], c[3], c[4], c[5], c[6], c[7]
-	for at := 0; len(b) >= 8; at, b = at+aStep, b[8:] {
-		x := a[at]
+	for k := range depth {
+		x, b := a[k*aStep], (*[8]float64)(rows[k*bRow:])
 		c0 += x * b[0]
 		c1 += x * b[1]
 		c2 += x * b[2]
@@ -67,10 +67,10 @@ func productRow(a []float64, aStep int, b []float64, c *[8]float64) {
 	*c = [8]float64{c0, c1, c2, c3, c4, c5, c6, c7}
 }
 
-func squaredDiffRow(a []float64, aStep int, b []float64, c *[8]float64) {
+func squaredDiffRow(depth int, a []float64, aStep int, rows []float64, bRow int, c *[8]float64) {
 	c0, c1, c2, c3, c4, c5, c6, c7 := c[0], c[1], c[2], c[3], c[4], c[5], c[6], c[7]
-	for at := 0; len(b) >= 8; at, b = at+aStep, b[8:] {
-		x := a[at]
+	for k := range depth {
+		x, b := a[k*aStep], (*[8]float64)(rows[k*bRow:])
 		c0 += (x - b[0]) * (x - b[0])
 		c1 += (x - b[1]) * (x - b[1])
 		c2 += (x - b[2]) * (x - b[2])

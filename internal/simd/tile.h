@@ -19,8 +19,9 @@
 	MOVQ aStep+24(FP), R9; \
 	MOVQ b+32(FP), SI; \
 	MOVQ c+40(FP), DI; \
-	MOVQ cRow+48(FP), R10; \
-	SHLQ $3, R8; SHLQ $3, R9; SHLQ $3, R10; \
+	MOVQ bRow+48(FP), R11; \
+	MOVQ cRow+56(FP), R10; \
+	SHLQ $3, R11; SHLQ $3, R8; SHLQ $3, R9; SHLQ $3, R10; \
 	LEAQ (AX)(R8*2), BX; ADDQ R8, BX; \
 	MOVQ DI, DX; \
 	LOAD(V0, V1); LOAD(V2, V3); LOAD(V4, V5); LOAD(V6, V7); LOAD(V8, V9); LOAD(V10, V11); \
@@ -28,7 +29,7 @@ step: \
 	VMOVUPD (SI), V12; VMOVUPD W(SI), V13; \
 	TERM((AX), V0, V1); TERM((AX)(R8*1), V2, V3); TERM((AX)(R8*2), V4, V5); \
 	TERM((BX), V6, V7); TERM((BX)(R8*1), V8, V9); TERM((BX)(R8*2), V10, V11); \
-	ADDQ R9, AX; ADDQ R9, BX; ADDQ $(2*W), SI; \
+	ADDQ R9, AX; ADDQ R9, BX; ADDQ R11, SI; \
 	DECQ CX; \
 	JNZ  step; \
 	STORE(V0, V1); STORE(V2, V3); STORE(V4, V5); STORE(V6, V7); STORE(V8, V9); STORE(V10, V11); \

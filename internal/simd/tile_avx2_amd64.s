@@ -4,8 +4,8 @@
 #include "width_avx2.h"
 #include "tile.h"
 
-TEXT ·productAVX2(SB), NOSPLIT, $0-56
+TEXT ·productAVX2(SB), NOSPLIT, $0-64
 	TILE(PRODUCT)
 
-TEXT ·squaredDiffAVX2(SB), NOSPLIT, $0-56
+TEXT ·squaredDiffAVX2(SB), NOSPLIT, $0-64
 	TILE(SQUARED_DIFF)

@@ -4,8 +4,8 @@
 #include "width_avx512.h"
 #include "tile.h"
 
-TEXT ·productAVX512(SB), NOSPLIT, $0-56
+TEXT ·productAVX512(SB), NOSPLIT, $0-64
 	TILE(PRODUCT)
 
-TEXT ·squaredDiffAVX512(SB), NOSPLIT, $0-56
+TEXT ·squaredDiffAVX512(SB), NOSPLIT, $0-64
 	TILE(SQUARED_DIFF)
