@@ -180,3 +180,19 @@ func CheckSpelling(column string, values []string) error {
 	}
 	return clash
 }
+
+// Values returns each sample's label as a number, or 0 if it has none.
+func Values(samples []Sample) ([]float64, error) {
+	values := make([]float64, len(samples))
+	var cells []string
+	for _, s := range samples {
+		cells = append(cells, s.Label)
+	}
+	for i, parse := 0, table.NumberParser(cells); i < len(samples); i++ {
+		var err error
+		if values[i], err = parse(cmp.Or(cells[i], "0")); err != nil {
+			return nil, fmt.Errorf("%s: its label: %w", samples[i].Name, err)
+		}
+	}
+	return values, nil
+}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/internal/linalg"
 	. "github.com/subtend/subtend/internal/testkit"
 	"github.com/subtend/subtend/nd"
 	"github.com/subtend/subtend/pipe"
@@ -174,4 +175,26 @@ func TestNoiseAloneIsUnknown(t *testing.T) {
 	if p := Must(model.Predict(t.Context(), noise)); !p.Unknown {
 		t.Errorf("noise is %+v", p)
 	}
+}
+
+func TestSignFlipTest(t *testing.T) {
+	zeros := make([]float64, 100)
+	Within(t, "six of six", signFlipTest([]float64{1, 2, 3, 4, 5, 6}, zeros), 2.0/64, 0)
+	Within(t, "no gap", signFlipTest(zeros, zeros), 1, 0)
+	Within(t, "60 against 40", signFlipTest(slices.Repeat([]float64{1, 1, 1, -1, -1}, 20), zeros), 0.0455, 1e-4)
+}
+
+func TestRegressionOnASphereInThirtyDimensions(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it inverts many large matrices")
+	}
+	rng := Rand(1)
+	axes, x := linalg.Orthonormalise(Noise(rng, 3, 30)), Noise(rng, 1500, 3)
+	set := makeSet(x.Rows, func(i int) ([]float64, any, any) {
+		p := linalg.Orthonormalise(x.RowRange(i, i+1))
+		return linalg.Mul(linalg.N(p), linalg.N(axes)).Data, math.Sin(3*p.Data[0]) + p.Data[1]*p.Data[2], ""
+	})
+	r := Must(Run(t.Context(), set, []string{"flat | euclid | hermite(n=8, q=2) | ridge"}, Options{Regress: true, Split: Must(ParseSplit("holdout:0.2"))}))
+	t.Logf("R² is %.8f", r.Results[0].R2)
+	Within(t, "R²", r.Results[0].R2, 1, 0.01)
 }

@@ -20,6 +20,8 @@ func TestAccuracyOnPublicData(t *testing.T) {
 		{"acconeer", "by:session", "transpose | center | stft(window=64, hop=16)" + tail, []float64{96.0}, 3},
 		{"sonar", "by:fold", "iq | stft(window=128, hop=16)" + tail, []float64{79.7}, 3},
 		{"asl-radar", "by:subject", "yen(to=binary) | flat | pca(dim=30) | euclid | hermite(n=8, q=18) | svm(c=10)", []float64{58.9}, 3},
+		{"asl-radar", "by:subject", "yen(to=binary) | subspace(rank=5) | projection | gauss(gamma=0.2) | svm(c=10)", []float64{48.7}, 3},
+		{"avletters", "by:subject", "center | arma(dim=5, blocks=5) | projection | gauss(gamma=0.2) | svm(c=10)", []float64{27.8}, 3},
 		{"hdm05", "given:split", "transpose | cov(ridge=1e-5) | {{none, isometry(dim=33)} | airm | knn(k=1), airm | mdm, tangent-lr}", []float64{97.0, 98.0, 89.9, 99.0}, 2.1},
 		{"ssvep", "by:subject", "spd | {airm | mdm, tangent | logistic(c={1, 0.01})}", []float64{61.3, 60.0, 65.4}, 2.1},
 		{"eth80", "given:split", "cov2d | {{none, isometry(dim={38,33,28,23})} | airm | knn(k=1), airm | mdm, tangent-lr}", []float64{87.5, 85, 82.5, 77.5, 80, 90, 97.5}, 5},

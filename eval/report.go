@@ -1,13 +1,10 @@
 package eval
 
 import (
-	"math"
-	"slices"
+	"cmp"
+	"context"
 	"strings"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
-	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/pipe"
 )
 
@@ -17,29 +14,48 @@ type Report struct {
 	Duplicates int      `json:"duplicates"` // samples that copy an earlier one
 	Split      string   `json:"split"`
 	Seed       uint64   `json:"seed"`
-	Classes    []string `json:"classes"`
+	Classes    []string `json:"classes"` // none for a regression
 	Results    []Result `json:"results"`
+	Best       int      `json:"best"` // the index of the result with the fewest errors
 	Notes      []string `json:"notes"`
 	Skipped    []string `json:"skipped"` // each unusable sample, with the cause
+	Details    *Details `json:"-"`       // if Options asked for them
 }
 
-// A Result is one row of the comparison. Accuracies run from 0 to 1.
+// A Result is one row of the comparison.
 type Result struct {
-	Pipeline      string  `json:"pipeline"` // with every option spelled out; as it was typed, if tuned
-	Label         string  `json:"label"`    // with only the options that were typed
-	TrainFraction float64 `json:"train_fraction"`
-	Error         string  `json:"error,omitempty"`
-	*Score                // nil if there is an Error
+	Pipeline      string         `json:"pipeline"` // with every option spelled out; as it was typed, if tuned
+	Label         string         `json:"label"`    // with only the options that were typed
+	Settings      []pipe.Setting `json:"-"`
+	TrainFraction float64        `json:"train_fraction"`
+	Error         string         `json:"error,omitempty"`
+	*Score                       // nil if there is an Error
 }
 
-// A Score is how a pipeline did.
+// A Score is how a pipeline did. It has a Classification or a Regression.
 type Score struct {
-	Accuracy         float64      `json:"accuracy"`          // pooled over all held-out predictions
-	BalancedAccuracy float64      `json:"balanced_accuracy"` // the mean over classes
-	Interval         [2]float64   `json:"interval"`          // 95%, for Accuracy
-	Folds            []FoldResult `json:"folds"`
-	Confusion        [][]int      `json:"confusion"` // true class, then predicted
-	Seconds          Seconds      `json:"seconds"`
+	*Classification
+	*Regression
+	// PValue is the chance of so large a gap to the best row, if the two were equally good.
+	PValue  float64      `json:"p_value"`
+	Folds   []FoldResult `json:"folds"`
+	Seconds Seconds      `json:"seconds"`
+
+	losses []float64 // of each group, or else each distinct sample
+}
+
+// A Classification has shares from 0 to 1.
+type Classification struct {
+	Accuracy         float64    `json:"accuracy"`          // pooled over all held-out predictions
+	BalancedAccuracy float64    `json:"balanced_accuracy"` // the mean over classes
+	Interval         [2]float64 `json:"interval"`          // 95%, for Accuracy
+	Confusion        [][]int    `json:"confusion"`         // true class, then predicted
+}
+
+// A Regression is pooled over all held-out estimates.
+type Regression struct {
+	RMSE float64 `json:"rmse"`
+	R2   float64 `json:"r2"`
 }
 
 // A FoldResult is how a pipeline did on one held-out group or fold.
@@ -47,7 +63,8 @@ type FoldResult struct {
 	Name     string         `json:"name"`
 	Train    int            `json:"train"`
 	Test     int            `json:"test"`
-	Accuracy float64        `json:"accuracy"`
+	Accuracy *float64       `json:"accuracy,omitempty"`
+	RMSE     *float64       `json:"rmse,omitempty"`
 	Chosen   string         `json:"chosen,omitempty"` // by tuning
 	Reducers []pipe.Reducer `json:"reducers,omitempty"`
 }
@@ -59,107 +76,47 @@ type Seconds struct {
 	Test    float64 `json:"test"`
 }
 
-func (st *study) report(rows []row, fractions []float64, jobs []job) (*Report, error) {
+func (st *study) report(ctx context.Context, rows []row, fractions []float64, jobs []job, details bool) (r *Report, err error) {
+	r = &Report{Samples: len(st.usable), Duplicates: st.copies, Split: st.split.String(), Seed: st.seed, Classes: []string{}, Best: -1}
+	if st.values == nil {
+		r.Classes = st.classes
+	}
+	var failure error
+	jobsAt := func(result int) []job {
+		return jobs[result%len(fractions)*len(jobs)/len(fractions):][:len(jobs)/len(fractions)]
+	}
+	for k, row := range rows {
+		for _, fraction := range fractions {
+			result := Result{Pipeline: row.text, Label: strings.Join(strings.Fields(row.text), " "), TrainFraction: fraction}
+			if spec := row.candidates[0]; !row.chooses() {
+				result.Pipeline, result.Label, result.Settings = spec.String(), spec.Short(), spec.Settings()
+			}
+			if result.Score, err = st.score(jobsAt(len(r.Results)), k, row.chooses()); err != nil {
+				result.Error, failure = err.Error(), cmp.Or(failure, err)
+			} else if r.Best < 0 || sum(result.losses) < sum(r.Results[r.Best].losses) {
+				r.Best = len(r.Results)
+			}
+			r.Results = append(r.Results, result)
+		}
+	}
+	if r.Best < 0 {
+		return nil, failure
+	}
+	for _, result := range r.Results {
+		if result.Score != nil {
+			result.PValue = signFlipTest(result.losses, r.Results[r.Best].losses)
+		}
+	}
 	for _, j := range jobs {
 		for _, note := range j.notes {
 			st.note("%s", note)
 		}
 	}
-	r := &Report{
-		Samples: len(st.usable), Duplicates: st.copies, Split: st.split.String(), Seed: st.seed, Classes: st.classes,
-		Notes: append([]string{}, st.notes...), Skipped: append([]string{}, st.skipped...),
-	}
-	var failures []error
-	folds := len(jobs) / len(fractions)
-	for k, row := range rows {
-		for f, fraction := range fractions {
-			result := Result{Pipeline: row.candidates[0].String(), Label: row.candidates[0].Short(), TrainFraction: fraction}
-			if len(row.candidates) > 1 {
-				result.Pipeline, result.Label = row.text, strings.Join(strings.Fields(row.text), " ")
-			}
-			var err error
-			if result.Score, err = st.score(jobs[f*folds:][:folds], k, len(row.candidates) > 1); err != nil {
-				result.Error, failures = err.Error(), append(failures, err)
-			}
-			r.Results = append(r.Results, result)
+	if details {
+		if r.Details, err = st.details(ctx, jobsAt(r.Best), r.Best/len(fractions)); err != nil {
+			return nil, err
 		}
 	}
-	if len(failures) == len(r.Results) {
-		return nil, failures[0]
-	}
+	r.Notes, r.Skipped = append([]string{}, st.notes...), append([]string{}, st.skipped...)
 	return r, nil
-}
-
-// score marks one row's predictions. It is the only place where test labels meet them.
-func (st *study) score(jobs []job, row int, tuned bool) (*Score, error) {
-	s := &Score{Confusion: make([][]int, len(st.classes))}
-	for class := range s.Confusion {
-		s.Confusion[class] = make([]int, len(st.classes))
-	}
-	var cost pipe.Cost
-	var right, total float64
-	tested := map[int]bool{}
-	for _, j := range jobs {
-		t, hits := j.trials[row], 0.0
-		if t.err != nil {
-			return nil, t.err
-		}
-		for k, i := range j.test {
-			predicted := learn.Best(t.Scores[k])
-			if s.Confusion[st.class[i]][predicted]++; predicted == st.class[i] {
-				hits++
-			}
-			tested[st.original[i]] = true
-		}
-		f := FoldResult{Name: j.name, Train: len(j.train), Test: len(j.test), Accuracy: hits / float64(len(j.test)), Reducers: t.Reducers}
-		if tuned {
-			f.Chosen = t.chosen.Short()
-		}
-		s.Folds, right, total = append(s.Folds, f), right+hits, total+float64(len(j.test))
-		cost.Add(t.Cost)
-	}
-	s.Accuracy, s.BalancedAccuracy = right/total, meanRecall(s.Confusion)
-	s.Seconds = Seconds{cost.Prepare().Seconds(), cost.Fit.Seconds(), cost.Test.Seconds()}
-
-	// Repeats and copies add no evidence, and nor do more samples of the same few people.
-	effective, quantile := float64(len(tested)), distuv.UnitNormal.Quantile(0.975)
-	s.Interval = wilson(s.Accuracy, effective, quantile)
-	if variance := betweenGroups(s.Folds, s.Accuracy, total); st.split.kind == "by" && variance > 0 {
-		quantile = distuv.StudentsT{Sigma: 1, Nu: float64(len(jobs) - 1)}.Quantile(0.975)
-		groups := wilson(s.Accuracy, s.Accuracy*(1-s.Accuracy)/variance, quantile)
-		s.Interval = [2]float64{min(s.Interval[0], groups[0]), max(s.Interval[1], groups[1])}
-	}
-	return s, nil
-}
-
-func meanRecall(confusion [][]int) float64 {
-	var sum, classes float64
-	for class, row := range confusion {
-		if slices.Max(row) > 0 {
-			count := 0
-			for _, n := range row {
-				count += n
-			}
-			sum, classes = sum+float64(row[class])/float64(count), classes+1
-		}
-	}
-	return sum / classes
-}
-
-// wilson is the score interval for a share p of n trials:
-//
-//	(p + z²/2n ± z sqrt(p(1−p)/n + z²/4n²)) / (1 + z²/n)
-func wilson(p, n, z float64) [2]float64 {
-	centre, half, scale := p+z*z/(2*n), z*math.Sqrt(p*(1-p)/n+z*z/(4*n*n)), 1+z*z/n
-	return [2]float64{max(0, min(p, (centre-half)/scale)), min(1, max(p, (centre+half)/scale))}
-}
-
-// betweenGroups is the variance of the pooled accuracy p when whole groups are what is sampled:
-//
-//	G/(G−1) Σ_g (n_g (p_g − p) / n)²
-func betweenGroups(folds []FoldResult, p, n float64) (variance float64) {
-	for _, f := range folds {
-		variance += math.Pow(float64(f.Test)*(f.Accuracy-p)/n, 2)
-	}
-	return variance * float64(len(folds)) / float64(max(1, len(folds)-1))
 }

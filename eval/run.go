@@ -22,6 +22,9 @@ type row struct {
 	candidates []pipe.Spec
 }
 
+// chooses reports whether each fold picks its own pipeline.
+func (r row) chooses() bool { return len(r.candidates) > 1 }
+
 // A trial is what one row gave on one fold.
 type trial struct {
 	pipe.Outcome
@@ -74,7 +77,7 @@ func Run(ctx context.Context, set *data.Set, pipelines []string, opts Options) (
 	if err != nil {
 		return nil, err
 	}
-	return st.report(rows, fractions, jobs)
+	return st.report(ctx, rows, fractions, jobs, opts.Details)
 }
 
 // Check reports settings that no data could satisfy.

@@ -31,6 +31,10 @@ type Options struct {
 	Tune bool
 	// SkipBad goes on without the samples that cannot be used.
 	SkipBad bool
+	// Regress takes the labels as numbers to estimate.
+	Regress bool
+	// Details adds to a Report what a page about it shows.
+	Details bool
 	Seed    uint64
 }
 
@@ -41,9 +45,10 @@ type study struct {
 	usable   []int
 	classes  []string
 	class    []int
-	original []int    // the first sample identical to each
-	groups   []string // that inner folds keep apart; nil if there are none
-	isTest   []bool   // for a given split
+	values   []float64 // of a regression, which has one class
+	original []int     // the first sample identical to each
+	groups   []string  // that inner folds keep apart; nil if there are none
+	isTest   []bool    // for a given split
 	split    Split
 	seed     uint64
 
@@ -68,6 +73,11 @@ func newStudy(ctx context.Context, set *data.Set, specs []pipe.Spec, opts Option
 			return nil, err
 		}
 	}
+	if opts.Regress {
+		if err := st.readValues(specs); err != nil {
+			return nil, err
+		}
+	}
 	if err := st.readColumns(needLabels); err != nil {
 		return nil, err
 	}
@@ -83,7 +93,7 @@ func newStudy(ctx context.Context, set *data.Set, specs []pipe.Spec, opts Option
 	}
 	st.original, st.copies = data.Originals(st.cache.Digests)
 	st.readLabels()
-	if needLabels && len(st.classes) < 2 {
+	if needLabels && !opts.Regress && len(st.classes) < 2 {
 		return nil, fmt.Errorf("every sample has the label %q, and two classes are needed", st.classes[0])
 	}
 	return st, nil
@@ -106,6 +116,17 @@ func (st *study) rejectUnlabelled(skipBad bool) error {
 		st.samples[i].Load = func(context.Context) (nd.Array, error) { return nd.Array{}, noLabel }
 	}
 	return nil
+}
+
+// readValues takes each label as a number.
+func (st *study) readValues(specs []pipe.Spec) (err error) {
+	for _, spec := range specs {
+		err = cmp.Or(err, spec.CheckRegression())
+	}
+	if err == nil {
+		st.values, err = data.Values(st.samples)
+	}
+	return err
 }
 
 // readColumns settles the split, and reads the columns that it and the inner folds need.
@@ -146,12 +167,19 @@ func (st *study) readColumns(splits bool) (err error) {
 			st.isTest = append(st.isTest, side == "test")
 		}
 	}
+	if st.values != nil {
+		labels = nil
+	}
 	return cmp.Or(data.CheckSpelling("label", labels), data.CheckSpelling("group", st.groups))
 }
 
 // readLabels numbers the classes of the usable samples, if they all have labels, and notes what is odd.
 func (st *study) readLabels() {
 	st.class = make([]int, len(st.samples))
+	if st.values != nil {
+		st.classes = []string{"value"}
+		return
+	}
 	var labels []string
 	for _, i := range st.usable {
 		labels = append(labels, st.samples[i].Label)
@@ -185,6 +213,9 @@ func (st *study) training(index []int) pipe.Training {
 	for _, i := range index {
 		if st.classes != nil {
 			t.Labels.Of = append(t.Labels.Of, st.class[i])
+		}
+		if st.values != nil {
+			t.Labels.Values = append(t.Labels.Values, st.values[i])
 		}
 	}
 	return t

@@ -3,11 +3,11 @@ package eval
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/internal/par"
-	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/pipe"
 	"github.com/subtend/subtend/progress"
 )
@@ -33,26 +33,24 @@ func (st *study) choose(ctx context.Context, candidates []pipe.Spec, train []int
 	if err := par.DoAtMost(ctx, len(jobs), st.foldsAtOnce(), func(j int) error { return st.runJob(ctx, &jobs[j], rows, step) }); err != nil {
 		return best, cost, err
 	}
-	mostRight := -1
+	least := math.Inf(1)
 	for c, candidate := range candidates {
-		right := 0
+		loss := 0.0
 		for _, j := range jobs {
 			t := j.trials[c]
 			if cost.Add(t.Cost); t.err != nil {
-				right, err = -1, t.err
+				loss, err = math.Inf(1), t.err
 				break
 			}
 			for k, i := range j.test {
-				if learn.Best(t.Scores[k]) == st.class[i] {
-					right++
-				}
+				loss += st.loss(i, t.Scores[k])
 			}
 		}
-		if right > mostRight {
-			best, mostRight = candidate, right
+		if loss < least {
+			best, least = candidate, loss
 		}
 	}
-	if mostRight >= 0 {
+	if best.Learns() {
 		err = nil
 	}
 	return best, cost, err

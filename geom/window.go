@@ -97,6 +97,18 @@ func (w Window) Fill(v *Vector) nd.Array {
 	return nd.Real(values, slices.Clone(w)...)
 }
 
+// FillSingle is Fill into dst, in single precision, times gain.
+func (w Window) FillSingle(dst []float32, v *Vector, gain float64) {
+	line := make([]float64, w.width())
+	for i := range w.lines() {
+		clear(line)
+		w.write(v, i, line)
+		for j, x := range line {
+			dst[i*len(line)+j] = float32(gain * x)
+		}
+	}
+}
+
 // Rows returns a matrix with each vector, filled to the window, in a row.
 func (w Window) Rows(vectors []*Vector) *nd.Matrix {
 	m := nd.NewMatrix(len(vectors), w.Size())

@@ -100,6 +100,9 @@ func SpacingOf(dists *nd.Matrix) (Spacing, error) {
 	return spacing, nil
 }
 
+// Separation returns the least distance between distinct training points, the η of equation 4.8.
+func (s Spacing) Separation() float64 { return s[0] }
+
 // Median returns the typical spacing.
 func (s Spacing) Median() float64 { return (s[(len(s)-1)/2] + s[len(s)/2]) / 2 }
 

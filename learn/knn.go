@@ -10,7 +10,7 @@ import (
 // KNN lets the K nearest training points vote, or all of them if there are fewer.
 type KNN struct{ K int }
 
-// Neighbours is a fitted KNN. A class's score is its share of the votes.
+// Neighbours is a fitted KNN. A class's score is its share of the votes, and a number is the voters' mean.
 type Neighbours struct {
 	k      int
 	labels Labels
@@ -34,7 +34,11 @@ func (n *Neighbours) Scores(dists []float64) ([]float64, error) {
 	}
 	voters, scores := Nearest(dists, n.k), make([]float64, n.labels.Classes)
 	for _, i := range voters {
-		scores[n.labels.Of[i]]++
+		if n.labels.Values != nil {
+			scores[0] += n.labels.Values[i]
+		} else {
+			scores[n.labels.Of[i]]++
+		}
 	}
 	for class := range scores {
 		scores[class] /= float64(len(voters))

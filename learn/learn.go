@@ -15,12 +15,38 @@ import (
 type Labels struct {
 	Of      []int
 	Classes int
+	// Values, if set, are numbers to estimate. There is then one class, whose score is the estimate.
+	Values []float64
+}
+
+// Numbers returns the labels of a regression.
+func Numbers(values []float64) Labels { return Labels{make([]int, len(values)), 1, values} }
+
+// Mean returns the mean of the Values.
+func (l Labels) Mean() (mean float64) {
+	for _, v := range l.Values {
+		mean += v / float64(len(l.Values))
+	}
+	return mean
+}
+
+// targets returns a row for each class: 1 at its members, or else the Values.
+func (l Labels) targets() *nd.Matrix {
+	m := nd.NewMatrix(l.Classes, len(l.Of))
+	for i, class := range l.Of {
+		m.Set(class, i, 1)
+	}
+	copy(m.Data, l.Values)
+	return m
 }
 
 // Check reports labels that are missing or out of range.
 func (l Labels) Check() error {
 	if len(l.Of) == 0 {
 		return errors.New("there are no training samples")
+	}
+	if l.Values != nil && (len(l.Values) != len(l.Of) || l.Classes != 1 || nd.FirstNonFinite(l.Values) >= 0) {
+		return errors.New("a finite number is needed for each sample")
 	}
 	for i, class := range l.Of {
 		if class < 0 || class >= l.Classes {

@@ -3,7 +3,7 @@ package pipe
 import "slices"
 
 // catalogue lists every stage, in the order of the help.
-var catalogue = slices.Concat(prepareStages, vectorStages, spdStages, reducerStages, cloudStages, kernelStages, learnerStages)
+var catalogue = slices.Concat(prepareStages, vectorStages, spdStages, reducerStages, subspaceStages, cloudStages, kernelStages, learnerStages, expansionStages, networkStages)
 
 // A Preset is a name for a chain of stages.
 type Preset struct {
@@ -17,6 +17,13 @@ var presets = []Preset{
 	{"pca-knn", "flat | pca(dim=30) | euclid | knn(k=5)", "the radar paper's nearest-neighbour baseline"},
 	{"pca-locsvm16", "flat | pca(dim=30) | euclid | hermite(n=16, q=2) | svm(c=10)", "its smaller localized kernel"},
 	{"pca-locsvm64", "flat | pca(dim=30) | euclid | hermite(n=64, q=18) | svm(c=10)", "its larger localized kernel"},
+	{"gaussian-svd", "svd(rank=4) | svddist(power=2) | gauss(gamma=1) | svm(c=10)", "its Gaussian kernel on singular vectors and values; after yen(to=unit) it takes rank=3"},
+	{"laplace-svd", "svd(rank=11) | svddist(power=1) | laplace(gamma=1) | svm(c=10)", "its Laplace kernel on them; after yen(to=unit) it takes rank=19"},
+	{"grassmann-svd", "subspace(rank=5) | projection | gauss(gamma=0.2) | svm(c=10)", "its Grassmann kernel; after yen(to=unit) it takes rank=7"},
+	{"arma-grassmann", "arma(dim=5, blocks=5) | projection | gauss(gamma=0.2) | svm(c=10)", "its Grassmann kernel for video"},
+	{"euclid-svm", "flat | euclid | gauss | svm(c=10)", "its Euclidean baseline for video"},
+	{"pca-emd", "cloud | pca(dim=10) | emd | knn(k=1)", "its baseline by the earth mover's distance between frames"},
+	{"pca-hd", "cloud | pca(dim=10) | hausdorff | knn(k=1)", "the same by the Hausdorff distance"},
 	{"tangent-lr", "tangent | logistic(c=1)", "the usual classifier of covariances; it follows cov or spd"},
 }
 

@@ -44,11 +44,11 @@ func (p *parser) check(f form, needLearner bool) (spec Spec) {
 				st.args[o.Name] = o.Default
 			}
 			maps.Copy(st.args, c.given)
+			for _, implied := range s.implies {
+				v = append(v, step{stage: implied, args: st.args, implied: true})
+			}
 			if have = s.out; have == scores {
 				spec.learner = &st
-				if s.in == vectors { // a distance tells what is unlike the training data
-					v = append(v, step{stage: find("euclid", vectors), implied: true})
-				}
 			} else {
 				v = append(v, st)
 			}

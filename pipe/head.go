@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 
 	"github.com/subtend/subtend/internal/par"
 	"github.com/subtend/subtend/internal/simd"
@@ -95,6 +96,14 @@ func (f *Fold) trainingFor(ctx context.Context, v view) (*training, error) {
 	return t, err
 }
 
+// judgeKey names the learner if it has a say in the kernels, as that of a regression does.
+func (f *Fold) judgeKey(spec Spec) string {
+	if l := spec.learner; l != nil && l.leaveOneOut != nil && f.train.Labels.Values != nil {
+		return l.full()
+	}
+	return ""
+}
+
 // fitKernels returns a head with no rule yet.
 func (f *Fold) fitKernels(ctx context.Context, spec Spec) (h head, err error) {
 	for i, v := range spec.views {
@@ -102,12 +111,15 @@ func (f *Fold) fitKernels(ctx context.Context, spec Spec) (h head, err error) {
 			break
 		}
 		last := v[len(v)-1]
-		k, err := remember(&f.memo, fitting, "kernel "+v.key(), func() (k fittedKernel, err error) {
+		k, err := remember(&f.memo, fitting, "kernel "+v.key()+f.judgeKey(spec), func() (k fittedKernel, err error) {
 			t, err := f.trainingFor(ctx, v)
+			if l := spec.learner; f.judgeKey(spec) != "" {
+				t.judge = func(gram *nd.Matrix) (float64, error) { return l.leaveOneOut(ctx, l.args, t, gram) }
+			}
 			if k.gamma = last.args.float("gamma"); err == nil && k.gamma == 0 {
 				var dists *nd.Matrix
 				if dists, err = f.measure(ctx, spec, trainSide)(i); err == nil {
-					k.gamma, err = last.fitKernel(last.args, t, dists)
+					k.gamma, err = last.fitKernel(ctx, last.args, t, dists)
 				}
 			}
 			if err == nil {
@@ -125,7 +137,7 @@ func (f *Fold) fitKernels(ctx context.Context, spec Spec) (h head, err error) {
 
 // trainTable is head.table for the training points themselves.
 func (f *Fold) trainTable(ctx context.Context, spec Spec, h head) (*nd.Matrix, error) {
-	return remember(&f.memo, fitting, "gram "+Spec{views: spec.views}.String(), func() (*nd.Matrix, error) {
+	return remember(&f.memo, fitting, "gram "+Spec{views: spec.views}.String()+f.judgeKey(spec), func() (*nd.Matrix, error) {
 		return h.average(func(v int) (*nd.Matrix, error) {
 			dists, err := f.measure(ctx, spec, trainSide)(v)
 			if err != nil || h.kernels == nil {
@@ -146,13 +158,24 @@ func (f *Fold) fitHead(ctx context.Context, spec Spec) (head, error) {
 		if err = cmp.Or(err, t.Labels.Check()); err != nil {
 			return h, err
 		}
-		if l := spec.learner; l.fitScorer != nil {
+		if l := spec.learner; t.Labels.Values != nil && !l.regresses {
+			err = spec.CheckRegression()
+		} else if l.fitScorer != nil {
 			h.scorer, err = l.fitScorer(ctx, l.args, t)
 		} else {
 			h.rule, err = l.fitRule(ctx, l.args, t, func() (*nd.Matrix, error) { return f.trainTable(ctx, spec, h) })
 		}
 		return h, f.blame(*spec.learner, trainSide, err)
 	})
+}
+
+// fillEstimate puts the training mean where a regression has no estimate, and reports whether it did.
+func fillEstimate(scores []float64, labels learn.Labels) bool {
+	if !math.IsNaN(scores[0]) {
+		return false
+	}
+	scores[0] = labels.Mean()
+	return true
 }
 
 // An Outcome is what a trial gave.
@@ -177,6 +200,11 @@ func (f *Fold) Trial(ctx context.Context, spec Spec) (Outcome, error) {
 			return nil, err
 		}
 		scores, err := h.scores(ctx, points, f.measure(ctx, spec, testSide))
+		for _, s := range scores {
+			if fillEstimate(s, f.train.Labels) {
+				f.note("%s had no estimate for some test samples, which count as the training mean", spec.learner.name)
+			}
+		}
 		return scores, f.blame(*spec.learner, testSide, err)
 	})
 	return Outcome{scores, f.memo.settle(), f.reducers(spec)}, err

@@ -18,15 +18,16 @@ type Model struct {
 	// Reject is the share of genuine samples that may be called unknown.
 	Reject float64
 
-	spec     Spec
-	input    Input
-	classes  []string
-	labels   learn.Labels
-	mappings map[string]mapping // by the key of the chain up to each fitted step
-	views    []modelView
-	head     head
-	spacing  learn.Spacing // of genuine samples, in units of novelty
-	textures [2]texture    // the least and the greatest that are usual
+	spec       Spec
+	input      Input
+	classes    []string
+	labels     learn.Labels
+	mappings   map[string]mapping // by the key of the chain up to each fitted step
+	views      []modelView
+	head       head
+	spacing    learn.Spacing // of genuine samples, in units of novelty
+	separation float64
+	textures   [2]texture // the least and the greatest that are usual
 }
 
 type modelView struct {
@@ -75,7 +76,7 @@ func (c *Cache) Fit(ctx context.Context, spec Spec, train Training, classes []st
 
 // fitSpacing learns how far a genuine sample lies from the nearest training sample.
 func (m *Model) fitSpacing(dists measure) error {
-	for v := range m.views {
+	for v := 0; v < len(m.views) && len(m.views) > 1; v++ {
 		d, err := dists(v)
 		if err != nil {
 			return err
@@ -90,11 +91,17 @@ func (m *Model) fitSpacing(dists measure) error {
 	if err == nil {
 		m.spacing, err = learn.SpacingOf(joint)
 	}
+	if err == nil {
+		m.separation = m.spacing.Separation()
+	}
 	return err
 }
 
 // novelty joins the views' distances into one: the root mean square of each over its median spacing.
 func (m *Model) novelty(dists measure) (joint *nd.Matrix, err error) {
+	if len(m.views) == 1 {
+		return dists(0)
+	}
 	for v, mv := range m.views {
 		d, err := dists(v)
 		if err != nil {
@@ -118,6 +125,12 @@ func (m *Model) Spec() Spec { return m.spec }
 
 // Classes returns the class names, in the order of a Prediction's scores.
 func (m *Model) Classes() []string { return slices.Clone(m.classes) }
+
+// Regresses reports whether the model estimates a number. It then has one class.
+func (m *Model) Regresses() bool { return m.labels.Values != nil }
+
+// Separation returns the least distance between distinct training samples, in the units of Prediction.Distance.
+func (m *Model) Separation() float64 { return m.separation }
 
 // Input describes the recordings that the model was trained on.
 func (m *Model) Input() Input { return m.input }

@@ -29,6 +29,12 @@ var examples = []string{
 	"stft(window=16, hop=4) | equalize | hog | flat | euclid | mdm",
 	"spd | tangent | pca | logistic",
 	"cov2d | airm | knn",
+	"stft(window=16, hop=4) | svd(rank=2) | svddist | gauss | ridge",
+	"stft(window=16, hop=4) | subspace(rank=1) | geodesic | mdm",
+	"arma(dim=2, blocks=3) | projection | hermite(q=4) | direct",
+	"stft(window=16, hop=8) | cloud | (emd | gauss) + (hausdorff | gauss) | ridge(centres=9)",
+	"stft(window=16, hop=8) | resize(rows=40, cols=40) | cnn2(epochs=30, rate=0.01)",
+	"stft(window=16, hop=8) | resize(rows=61, cols=61) | cnn1(epochs=12, batch=8)",
 }
 
 var classNames = []string{"high", "low", "middle"}

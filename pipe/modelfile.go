@@ -51,6 +51,7 @@ func (m *Model) Write(out io.Writer) (err error) {
 		return json.NewEncoder(out).Encode(meta{formatName, FormatVersion, m.spec.String(), m.input, m.classes, m.Reject})
 	})
 	w.ints("labels", m.labels.Of)
+	w.floats("values", m.labels.Values)
 	saved := map[string]bool{}
 	for k, v := range m.spec.views {
 		w := w.in("view%d", k)
@@ -70,6 +71,7 @@ func (m *Model) Write(out io.Writer) (err error) {
 	}
 	if l := m.spec.learner; l != nil {
 		w.floats("spacing", m.spacing)
+		w.number("separation", m.separation)
 		w.floats("texture_low", m.textures[0][:])
 		w.floats("texture_high", m.textures[1][:])
 		if w := w.in("%s", l.name); l.fitScorer != nil {
@@ -164,6 +166,9 @@ func readModel(head meta, r *reader) *Model {
 	}
 	m := &Model{Reject: head.Reject, spec: specs[0], input: head.Input, classes: head.Classes, mappings: map[string]mapping{}}
 	m.labels = learn.Labels{Of: r.ints("labels", anySize), Classes: len(m.classes)}
+	if values := r.floats("values", anySize); len(values) > 0 {
+		m.labels.Values = values
+	}
 	if len(m.labels.Of) > 0 || m.spec.Learns() {
 		r.fail(m.labels.Check())
 	}
@@ -171,7 +176,7 @@ func readModel(head meta, r *reader) *Model {
 		m.readView(v, r.in("view%d", k))
 	}
 	if l := m.spec.learner; l != nil && r.ok() {
-		m.spacing = r.floats("spacing", anySize)
+		m.spacing, m.separation = r.floats("spacing", anySize), r.number("separation")
 		copy(m.textures[0][:], r.floats("texture_low", len(texture{})))
 		copy(m.textures[1][:], r.floats("texture_high", len(texture{})))
 		r.require(slices.IsSorted(m.spacing))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/subtend/subtend/data"
@@ -19,7 +20,9 @@ import (
 type Prediction struct {
 	Label  string    // the class with the highest score; of several, the first
 	Scores []float64 // in the order of Model.Classes
-	// Distance is to the nearest training sample, where 1 is typical among them.
+	Value  float64   // the estimate of a regression, which Label then spells
+	// Distance is to the nearest training sample. With several views, it is the
+	// root mean square of their distances, each over its median spacing.
 	Distance float64
 	Unknown  bool // the recording is unlike the training data, so Label means little
 }
@@ -181,6 +184,10 @@ func (m *Model) decide(ctx context.Context, queries []*query) ([]Prediction, err
 		nearest := slices.Min(novelty.Row(i))
 		unknown := m.spacing.Unusual(nearest, m.Reject) || !queries[i].texture.within(m.textures)
 		answers[i] = Prediction{Label: m.classes[learn.Best(s)], Scores: s, Distance: nearest, Unknown: unknown}
+		if p := &answers[i]; m.Regresses() {
+			p.Unknown = fillEstimate(s, m.labels) || unknown
+			p.Value, p.Label = s[0], strconv.FormatFloat(s[0], 'g', -1, 64)
+		}
 	}
 	return answers, nil
 }

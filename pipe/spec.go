@@ -6,6 +6,7 @@
 package pipe
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -54,7 +55,12 @@ func (v view) texts(text func(step) string) (parts []string) {
 }
 
 // key names the result of the view's last step.
-func (v view) key() string { return strings.Join(v.texts(step.full), " | ") }
+func (v view) key() (key string) {
+	for _, s := range v {
+		key += s.full() + " | "
+	}
+	return key
+}
 
 // out is the kind that the view ends in.
 func (v view) out() *kind {
@@ -127,6 +133,14 @@ func (s Spec) text(text func(step) string) string {
 
 // Learns reports whether the pipeline ends in a learner.
 func (s Spec) Learns() bool { return s.learner != nil }
+
+// CheckRegression refuses a learner that cannot estimate numbers.
+func (s Spec) CheckRegression() error {
+	if s.learner != nil && !s.learner.regresses {
+		return fmt.Errorf("%s tells classes apart, and cannot estimate numbers; use ridge, direct or knn", s.learner.name)
+	}
+	return nil
+}
 
 // Axes is the most axes that the pipeline takes a sample to have, or 0 if it takes any.
 func (s Spec) Axes() int {

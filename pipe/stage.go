@@ -22,6 +22,8 @@ type stage struct {
 	axes       int // that it takes an array to have; 0 for any number
 	gain       response
 
+	implies []*stage // run before it, with its options, and have no text
+
 	each func(args, any) (any, error) // on one sample, with nothing learned; it runs before any fit
 
 	fit  func(context.Context, args, *training) (mapping, error)
@@ -29,8 +31,12 @@ type stage struct {
 
 	metric func(args) metric
 
-	fitKernel  func(args, *training, *nd.Matrix) (scale float64, err error)
+	fitKernel  func(context.Context, args, *training, *nd.Matrix) (scale float64, err error)
 	makeKernel func(a args, t *training, scale float64) (learn.Kernel, error)
+
+	regresses bool // a learner can estimate numbers
+	// leaveOneOut is its mean squared error on them, by which a kernel picks its width.
+	leaveOneOut func(ctx context.Context, a args, t *training, gram *nd.Matrix) (float64, error)
 
 	fitScorer  func(context.Context, args, *training) (mapping, error)
 	loadScorer func(args, *training, *reader) mapping
@@ -44,9 +50,10 @@ type stage struct {
 type training struct {
 	Training
 	points []any
-	kind   *kind                            // of the points
-	metric metric                           // that follows them, for a kernel or a learner
-	dists  func(metric) (*nd.Matrix, error) // among the points; shared, so not to be changed
+	kind   *kind                                  // of the points
+	metric metric                                 // that follows them, for a kernel or a learner
+	dists  func(metric) (*nd.Matrix, error)       // among the points; shared, so not to be changed
+	judge  func(gram *nd.Matrix) (float64, error) // the leaveOneOut of a regression's learner
 	note   func(format string, a ...any)
 	// final is set when the fit will be saved, so that it must work on samples that no table holds.
 	final bool

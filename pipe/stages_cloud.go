@@ -13,6 +13,12 @@ var clouds = &kind{
 	array: func(p any) nd.Array { return p.(*geom.Cloud).Array() },
 	bytes: func(p any) int { return 8 * p.(*geom.Cloud).Len() * p.(*geom.Cloud).Dim() },
 	sizes: func(p any) []int { return []int{p.(*geom.Cloud).Dim(), 0} },
+	save: func(w *writer, points []any) {
+		saveMatrices(w, points, func(c *geom.Cloud) *nd.Matrix { return &nd.Matrix{Rows: c.Dim(), Cols: c.Len(), Data: c.Array().Re} })
+	},
+	load: func(r *reader) []any {
+		return loadMatrices(r, func(m *nd.Matrix) (*geom.Cloud, error) { return geom.NewCloud(m.Array()) })
+	},
 }
 
 var cloudStages = []*stage{
@@ -31,6 +37,14 @@ var cloudStages = []*stage{
 			return cloudProjection{projection{p}}, err
 		},
 		load: func(_ args, r *reader) mapping { return cloudProjection{loadProjection(r)} },
+	},
+	{
+		name: "emd", in: clouds, out: distances, metric: fixed(geom.EMD{}),
+		help: "the earth mover's distance, by exact transport",
+	},
+	{
+		name: "hausdorff", in: clouds, out: distances, metric: fixed(geom.Hausdorff{}),
+		help: "the farthest that a point of either cloud lies from the other",
 	},
 }
 

@@ -1,6 +1,9 @@
 package pipe
 
 import (
+	"cmp"
+	"context"
+	"math"
 	"slices"
 
 	"github.com/subtend/subtend/geom"
@@ -13,7 +16,7 @@ var kernelStages = []*stage{
 		name: "gauss", in: distances, out: kernelValues,
 		help:    "exp(-gamma d^2)",
 		options: []Option{gamma("auto is 1 over the median d^2 between training samples")},
-		fitKernel: func(_ args, _ *training, dists *nd.Matrix) (float64, error) {
+		fitKernel: func(_ context.Context, _ args, _ *training, dists *nd.Matrix) (float64, error) {
 			median, err := learn.MedianDistance(dists)
 			return 1 / (median * median), err
 		},
@@ -23,7 +26,7 @@ var kernelStages = []*stage{
 		name: "laplace", in: distances, out: kernelValues,
 		help:    "exp(-gamma d)",
 		options: []Option{gamma("auto is 1 over the median d between training samples")},
-		fitKernel: func(_ args, _ *training, dists *nd.Matrix) (float64, error) {
+		fitKernel: func(_ context.Context, _ args, _ *training, dists *nd.Matrix) (float64, error) {
 			median, err := learn.MedianDistance(dists)
 			return 1 / median, err
 		},
@@ -37,7 +40,7 @@ var kernelStages = []*stage{
 		options: []Option{
 			number("n", 8, 1, learn.MaxN, "the bandwidth N"),
 			whole("q", 18, 1, learn.MaxQ, "the dimension of the data's manifold; at most that of the vectors is used"),
-			number("width", 1.5, 0.01, 1000, "k falls to 1/2 at this many median nearest-neighbour distances"),
+			number("width", 0, 0.01, 1000, "k falls to 1/2 at this many median nearest-neighbour distances; auto is 1.5 for classes, and found by leave-one-out error for numbers").or("auto"),
 			choice("scale", "how gamma=auto is found: from width, or as 0.8 over the largest training distance, like the paper's code", "nearest", "largest"),
 			gamma("the factor on distances"),
 		},
@@ -63,7 +66,7 @@ func hermiteShape(a args, t *training) (*learn.Hermite, error) {
 	return learn.NewHermite(a.float("n"), q)
 }
 
-func fitHermite(a args, t *training, dists *nd.Matrix) (float64, error) {
+func fitHermite(ctx context.Context, a args, t *training, dists *nd.Matrix) (float64, error) {
 	spacing, err := learn.SpacingOf(dists)
 	if err != nil {
 		return 0, err
@@ -75,5 +78,20 @@ func fitHermite(a args, t *training, dists *nd.Matrix) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return shape.Spanning(a.float("width") * spacing.Median()).Scale, nil
+	at := func(width float64) learn.Localized { return shape.Spanning(width * spacing.Median()) }
+	best := cmp.Or(a.float("width"), 1.5)
+	if a["width"] != "auto" || t.judge == nil {
+		return at(best).Scale, nil
+	}
+	least := math.Inf(1)
+	for _, width := range []float64{1.5, 3, 6, 12, 24} { // a smooth function wants more width than classes do
+		gram, err := learn.Gram(ctx, at(width), dists)
+		if err != nil {
+			return 0, err
+		}
+		if loss, err := t.judge(gram); err == nil && loss < least {
+			best, least = width, loss
+		}
+	}
+	return at(best).Scale, ctx.Err()
 }

@@ -9,7 +9,7 @@ import (
 
 var learnerStages = []*stage{
 	{
-		name: "knn", in: distances, out: scores,
+		name: "knn", in: distances, out: scores, regresses: true,
 		help:    "the nearest training samples vote; a score is a share of the votes",
 		options: []Option{whole("k", 5, 1, 10000, "how many vote")},
 		fitRule: func(_ context.Context, a args, t *training, _ func() (*nd.Matrix, error)) (learn.Rule, error) {
@@ -27,7 +27,7 @@ var learnerStages = []*stage{
 		help: "the nearest class mean; the scores are a softmax of minus the squared distances",
 	},
 	{
-		name: "logistic", in: vectors, out: scores, fitScorer: fitLinear, loadScorer: loadLinear,
+		name: "logistic", in: vectors, out: scores, fitScorer: fitLinear, loadScorer: loadLinear, implies: []*stage{euclidStage},
 		help:    "multinomial logistic regression, with no standardising; the scores are its probabilities",
 		options: []Option{number("c", 1, 1e-12, 1e12, "the inverse of the penalty on weights")},
 	},

@@ -10,17 +10,25 @@ import (
 
 var pcaOptions = []Option{whole("dim", 30, 1, 4096, "components to keep, at most")}
 
-var vectorStages = []*stage{
-	{
-		name: "flat", in: arrays, out: vectors,
-		help: "all the values as one vector, padded or cropped about the centre to the training size",
-		each: plain(geom.NewVector),
-		fit: func(_ context.Context, _ args, t *training) (mapping, error) {
-			w, err := geom.WindowOf(typed[*geom.Vector](t.points))
-			return window{w}, err
-		},
-		load: func(_ args, r *reader) mapping { return window{r.shape("window")} },
+var flatStage = &stage{
+	name: "flat", in: arrays, out: vectors,
+	help: "all the values as one vector, padded or cropped about the centre to the training size",
+	each: plain(geom.NewVector),
+	fit: func(_ context.Context, _ args, t *training) (mapping, error) {
+		w, err := geom.WindowOf(typed[*geom.Vector](t.points))
+		return window{w}, err
 	},
+	load: func(_ args, r *reader) mapping { return window{r.shape("window")} },
+}
+
+// A learner that reads vectors implies euclidStage, to tell what is unlike its training data.
+var euclidStage = &stage{
+	name: "euclid", in: vectors, out: distances, metric: fixed(geom.Euclid{}),
+	help: "the Euclidean distance",
+}
+
+var vectorStages = []*stage{
+	flatStage,
 	{
 		name: "pca", in: vectors, out: vectors,
 		help:    "the leading principal components, without whitening; of clouds, those of all their points",
@@ -28,10 +36,7 @@ var vectorStages = []*stage{
 		fit:     fitPCA,
 		load:    func(_ args, r *reader) mapping { return loadProjection(r) },
 	},
-	{
-		name: "euclid", in: vectors, out: distances, metric: fixed(geom.Euclid{}),
-		help: "the Euclidean distance",
-	},
+	euclidStage,
 }
 
 // window is the fitted part of flat. It passes most vectors through, so their distances stay shared.

@@ -67,7 +67,10 @@ func (f *Fold) output(ctx context.Context, spec Spec) (*Output, error) {
 
 // Transform returns what the model makes of new samples, up to its learner if it has one.
 func (m *Model) Transform(ctx context.Context, samples []data.Sample) (*Output, error) {
-	v := m.spec.views[0].before(func(s step) bool { return s.implied })
+	v := m.spec.views[0]
+	if v[max(0, len(v)-1):].out() == distances && v[len(v)-1].implied { // by the learner
+		v = v.maps()
+	}
 	_, measures := v.metric()
 	finish := func(ctx context.Context, queries []*query) ([]any, error) {
 		byView, err := m.mapViews(ctx, queries)

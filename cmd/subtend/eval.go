@@ -1,10 +1,8 @@
 package main
 
 import (
-	"fmt"
-	"slices"
-	"strconv"
-	"strings"
+	"cmp"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -31,12 +29,16 @@ func (a *app) eval() *cobra.Command {
 	flags.IntVar(&opts.Repeats, "repeats", 1, "draw a kfold or holdout split this many times")
 	flags.Float64SliceVar(&opts.TrainFractions, "train-fraction", nil, "train on these `SHARES` of each fold, for a learning curve")
 	flags.BoolVar(&opts.Tune, "tune", false, "pick among each pipeline's alternatives on inner folds")
+	output := addReportFlags(cmd, "")
 	cmd.MarkFlagsMutuallyExclusive("split", "test")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		ctx := cmd.Context()
 		if err := opts.Check(); err != nil {
 			return usageError{err}
+		}
+		if err := output.check(); err != nil {
+			return err
 		}
 		for i, value := range pipelines {
 			if pipelines[i], err = pipelineText(value); err != nil {
@@ -65,116 +67,13 @@ func (a *app) eval() *cobra.Command {
 			}
 			pipelines = []string{text}
 		}
-		opts.Seed = a.seed
+		opts.Seed, opts.Details = a.seed, output.wanted()
 		report, err := eval.Run(ctx, set, pipelines, *opts)
 		if err != nil {
 			return err
 		}
-		return a.printReport(report)
+		failed := a.printReport(report)
+		return cmp.Or(output.write(ctx, report, filepath.Base(args[0])), failed)
 	}
 	return cmd
-}
-
-func (a *app) printReport(r *eval.Report) (err error) {
-	a.report(r.Notes, r.Skipped)
-	if a.json {
-		a.printJSON(r)
-	} else {
-		a.printResults(r)
-	}
-	for i, result := range r.Results {
-		if result.Score == nil {
-			a.complain(fmt.Errorf("row %d: %s", i+1, result.Error))
-			err = errReported
-		}
-	}
-	return err
-}
-
-func percent(share float64) string { return strconv.FormatFloat(100*share, 'f', 1, 64) }
-func seconds(s float64) string     { return strconv.FormatFloat(s, 'f', 2, 64) + "s" }
-
-func (a *app) printResults(r *eval.Report) {
-	copies := ""
-	if r.Duplicates > 0 {
-		copies = ", " + count(r.Duplicates, "copy", "copies")
-	}
-	a.printf("%d samples%s, %d classes, split %s\n", r.Samples, copies, len(r.Classes), plain(r.Split))
-	shared, labels := sharedStart(r.Results)
-	if shared != "" {
-		a.printf("every row starts: %s |\n", plain(shared))
-	}
-	rows := [][]string{{"#", "accuracy", "95% interval", "balanced", "prepare", "train", "test", "pipeline"}}
-	for i, result := range r.Results {
-		if result.TrainFraction < 1 {
-			labels[i] += fmt.Sprintf("   (on %g%% of the training samples)", 100*float32(result.TrainFraction))
-		}
-		row := []string{strconv.Itoa(i + 1), "failed", "", "", "", "", "", labels[i]}
-		if s := result.Score; s != nil {
-			copy(row[1:], []string{
-				percent(s.Accuracy), percent(s.Interval[0]) + " to " + percent(s.Interval[1]), percent(s.BalancedAccuracy),
-				seconds(s.Seconds.Prepare), seconds(s.Seconds.Train), seconds(s.Seconds.Test),
-			})
-		}
-		rows = append(rows, row)
-	}
-	a.printf("\n")
-	a.printTable("rrrrrrrl", rows)
-	a.printFolds(r)
-}
-
-// sharedStart takes the stages that all rows begin with out of their labels.
-func sharedStart(results []eval.Result) (shared string, labels []string) {
-	start := results[0].Label
-	for _, r := range results {
-		for start != "" && (!strings.HasPrefix(r.Label, start+" | ") || strings.Count(start, "(") != strings.Count(start, ")") || strings.Contains(start, "{")) {
-			start = start[:max(0, strings.LastIndex(start, " | "))]
-		}
-	}
-	if !slices.ContainsFunc(results, func(r eval.Result) bool { return r.Label != results[0].Label }) {
-		start = ""
-	}
-	for _, r := range results {
-		labels = append(labels, strings.TrimPrefix(r.Label[len(start):], " | "))
-	}
-	return start, labels
-}
-
-// printFolds gives each held-out group a line, with a column for each row of the comparison.
-func (a *app) printFolds(r *eval.Report) {
-	const mostColumns = 12
-	kind, column, _ := strings.Cut(r.Split, ":")
-	if kind != "by" {
-		column = "fold"
-	}
-	first := 0
-	for results := range slices.Chunk(r.Results, mostColumns) {
-		rows := [][]string{{column, "samples"}}
-		for i, result := range results {
-			if result.Score == nil {
-				continue
-			}
-			rows[0] = append(rows[0], fmt.Sprint("#", first+i+1))
-			for k, f := range result.Folds {
-				if k+1 == len(rows) {
-					rows = append(rows, []string{f.Name, strconv.Itoa(f.Test)})
-				}
-				rows[k+1] = append(rows[k+1], percent(f.Accuracy))
-			}
-		}
-		if first += len(results); len(rows) > 2 && (kind == "by" || len(rows) <= 11) {
-			a.printf("\n")
-			a.printTable("lr", rows)
-		}
-	}
-	for i, result := range r.Results {
-		if result.Score != nil && result.Folds[0].Chosen != "" {
-			rows := [][]string{{column, fmt.Sprintf("chosen for #%d", i+1)}}
-			for _, f := range result.Folds {
-				rows = append(rows, []string{f.Name, f.Chosen})
-			}
-			a.printf("\n")
-			a.printTable("l", rows)
-		}
-	}
 }

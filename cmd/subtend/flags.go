@@ -30,6 +30,7 @@ func dataFlags(cmd *cobra.Command) *data.Options {
 func studyFlags(cmd *cobra.Command) *eval.Options {
 	var o eval.Options
 	cmd.Flags().BoolVar(&o.SkipBad, "skip-bad", false, "go on without unusable samples, and list them")
+	cmd.Flags().BoolVar(&o.Regress, "regress", false, "take the labels as numbers to estimate")
 	return &o
 }
 

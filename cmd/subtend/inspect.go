@@ -43,7 +43,7 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 	if a.json {
 		a.printJSON(map[string]any{
 			"pipeline": model.Spec().String(), "input": model.Input(), "samples": samples,
-			"classes": classes, "support": model.Support(), "reject": model.Reject, "reducers": model.Reducers(),
+			"classes": classes, "support": model.Support(), "separation": model.Separation(), "reject": model.Reject, "reducers": model.Reducers(),
 		})
 		return nil
 	}
@@ -52,6 +52,7 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 		rows = append(rows,
 			[]string{"classes", tally(classes)},
 			[]string{"samples", fmt.Sprintf("%d, of which a decision reads %d", samples, model.Support())},
+			[]string{"separation", fmt.Sprintf("%.4g", model.Separation())},
 			[]string{"reject", fmt.Sprint(model.Reject)})
 	}
 	a.printTable("l", rows)

@@ -18,6 +18,7 @@ type answer struct {
 	Scores   map[string]float64 `json:"scores"`
 	Unknown  bool               `json:"unknown"`
 	Distance float64            `json:"distance"`
+	Value    *float64           `json:"value,omitempty"` // of a regression
 }
 
 func (a *app) predict() *cobra.Command {
@@ -91,7 +92,11 @@ func (a *app) predictPaths(ctx context.Context, model *pipe.Model, paths []strin
 			for class, score := range p.Scores {
 				scores[classes[class]] = score
 			}
-			a.printJSON(answer{name, p.Label, scores, p.Unknown, p.Distance})
+			line := answer{name, p.Label, scores, p.Unknown, p.Distance, nil}
+			if model.Regresses() {
+				line.Value = &p.Value
+			}
+			a.printJSON(line)
 		case p.Unknown:
 			a.printf("%s\tunknown (nearest: %s)\n", plain(name), plain(p.Label))
 		default:

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -52,46 +55,47 @@ func (a *app) simulate() *cobra.Command {
 }
 
 func (a *app) demo() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Simulate radar gestures and compare methods on them",
+		Short: "Simulate radar gestures, compare methods on them, and write a report",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			study := usualStudy
-			study.Seed = a.seed
-			set, err := study.Set()
-			if err != nil {
-				return err
-			}
-			say := a.printf
-			if a.json {
-				say = func(string, ...any) {}
-				a.tell("note: ", "the data are simulated")
-			}
-			pipelines := []string{"db | yen(to=binary) | {pca-knn, pca-locsvm16, pca-locsvm64}"}
-			say("The data are simulated: %d people wave, pinch, swipe and click at a 24 GHz radar.\n", study.People)
-			for _, part := range []struct{ split, heading string }{
-				{"kfold:5", "With every person in both training and test, as the paper measures it:"},
-				{"by:subject", "On a person the model has never seen:"},
-			} {
-				split, err := eval.ParseSplit(part.split)
-				if err != nil {
-					return err
-				}
-				if a.json && split.IsRandom() {
-					continue
-				}
-				report, err := eval.Run(cmd.Context(), set, pipelines, eval.Options{Split: split, Seed: a.seed})
-				if err != nil {
-					return err
-				}
-				say("\n%s\n", part.heading)
-				if err := a.printReport(report); err != nil {
-					return err
-				}
-			}
-			say("\nNext: subtend simulate -o gestures, then subtend train gestures -o gestures.model\n")
-			return nil
-		},
 	}
+	output := addReportFlags(cmd, "subtend-demo.html")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		ctx, study := cmd.Context(), usualStudy
+		study.Seed = a.seed
+		set, err := study.Set()
+		if err = cmp.Or(err, output.check()); err != nil {
+			return err
+		}
+		say := a.printf
+		if a.json {
+			say = func(format string, args ...any) { fmt.Fprintf(os.Stderr, format, args...) }
+		}
+		say("The data are simulated: %d people wave, pinch, swipe and click at a 24 GHz radar.\n", study.People)
+		pipelines := []string{"db | yen(to=binary) | {pca-knn, pca-locsvm64, gaussian-svd, grassmann-svd}"}
+		shuffled, err := eval.ParseSplit("kfold:5")
+		if err != nil {
+			return err
+		}
+		known, err := eval.Run(ctx, set, pipelines, eval.Options{Split: shuffled, Seed: a.seed})
+		if err != nil {
+			return err
+		}
+		say("With everyone in both training and test, the best of the paper's methods gets %.1f%% right.\n", 100*known.Results[known.Best].Accuracy)
+		say("On a person that the model has never seen:\n\n")
+		strangers, err := eval.Run(ctx, set, pipelines, eval.Options{Seed: a.seed, Details: output.wanted()})
+		if err != nil {
+			return err
+		}
+		if err := cmp.Or(a.printReport(strangers), output.write(ctx, strangers, "Simulated radar gestures")); err != nil {
+			return err
+		}
+		if output.page != "" {
+			say("\nThe report is in %s.", plain(output.page))
+		}
+		say("\nNext: subtend simulate -o gestures, then subtend train gestures -o gestures.model\n")
+		return nil
+	}
+	return cmd
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -33,7 +34,7 @@ fit, train a model on the rest and pass it as --model.`,
 	read, opts, flags := dataFlags(cmd), studyFlags(cmd), cmd.Flags()
 	flags.StringVarP(&pipeline, "pipeline", "p", "", "a `PIPELINE` without a learner, or @FILE")
 	flags.StringVar(&modelPath, "model", "", "apply this saved `MODEL`, up to its learner")
-	flags.StringVarP(&output, "output", "o", "", "the `FILE` to write")
+	flags.StringVarP(&output, "output", "o", "", "the `FILE` to write: an array (.npy), one picture (.png), or a new folder of pictures (DIR/)")
 	_ = cmd.MarkFlagRequired("output") // fails only for a flag that does not exist
 	cmd.MarkFlagsOneRequired("pipeline", "model")
 	cmd.MarkFlagsMutuallyExclusive("pipeline", "model")
@@ -41,8 +42,11 @@ fit, train a model on the rest and pass it as --model.`,
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		ctx := cmd.Context()
-		if !strings.EqualFold(filepath.Ext(output), ".npy") {
-			return usagef("%s: the output must end in .npy", output)
+		form := strings.ToLower(filepath.Ext(output))
+		if _, name := filepath.Split(output); name == "" && output != "" {
+			form = "/"
+		} else if form != ".npy" && form != ".png" {
+			return usagef("%s: the output must end in .npy, in .png, or in / for a folder of pictures", output)
 		}
 		var spec pipe.Spec
 		var model *pipe.Model
@@ -60,7 +64,12 @@ fit, train a model on the rest and pass it as --model.`,
 			return err
 		}
 		defer set.Close()
-		if err := checkOutput(output, append(inputsOf(set, args[0], read), modelPath)...); err != nil {
+		if form == "/" {
+			err = atomicfile.CheckFolder(output)
+		} else {
+			err = checkOutput(output, append(inputsOf(set, args[0], read), modelPath)...)
+		}
+		if err != nil {
 			return err
 		}
 		t := &eval.Transformed{Notes: set.Notes}
@@ -68,6 +77,9 @@ fit, train a model on the rest and pass it as --model.`,
 			t, err = eval.Transform(ctx, set, spec, *opts)
 		} else {
 			t.Output, err = model.Transform(ctx, set.Samples)
+			for _, s := range set.Samples {
+				t.Names = append(t.Names, s.Name)
+			}
 		}
 		if err != nil {
 			return err
@@ -76,7 +88,18 @@ fit, train a model on the rest and pass it as --model.`,
 			t.Notes = append(t.Notes, "the samples differ in size, and are padded with zeros about their centres")
 		}
 		a.report(t.Notes, t.Skipped)
-		return a.writeStack(ctx, t.Output, output)
+		switch form {
+		case "/":
+			err = writePictures(ctx, t.Output, t.Names, output)
+		case ".png":
+			err = writeSheet(ctx, t.Output, output)
+		default:
+			err = writeStack(ctx, t.Output, output)
+		}
+		if err == nil {
+			a.printOutput(t.Output, output)
+		}
+		return err
 	}
 	return cmd
 }
@@ -98,27 +121,23 @@ func oneTransform(value string) (pipe.Spec, error) {
 	return specs[0], nil
 }
 
-func (a *app) writeStack(ctx context.Context, out *pipe.Output, path string) error {
-	shape := append([]int{out.Len}, out.Shape...)
-	err := atomicfile.Write(ctx, path, func(file *os.File) error {
+func writeStack(ctx context.Context, out *pipe.Output, path string) error {
+	return atomicfile.Write(ctx, path, func(file *os.File) error {
 		w := bufio.NewWriter(file)
-		err := npy.WriteHeader(w, shape, out.Complex, npy.Double)
+		err := npy.WriteHeader(w, append([]int{out.Len}, out.Shape...), out.Complex, npy.Double)
 		for i := 0; i < out.Len && err == nil && ctx.Err() == nil; i++ {
 			err = npy.WriteValues(w, out.Entry(i), npy.Double)
 		}
-		if err != nil {
-			return err
-		}
-		return w.Flush()
+		return cmp.Or(err, w.Flush())
 	})
-	switch {
-	case err != nil:
-		return err
-	case a.json:
+}
+
+func (a *app) printOutput(out *pipe.Output, path string) {
+	shape := append([]int{out.Len}, out.Shape...)
+	if a.json {
 		a.printJSON(map[string]any{"output": path, "kind": out.Kind, "shape": shape, "reducers": out.Reducers})
-	default:
-		a.printReducers(out.Reducers)
-		a.printf("wrote %s of %s to %s\n", out.Kind, nd.ShapeText(shape), plain(path))
+		return
 	}
-	return nil
+	a.printReducers(out.Reducers)
+	a.printf("wrote %s of %s to %s\n", out.Kind, nd.ShapeText(shape), plain(path))
 }

@@ -37,10 +37,18 @@ func Write(ctx context.Context, path string, fill func(*os.File) error) error {
 	})
 }
 
-// WriteFolder is Write for a folder, which must be new or empty.
-func WriteFolder(ctx context.Context, path string, fill func(dir string) error) error {
+// CheckFolder refuses a path that is anything but new, or an empty folder.
+func CheckFolder(path string) error {
 	if entries, err := os.ReadDir(path); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s: it exists already; name a new or empty folder", path)
+	}
+	return nil
+}
+
+// WriteFolder is Write for a folder, which must pass CheckFolder.
+func WriteFolder(ctx context.Context, path string, fill func(dir string) error) error {
+	if err := CheckFolder(path); err != nil {
+		return err
 	}
 	if _, err := os.Stat(path); err == nil { // it may be the working folder or a mount, so it stays
 		return fillInPlace(ctx, path, fill)

@@ -39,7 +39,7 @@ func TridiagonalValues(diag, off []float64) ([]float64, error) {
 	return e.Values, err
 }
 
-// Jacobi decomposes f f' by rotating f's columns until they are orthogonal
+// Jacobi gives as many eigenpairs of f f' as f has columns, by rotating f's columns until they are orthogonal
 // (Hestenes). It is slow, but loses nothing to the scaling of f's rows.
 func Jacobi(f *nd.Matrix) (Eigen, error) {
 	columns := f.T()

@@ -128,3 +128,18 @@ func TestMedian(t *testing.T) {
 		testkit.Within(t, "median", Median(x), (s[len(s)/2]+s[(len(s)-1)/2])/2, 0)
 	})
 }
+
+func TestSolveAndInvert(t *testing.T) {
+	testkit.Property(t, 12, func(t *testing.T, rng *rand.Rand) {
+		n := 1 + rng.IntN(260)
+		values := testkit.Noise(rng, 1, n).Data
+		shift := []float64{0.01, 6}[rng.IntN(2)] // indefinite, or definite
+		a, b := withSpectrum(rng, values), testkit.Noise(rng, 3, n)
+		shifted := a.Clone()
+		simd.Axpy(shift, nd.Identity(n).Data, shifted.Data)
+		testkit.Close(t, "A X", Mul(N(testkit.Must(Solve(t.Context(), a, shift, b))), N(shifted)).Data, b.Data, 1e-11)
+		testkit.Close(t, "A A⁻¹", Mul(N(shifted), N(testkit.Must(Invert(t.Context(), a, shift)))).Data, nd.Identity(n).Data, 1e-9)
+	})
+	_, err := Invert(t.Context(), nd.NewMatrix(3, 3), 0)
+	testkit.Refuses(t, err, "singular")
+}

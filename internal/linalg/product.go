@@ -33,7 +33,7 @@ func (o Operand) RowRange(lo, hi int) Operand {
 
 // A Sum describes c[i][j] += Σ_k Term(A[i][k], B[k][j]).
 //
-// Workers never split k, so an entry's bits depend only on its own row of A and
+// c may be wider than B. Workers never split k, so an entry's bits depend only on its own row of A and
 // column of B: not on the thread count, and not on the other rows and columns.
 type Sum struct {
 	Term  simd.Term
@@ -157,8 +157,8 @@ func (s Sum) addRows(c *nd.Matrix, top, k, depth int, panels []float64) {
 		}
 	}
 	var edge [height * 16]float64 // a tile that overhangs c is computed here
-	for left := 0; left < c.Cols; left += width {
-		panel, panelRow, cols := panels[left*depth:], width, min(width, c.Cols-left)
+	for left := 0; left < s.B.cols; left += width {
+		panel, panelRow, cols := panels[left*depth:], width, min(width, s.B.cols-left)
 		if cols == width && s.inPlace() {
 			panel, panelRow = s.B.data[k*s.B.rowStep+left:], s.B.rowStep
 		}

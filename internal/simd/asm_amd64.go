@@ -79,3 +79,12 @@ func laneMinorsAVX2(n int, d, e *float64, t *[2]float64, state *float64)
 
 //go:noescape
 func laneMinorsAVX512(n int, d, e *float64, t *[2]float64, state *float64)
+
+//go:noescape
+func convTileAVX2(n int, weights *float32, offsets *int32, image, out *float32, stride int)
+
+//go:noescape
+func convTileAVX512(n int, weights *float32, offsets *int32, image, out *float32, stride int)
+
+//go:noescape
+func patchAxpyAVX2(alpha float32, rows, n int, src *float32, srcStride int, dst *float32, dstStride int)

@@ -22,4 +22,7 @@ var (
 	laneTileAVX2, laneTileAVX512         func(n int, a, b, c *float64, stride, bCol, bStep int)
 	laneSweepAVX2, laneSweepAVX512       func(n int, a *float64, stride int, u, p, v, y *float64)
 	laneMinorsAVX2, laneMinorsAVX512     func(n int, d, e *float64, t *[2]float64, state *float64)
+
+	convTileAVX2, convTileAVX512 func(n int, weights *float32, offsets *int32, image, out *float32, stride int)
+	patchAxpyAVX2                func(alpha float32, rows, n int, src *float32, srcStride int, dst *float32, dstStride int)
 )

@@ -151,3 +151,35 @@ scalar:
 done:
 	VZEROUPPER
 	RET
+
+#define AXPY32(MOVE, FMA, factor, r) \
+	MOVE (DI)(AX*4), r; FMA (SI)(AX*4), factor, r; MOVE r, (DI)(AX*4); MOVQ DX, AX
+
+TEXT ·patchAxpyAVX2(SB), NOSPLIT, $0-56
+	VBROADCASTSS alpha+0(FP), Y0
+	MOVQ         rows+8(FP), BX
+	MOVQ         n+16(FP), CX
+	MOVQ         src+24(FP), SI
+	MOVQ         srcStride+32(FP), R8
+	MOVQ         dst+40(FP), DI
+	MOVQ         dstStride+48(FP), R9
+row:
+	XORQ AX, AX
+wide:
+	UNLESS_LEFT(8, half)
+	AXPY32(VMOVUPS, VFMADD231PS, Y0, Y1)
+	JMP wide
+half:
+	UNLESS_LEFT(4, scalar)
+	AXPY32(VMOVUPS, VFMADD231PS, X0, X1)
+scalar:
+	UNLESS_LEFT(1, next)
+	AXPY32(VMOVSS, VFMADD231SS, X0, X1)
+	JMP scalar
+next:
+	LEAQ (SI)(R8*4), SI
+	LEAQ (DI)(R9*4), DI
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET

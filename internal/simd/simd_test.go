@@ -121,3 +121,37 @@ func BenchmarkHamming4(b *testing.B) {
 		}
 	})
 }
+
+// Small whole numbers make every sum exact.
+func wholeNumbers(rng *rand.Rand, n int) []float32 {
+	x := make([]float32, n)
+	for i := range x {
+		x[i] = float32(rng.IntN(9) - 4)
+	}
+	return x
+}
+
+func TestConvTileAndPatchAxpy(t *testing.T) {
+	onEverySet(t, func(t *testing.T) {
+		rng, offsets := rand.New(rand.NewPCG(5, 5)), []int32{0, 1, 7, 30, 31}
+		weights, image, got := wholeNumbers(rng, 20), wholeNumbers(rng, 200), wholeNumbers(rng, 200)
+		want := slices.Clone(got)
+		for at := range ConvChannels * ConvPixels() {
+			c, x := at/ConvPixels(), at%ConvPixels()
+			want[c*50+x] = 0
+			for k, offset := range offsets {
+				want[c*50+x] += weights[4*k+c] * image[int(offset)+x]
+			}
+		}
+		ConvTile(weights, offsets, image, got, 50)
+		for n := 1; n < 30; n++ {
+			PatchAxpy(2, 3, n, image[n:], 33, got, 41)
+			for at := range 3 * n {
+				want[at/n*41+at%n] += 2 * image[n+at/n*33+at%n]
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	})
+}

@@ -35,3 +35,23 @@ step: \
 	STORE(V0, V1); STORE(V2, V3); STORE(V4, V5); STORE(V6, V7); STORE(V8, V9); STORE(V10, V11); \
 	VZEROUPPER; \
 	RET
+
+// The body of ConvTile. V0 to V11 hold four channels of three vectors of float32,
+// V12 to V14 one run of the image, and V15 one weight in every lane.
+#define CLEAR(r0, r1, r2) VXORPS r0, r0, r0; VXORPS r1, r1, r1; VXORPS r2, r2, r2
+#define CHANNEL(off, r0, r1, r2) \
+	VBROADCASTSS off(AX), V15; VFMADD231PS V12, V15, r0; VFMADD231PS V13, V15, r1; VFMADD231PS V14, V15, r2
+#define PUT(r0, r1, r2) VMOVUPS r0, (DI); VMOVUPS r1, W(DI); VMOVUPS r2, (2*W)(DI); LEAQ (DI)(R8*4), DI
+
+#define CONV_TILE \
+	MOVQ n+0(FP), CX; MOVQ weights+8(FP), AX; MOVQ offsets+16(FP), BX; \
+	MOVQ image+24(FP), SI; MOVQ out+32(FP), DI; MOVQ stride+40(FP), R8; \
+	CLEAR(V0, V1, V2); CLEAR(V3, V4, V5); CLEAR(V6, V7, V8); CLEAR(V9, V10, V11); \
+step: \
+	MOVL (BX), DX; \
+	VMOVUPS (SI)(DX*4), V12; VMOVUPS W(SI)(DX*4), V13; VMOVUPS (2*W)(SI)(DX*4), V14; \
+	CHANNEL(0, V0, V1, V2); CHANNEL(4, V3, V4, V5); CHANNEL(8, V6, V7, V8); CHANNEL(12, V9, V10, V11); \
+	ADDQ $16, AX; ADDQ $4, BX; DECQ CX; JNZ step; \
+	PUT(V0, V1, V2); PUT(V3, V4, V5); PUT(V6, V7, V8); PUT(V9, V10, V11); \
+	VZEROUPPER; \
+	RET

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strconv"
@@ -43,17 +44,30 @@ func ReadJSON(t testing.TB, path string, into any) {
 // Without them the test is skipped, or fails when CI=true. -short skips it too.
 func PublicData(t testing.TB, elem ...string) string {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("-short leaves out the public data")
-	}
 	path := filepath.Join(append([]string{Root(), "..", "shared", "data"}, elem...)...)
-	if _, err := os.Stat(path); err != nil {
-		if os.Getenv("CI") == "true" {
-			t.Fatal(err)
-		}
-		t.Skip("the public data are not beside the checkout")
-	}
+	_, err := os.Stat(path)
+	need(t, err)
 	return path
+}
+
+// Program returns the path of an outside program, on the same terms as PublicData.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	need(t, err)
+	return path
+}
+
+func need(t testing.TB, missing error) {
+	t.Helper()
+	switch {
+	case testing.Short():
+		t.Skip("-short leaves out public data and outside programs")
+	case missing != nil && os.Getenv("CI") == "true":
+		t.Fatal(missing)
+	case missing != nil:
+		t.Skip(missing)
+	}
 }
 
 // A Matrix decodes from a JSON list of rows.

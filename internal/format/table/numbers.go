@@ -160,3 +160,18 @@ func parseNumber(cell string, decimalComma bool) (complex128, bool) {
 	// numpy brackets a complex number, but (3) is an accountant's −3.
 	return v, err == nil && (!strings.HasSuffix(cell, ")") || strings.HasSuffix(cell, "j)"))
 }
+
+// NumberParser returns a parser for the cells of one column, which share a decimal mark.
+func NumberParser(column []string) func(cell string) (float64, error) {
+	decimalComma, doubt := Table{}.usesDecimalComma([]Row{{Cells: column}})
+	return func(cell string) (float64, error) {
+		v, ok := parseNumber(cell, decimalComma)
+		switch {
+		case doubt != nil && strings.Contains(cell, ","):
+			return 0, fmt.Errorf("%q may have a decimal comma or a thousands separator; use decimal points", cell)
+		case !ok || imag(v) != 0 || nd.FirstNonFinite([]float64{real(v)}) >= 0:
+			return 0, fmt.Errorf("%.40q is not a finite number", cell)
+		}
+		return real(v), nil
+	}
+}

@@ -1,0 +1,132 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/subtend/subtend/eval"
+	"github.com/subtend/subtend/internal/atomicfile"
+	"github.com/subtend/subtend/internal/report"
+)
+
+// reportFlags say where an evaluation is written, besides the terminal.
+type reportFlags struct{ page, folder string }
+
+func addReportFlags(cmd *cobra.Command, page string) *reportFlags {
+	var f reportFlags
+	cmd.Flags().StringVar(&f.page, "report", page, "write a self-contained page to this `FILE.html`")
+	cmd.Flags().StringVar(&f.folder, "export", "", "write its tables as CSV and LaTeX, and its figures as SVG and PDF, to a new `DIR`")
+	return &f
+}
+
+func (f *reportFlags) wanted() bool { return f.page != "" || f.folder != "" }
+
+// check refuses, before any work, what could not be written after it.
+func (f *reportFlags) check() error {
+	if f.folder != "" {
+		if err := atomicfile.CheckFolder(f.folder); err != nil {
+			return err
+		}
+	}
+	if f.page == "" {
+		return nil
+	}
+	if ext := strings.ToLower(filepath.Ext(f.page)); ext != ".html" && ext != ".htm" {
+		return usagef("%s: the report must end in .html", f.page)
+	}
+	return checkOutput(f.page)
+}
+
+func (f *reportFlags) write(ctx context.Context, r *eval.Report, title string) error {
+	if !f.wanted() {
+		return nil
+	}
+	page := report.New(r, title, commandLine(), version())
+	if f.folder != "" {
+		files, err := page.Files()
+		if err == nil {
+			err = atomicfile.WriteFolder(ctx, f.folder, func(dir string) (err error) {
+				for name, content := range files {
+					err = cmp.Or(err, os.WriteFile(filepath.Join(dir, name), content, 0o666))
+				}
+				return err
+			})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if f.page == "" {
+		return nil
+	}
+	return atomicfile.Write(ctx, f.page, func(file *os.File) error {
+		w := bufio.NewWriter(file)
+		return cmp.Or(page.WriteHTML(w), w.Flush())
+	})
+}
+
+var shellSafe = regexp.MustCompile(`^[\w./:=,@+-]+$`)
+
+// commandLine returns this run's command, quoted for a POSIX shell.
+func commandLine() string {
+	words := []string{"subtend"}
+	for _, arg := range os.Args[1:] {
+		words = append(words, shellQuote(arg))
+	}
+	return strings.Join(words, " ")
+}
+
+func shellQuote(word string) string {
+	if shellSafe.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+func (a *app) printReport(r *eval.Report) (err error) {
+	a.report(r.Notes, r.Skipped)
+	if a.json {
+		a.printJSON(r)
+	} else {
+		a.printResults(r)
+	}
+	for i, result := range r.Results {
+		if result.Score == nil {
+			a.complain(fmt.Errorf("row %d: %s", i+1, result.Error))
+			err = errReported
+		}
+	}
+	return err
+}
+
+func (a *app) printResults(r *eval.Report) {
+	const mostColumns, mostRandomFolds = 12, 10
+	a.printf("%d samples, ", r.Samples)
+	if r.Duplicates > 0 {
+		a.printf("%s, ", count(r.Duplicates, "copy", "copies"))
+	}
+	if len(r.Classes) > 0 {
+		a.printf("%d classes, ", len(r.Classes))
+	}
+	a.printf("split %s\n", plain(r.Split))
+	comparison, shared := report.Comparison(r)
+	if shared != "" {
+		a.printf("every row starts: %s |\n", plain(shared))
+	}
+	tables, folds := []report.Table{comparison}, len(r.Results[r.Best].Folds)
+	for lo := 0; lo < len(r.Results) && folds > 1 && (folds <= mostRandomFolds || strings.HasPrefix(r.Split, "by:")); lo += mostColumns {
+		tables = append(tables, report.Folds(r, lo, lo+mostColumns))
+	}
+	for _, t := range append(tables, report.Choices(r)...) {
+		a.printf("\n")
+		a.printTable(t.Align, t.Rows)
+	}
+}

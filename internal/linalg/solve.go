@@ -1,0 +1,211 @@
+package linalg
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/subtend/subtend/internal/par"
+	"github.com/subtend/subtend/internal/simd"
+	"github.com/subtend/subtend/nd"
+)
+
+// ErrSingular is the error for a system with no unique solution.
+var ErrSingular = errors.New("the system is singular")
+
+// panelWidth is how many columns are eliminated between matrix products.
+const panelWidth = 48
+
+// ColRange is columns lo to hi-1 of o.
+func (o Operand) ColRange(lo, hi int) Operand {
+	o.data, o.cols = o.data[lo*o.colStep:], hi-lo
+	return o
+}
+
+// Solve returns X with (a + shift·I) X' = B', for a symmetric a and a right-hand side in each row of b.
+// It uses Cholesky's method if it can, and pivoting if a is indefinite.
+func Solve(ctx context.Context, a *nd.Matrix, shift float64, b *nd.Matrix) (*nd.Matrix, error) {
+	l, err := factorShifted(ctx, a, shift)
+	if errors.Is(err, ErrSingular) {
+		inverse, err := invertByPivoting(ctx, a, shift)
+		if err != nil {
+			return nil, err
+		}
+		x := Mul(N(b), T(inverse))
+		for range 2 { // an explicit inverse needs refining
+			miss := Mul(N(x), T(a))
+			simd.Axpy(shift, x.Data, miss.Data)
+			simd.Axpy(-1, b.Data, miss.Data)
+			simd.Axpy(-1, Mul(N(miss), T(inverse)).Data, x.Data)
+		}
+		return x, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	x := b.Clone()
+	for i := range l.Rows {
+		for row := range slices.Chunk(x.Data, x.Cols) {
+			row[i] = (row[i] - simd.Dot(l.Row(i)[:i], row)) / l.At(i, i)
+		}
+	}
+	for i := l.Rows - 1; i >= 0; i-- {
+		for row := range slices.Chunk(x.Data, x.Cols) {
+			row[i] /= l.At(i, i)
+			simd.Axpy(-row[i], l.Row(i)[:i], row)
+		}
+	}
+	return x, nil
+}
+
+// factorShifted returns the Cholesky factor of a + shift·I, a panel of columns at a time.
+func factorShifted(ctx context.Context, a *nd.Matrix, shift float64) (*nd.Matrix, error) {
+	n, l := a.Rows, nd.NewMatrix(a.Rows, a.Rows)
+	buffer := make([]float64, 2*n*panelWidth)
+	for k := 0; k < n; k += panelWidth {
+		width := min(panelWidth, n-k)
+		panel := &nd.Matrix{Rows: n - k, Cols: width, Data: buffer[:(n-k)*width]}
+		done := &nd.Matrix{Rows: n - k, Cols: width, Data: buffer[n*panelWidth:][:(n-k)*width]}
+		clear(panel.Data)
+		if err := (Sum{A: N(l).RowRange(k, n).ColRange(0, k), B: T(l).ColRange(k, k+width).RowRange(0, k)}).AddParallel(ctx, panel); err != nil {
+			return nil, err
+		}
+		for i := range panel.Rows {
+			row := panel.Row(i)
+			for j, v := range a.Row(k + i)[k:][:width] {
+				row[j] = v - row[j]
+			}
+			if i < width {
+				row[i] += shift
+			}
+		}
+		corner, pivot := Cholesky(panel.RowRange(0, width))
+		if pivot < 1e-14 {
+			return nil, ErrSingular
+		}
+		Sum{A: N(panel), B: T(corner.Inverse().Dense())}.Set(done)
+		for i := range done.Rows {
+			if i < width {
+				copy(l.Row(k + i)[k:], corner.Row(i))
+			} else {
+				copy(l.Row(k + i)[k:], done.Row(i))
+			}
+		}
+	}
+	return l, nil
+}
+
+// Invert returns the inverse of a + shift·I, for a symmetric a that may be indefinite.
+func Invert(ctx context.Context, a *nd.Matrix, shift float64) (*nd.Matrix, error) {
+	l, err := factorShifted(ctx, a, shift)
+	if errors.Is(err, ErrSingular) {
+		return invertByPivoting(ctx, a, shift)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// U = L⁻ᵀ, a panel of columns at a time: U[:k, k:] = −U[:k, :k] L[k:, :k]' corner⁻ᵀ.
+	n, u := a.Rows, nd.NewMatrix(a.Rows, a.Rows)
+	for k := 0; k < n; k += panelWidth {
+		width := min(panelWidth, n-k)
+		corner := NewTriangle(width)
+		for i := range width {
+			copy(corner.Row(i), l.Row(k + i)[k:])
+		}
+		turned, left := corner.Inverse().Dense().T(), T(l).ColRange(k, k+width).Dense(k)
+		err := par.Ranges(ctx, k, rowBlock, func(lo, hi int) {
+			part := Mul(N(Mul(N(u).RowRange(lo, hi).ColRange(lo, k), N(left).RowRange(lo, k))), N(turned))
+			for i := range part.Rows {
+				simd.Axpy(-1, part.Row(i), u.Row(lo + i)[k:])
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+		for i := range width {
+			copy(u.Row(k + i)[k:], turned.Row(i))
+		}
+	}
+	// The inverse is U U'. Columns k onwards reach only the rows above their end.
+	clear(l.Data)
+	for k := 0; k < n; k += depthBlock {
+		end := min(k+depthBlock, n)
+		sum := Sum{A: N(u).RowRange(0, end).ColRange(k, end), B: T(u).RowRange(k, end).ColRange(0, end), Lower: true}
+		if err := sum.AddParallel(ctx, l.RowRange(0, end)); err != nil {
+			return nil, err
+		}
+	}
+	return Mirror(l), nil
+}
+
+// Dense copies the first rows of o.
+func (o Operand) Dense(rows int) *nd.Matrix {
+	m := nd.NewMatrix(rows, o.cols)
+	for j := range o.cols {
+		for i := range rows {
+			m.Data[i*o.cols+j] = o.data[i*o.rowStep+j*o.colStep]
+		}
+	}
+	return m
+}
+
+// invertByPivoting is Gauss-Jordan elimination in place, with partial pivoting.
+// Each panel of columns is eliminated alone, and then applied to the rest as one product.
+func invertByPivoting(ctx context.Context, a *nd.Matrix, shift float64) (*nd.Matrix, error) {
+	n, m := a.Rows, a.Clone()
+	for i := range n {
+		m.Row(i)[i] += shift
+	}
+	swaps, tiny := make([]int, n), 1e-15*MaxAbs(m.Data)
+	for k := 0; k < n; k += panelWidth {
+		width := min(panelWidth, n-k)
+		panel := m.Pick(nd.Range(n), nd.Range(k + width)[k:])
+		for j := range width {
+			best := k + j
+			for i := best; i < n; i++ {
+				if math.Abs(panel.At(i, j)) > math.Abs(panel.At(best, j)) {
+					best = i
+				}
+			}
+			pivot := panel.At(best, j)
+			if !(math.Abs(pivot) > tiny) {
+				return nil, ErrSingular
+			}
+			swaps[k+j] = best
+			swapRows(panel, k+j, best)
+			swapRows(m, k+j, best)
+			top := panel.Row(k + j)
+			top[j] = 1
+			simd.Scale(1/pivot, top)
+			for i := range n {
+				if row := panel.Row(i); i != k+j {
+					factor := row[j]
+					row[j] = 0
+					simd.Axpy(-factor, top, row)
+				}
+			}
+		}
+		pivotRows := m.RowRange(k, k+width).Clone()
+		clear(m.RowRange(k, k+width).Data)
+		if err := (Sum{A: N(panel), B: N(pivotRows)}).AddParallel(ctx, m); err != nil {
+			return nil, err
+		}
+		for i := range n {
+			copy(m.Row(i)[k:], panel.Row(i))
+		}
+	}
+	for row := range slices.Chunk(m.Data, n) {
+		for j := n - 1; j >= 0; j-- {
+			row[j], row[swaps[j]] = row[swaps[j]], row[j]
+		}
+	}
+	return m, nil
+}
+
+func swapRows(m *nd.Matrix, i, j int) {
+	a, b := m.Row(i), m.Row(j)
+	for k := range a {
+		a[k], b[k] = b[k], a[k]
+	}
+}

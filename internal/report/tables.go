@@ -1,0 +1,213 @@
+package report
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/subtend/subtend/eval"
+)
+
+// A Table is text in rows, the first of which is the header.
+type Table struct {
+	Name  string // for its files
+	Align string // l or r for each column, the last repeating
+	Rows  [][]string
+}
+
+// Left reports whether a column is text, and so aligned left.
+func (t Table) Left(column int) bool { return t.Align[min(column, len(t.Align)-1)] == 'l' }
+
+func percent(share float64) string { return strconv.FormatFloat(100*share, 'f', 1, 64) }
+func digits(v float64) string      { return strconv.FormatFloat(v, 'g', 4, 64) }
+func seconds(s float64) string     { return strconv.FormatFloat(s, 'f', 2, 64) + "s" }
+
+// Comparison has a row for each result. The stages that all begin with are left out, and returned.
+func Comparison(r *eval.Report) (t Table, shared string) {
+	header := []string{"#", "accuracy", "95% interval", "balanced"}
+	if len(r.Classes) == 0 {
+		header = []string{"#", "rmse", "r2"}
+	}
+	if len(r.Results) > 1 {
+		header = append(header, "p")
+	}
+	header = append(header, "prepare", "train", "test", "pipeline")
+	t = Table{"comparison", strings.Repeat("r", len(header)-1) + "l", [][]string{header}}
+	shared, labels := rowLabels(r)
+	for i, result := range r.Results {
+		row := []string{strconv.Itoa(i + 1), "failed"}
+		if s := result.Score; s != nil {
+			if s.Regression != nil {
+				row = append(row[:1], digits(s.RMSE), strconv.FormatFloat(s.R2, 'f', 4, 64))
+			} else {
+				row = append(row[:1], percent(s.Accuracy), percent(s.Interval[0])+" to "+percent(s.Interval[1]), percent(s.BalancedAccuracy))
+			}
+			if len(r.Results) > 1 {
+				row = append(row, pValue(s.PValue, i == r.Best))
+			}
+			row = append(row, seconds(s.Seconds.Prepare), seconds(s.Seconds.Train), seconds(s.Seconds.Test))
+		}
+		t.Rows = append(t.Rows, slices.Concat(row, make([]string, len(header)-1-len(row)), labels[i:i+1]))
+	}
+	return t, shared
+}
+
+func pValue(p float64, best bool) string {
+	switch {
+	case best:
+		return "best"
+	case p < 0.001:
+		return "<0.001"
+	}
+	return strconv.FormatFloat(p, 'f', 3, 64)
+}
+
+func rowLabels(r *eval.Report) (shared string, labels []string) {
+	for _, result := range r.Results {
+		labels = append(labels, result.Label)
+	}
+	shared, labels = withoutCommonStart(labels)
+	for i, result := range r.Results {
+		if result.TrainFraction < 1 {
+			labels[i] += fmt.Sprintf("  (on %g%% of the training samples)", float32(100*result.TrainFraction))
+		}
+	}
+	return shared, labels
+}
+
+// withoutCommonStart takes off the stages that different pipelines all begin with.
+func withoutCommonStart(pipelines []string) (shared string, rest []string) {
+	if slices.ContainsFunc(pipelines, func(p string) bool { return p != pipelines[0] }) {
+		shared = pipelines[0]
+	}
+	for _, p := range pipelines {
+		for shared != "" && (!strings.HasPrefix(p, shared+" | ") || strings.Count(shared, "(") != strings.Count(shared, ")") || strings.Contains(shared, "{")) {
+			shared = shared[:max(0, strings.LastIndex(shared, " | "))]
+		}
+	}
+	for _, p := range pipelines {
+		rest = append(rest, strings.TrimPrefix(p[len(shared):], " | "))
+	}
+	return shared, rest
+}
+
+// groupName is what a fold holds out.
+func groupName(r *eval.Report) string {
+	if column, ok := strings.CutPrefix(r.Split, "by:"); ok {
+		return column
+	}
+	return "fold"
+}
+
+// foldValue is a fold's accuracy in percent, or its RMSE.
+func foldValue(f eval.FoldResult) float64 {
+	if f.RMSE != nil {
+		return *f.RMSE
+	}
+	return 100 * *f.Accuracy
+}
+
+// Folds has a row for each held-out group, and a column for results lo to hi−1.
+func Folds(r *eval.Report, lo, hi int) Table {
+	t := Table{"folds", "lr", [][]string{{groupName(r), "samples"}}}
+	for _, f := range r.Results[r.Best].Folds {
+		t.Rows = append(t.Rows, []string{f.Name, strconv.Itoa(f.Test)})
+	}
+	for i := lo; i < min(hi, len(r.Results)); i++ {
+		if r.Results[i].Score == nil {
+			continue
+		}
+		t.Rows[0] = append(t.Rows[0], fmt.Sprint("#", i+1))
+		for k, f := range r.Results[i].Folds {
+			if f.RMSE != nil {
+				t.Rows[k+1] = append(t.Rows[k+1], digits(*f.RMSE))
+			} else {
+				t.Rows[k+1] = append(t.Rows[k+1], percent(*f.Accuracy))
+			}
+		}
+	}
+	return t
+}
+
+// Choices has a table for each tuned result, of what each fold picked.
+func Choices(r *eval.Report) (all []Table) {
+	for i, result := range r.Results {
+		if result.Score != nil && result.Folds[0].Chosen != "" {
+			t := Table{fmt.Sprint("chosen-", i+1), "l", [][]string{{groupName(r), fmt.Sprint("chosen for #", i+1)}}}
+			for _, f := range result.Folds {
+				t.Rows = append(t.Rows, []string{f.Name, f.Chosen})
+			}
+			all = append(all, t)
+		}
+	}
+	return all
+}
+
+func confusion(r *eval.Report, row int) Table {
+	t := Table{fmt.Sprint("confusion-", row+1), "lr", [][]string{append([]string{"true"}, r.Classes...)}}
+	for class, counts := range r.Results[row].Confusion {
+		cells := []string{r.Classes[class]}
+		for _, n := range counts {
+			cells = append(cells, strconv.Itoa(n))
+		}
+		t.Rows = append(t.Rows, cells)
+	}
+	return t
+}
+
+var plainNumber = regexp.MustCompile(`^-?[\d.]+(e[+-]\d+)?$`)
+
+// CSV returns the table for a spreadsheet. A cell that would be run as a formula gets an apostrophe in front.
+func (t Table) CSV() []byte {
+	var out bytes.Buffer
+	out.WriteString("\ufeff") // so that Excel takes it as UTF-8
+	w := csv.NewWriter(&out)
+	for _, row := range t.Rows {
+		row = slices.Clone(row)
+		for j, cell := range row {
+			if strings.IndexAny(strings.TrimLeft(cell, " "), "=+-@\t\r\n") == 0 && !plainNumber.MatchString(cell) {
+				row[j] = "'" + cell
+			}
+		}
+		_ = w.Write(row) // a buffer cannot fail
+	}
+	w.Flush()
+	return out.Bytes()
+}
+
+var latexEscapes = strings.NewReplacer(
+	`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "$", `\$`, "&", `\&`, "#", `\#`, "_", `\_`, "%", `\%`,
+	"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "|", `\textbar{}`, "<", `\textless{}`, ">", `\textgreater{}`,
+	"[", "{[}", "*", "{*}", // after \\ these would be its arguments
+)
+
+// LaTeX returns a tabular that needs no package.
+func (t Table) LaTeX() []byte {
+	align := t.Align + strings.Repeat(t.Align[len(t.Align)-1:], len(t.Rows[0]))
+	out := fmt.Appendf(nil, "\\begin{tabular}{%s}\n\\hline\n", align[:len(t.Rows[0])])
+	for i, row := range t.Rows {
+		var cells []string
+		for _, cell := range row {
+			cells = append(cells, latexEscapes.Replace(oneLine(cell)))
+		}
+		if out = fmt.Appendf(out, "%s \\\\\n", strings.Join(cells, " & ")); i == 0 {
+			out = append(out, "\\hline\n"...)
+		}
+	}
+	return append(out, "\\hline\n\\end{tabular}\n"...)
+}
+
+// oneLine turns control characters into spaces.
+func oneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
