@@ -154,7 +154,7 @@ func sweepCharts(r *eval.Report) (sweeps, learning []*Chart) {
 		}
 	}
 	for _, option := range options {
-		caption := "Against " + option + ". The best of these was picked on the test samples; --tune scores an honest choice."
+		caption := "Against " + option + ". The best of these was picked on the test samples; tuning scores an honest choice."
 		sweeps = append(sweeps, byOption[option].drawOn(NewChart("sweep-"+option, caption, option, measure(r))))
 	}
 	return sweeps, []*Chart{bySize.drawOn(NewChart("learning", "Against the share of each fold's training samples.", "training samples used (%)", measure(r)))}
