@@ -83,27 +83,39 @@ type tap struct {
 	weights []float64
 }
 
-func triangleTaps(from, to int) []tap {
-	ratio := float64(from) / float64(to)
-	radius := max(ratio, 1)
-	return makeTaps(from, to, radius, func(d float64) float64 { return max(0, 1-math.Abs(d)/radius) })
-}
+// centreOf is where output i of to lies among from inputs.
+func centreOf(i, from, to int) float64 { return (float64(i)+0.5)*float64(from)/float64(to) - 0.5 }
 
-// makeTaps samples a filter about each output's centre, and makes its weights sum to 1.
-func makeTaps(from, to int, radius float64, filter func(offset float64) float64) []tap {
-	taps := make([]tap, to)
-	for i := range taps {
-		centre := (float64(i)+0.5)*float64(from)/float64(to) - 0.5
-		lo, hi := max(0, int(math.Ceil(centre-radius))), min(from-1, int(centre+radius))
-		weights, sum := make([]float64, hi-lo+1), 0.0
-		for j := range weights {
-			weights[j] = filter(float64(lo+j) - centre)
-			sum += weights[j]
-		}
-		simd.Scale(1/sum, weights)
-		taps[i] = tap{lo, weights}
+func triangleTaps(from, to int) (taps []tap) {
+	for i := range to {
+		taps = append(taps, triangleTap(from, centreOf(i, from, to), float64(from)/float64(to)))
 	}
 	return taps
+}
+
+func triangleTap(n int, centre, radius float64) tap {
+	radius = max(radius, 1)
+	return newTap(n, centre, radius, func(d float64) float64 { return max(0, 1-math.Abs(d)/radius) })
+}
+
+func gaussianTaps(from, to int, sigma float64) (taps []tap) {
+	sigma = max(sigma, 0.1)
+	for i := range to {
+		taps = append(taps, newTap(from, centreOf(i, from, to), 1+4*sigma, func(d float64) float64 { return math.Exp(-d * d / (2 * sigma * sigma)) }))
+	}
+	return taps
+}
+
+// newTap samples a filter about a centre among n inputs, and makes its weights sum to 1.
+func newTap(n int, centre, radius float64, filter func(offset float64) float64) tap {
+	centre = max(0, min(centre, float64(n-1)))
+	lo, hi := max(0, int(math.Ceil(centre-radius))), min(n-1, int(centre+radius))
+	weights := make([]float64, hi-lo+1)
+	for j := range weights {
+		weights[j] = filter(float64(lo+j) - centre)
+	}
+	simd.Scale(1/sum(weights), weights)
+	return tap{lo, weights}
 }
 
 // filterAxis applies taps along an axis of length from, whose entries lie inner apart.

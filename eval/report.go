@@ -3,6 +3,7 @@ package eval
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/subtend/subtend/pipe"
@@ -28,8 +29,10 @@ type Result struct {
 	Label         string         `json:"label"`    // with only the options that were typed
 	Settings      []pipe.Setting `json:"-"`
 	TrainFraction float64        `json:"train_fraction"`
-	Error         string         `json:"error,omitempty"`
-	*Score                       // nil if there is an Error
+	// Recentred marks a row that used the held-out group's unlabelled recordings.
+	Recentred bool   `json:"recentred"`
+	Error     string `json:"error,omitempty"`
+	*Score           // nil if there is an Error
 }
 
 // A Score is how a pipeline did. It has a Classification or a Regression.
@@ -88,7 +91,8 @@ func (st *study) report(ctx context.Context, rows []row, fractions []float64, jo
 	for k, row := range rows {
 		for _, fraction := range fractions {
 			result := Result{Pipeline: row.text, Label: strings.Join(strings.Fields(row.text), " "), TrainFraction: fraction}
-			if spec := row.candidates[0]; !row.chooses() {
+			result.Recentred = slices.ContainsFunc(row.candidates, pipe.Spec.Recentres)
+			if spec := row.candidates[0]; len(row.candidates) == 1 {
 				result.Pipeline, result.Label, result.Settings = spec.String(), spec.Short(), spec.Settings()
 			}
 			if result.Score, err = st.score(jobsAt(len(r.Results)), k, row.chooses()); err != nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/internal/par"
@@ -23,7 +24,7 @@ type row struct {
 }
 
 // chooses reports whether each fold picks its own pipeline.
-func (r row) chooses() bool { return len(r.candidates) > 1 }
+func (r row) chooses() bool { return len(r.candidates) > 1 || r.candidates[0].Auto() != nil }
 
 // A trial is what one row gave on one fold.
 type trial struct {
@@ -35,6 +36,7 @@ type trial struct {
 // A job is one fold at one training fraction. It runs every row.
 type job struct {
 	fold
+	outer  []int // the training samples of the outer fold: its own, unless it is an inner one
 	trials []trial
 	notes  []string
 }
@@ -69,8 +71,11 @@ func Run(ctx context.Context, set *data.Set, pipelines []string, opts Options) (
 			if fraction < 1 { // the same order at every fraction, so each training set holds the smaller ones
 				f.train = st.share(f.train, fraction, 1, 0, st.rng(MaxRepeats+k))
 			}
-			jobs = append(jobs, job{fold: f})
+			jobs = append(jobs, job{fold: f, outer: f.train})
 		}
+	}
+	if err := st.replan(ctx, jobs); err != nil {
+		return nil, err
 	}
 	step := progress.Start(ctx, "evaluating", len(jobs)*len(rows))
 	err = par.DoAtMost(ctx, len(jobs), st.foldsAtOnce(), func(j int) error { return st.runJob(ctx, &jobs[j], rows, step) })
@@ -121,7 +126,14 @@ func (st *study) runJob(ctx context.Context, j *job, rows []row, step func()) er
 	for _, r := range rows {
 		var t trial
 		var tuning pipe.Cost
-		if t.chosen, tuning, t.err = st.choose(ctx, r.candidates, j.train); t.err == nil {
+		if t.chosen, tuning, t.err = st.choose(ctx, r.candidates, j.train); t.err == nil && t.chosen.Auto() != nil {
+			var reading string
+			start := time.Now()
+			t.chosen, reading, t.err = st.settle(ctx, t.chosen, f, j.train, j.outer)
+			tuning.Add(f.Spent(time.Since(start)))
+			j.notes = append(j.notes, reading)
+		}
+		if t.err == nil {
 			t.Outcome, t.err = f.Trial(ctx, t.chosen)
 		}
 		if ctx.Err() != nil {
@@ -132,7 +144,7 @@ func (st *study) runJob(ctx context.Context, j *job, rows []row, step func()) er
 		j.trials = append(j.trials, t)
 		step()
 	}
-	j.notes = f.Notes()
+	j.notes = append(j.notes, f.Notes()...)
 	return nil
 }
 

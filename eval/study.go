@@ -41,6 +41,8 @@ type Options struct {
 // A study is a set that has been read, with its labels and groups. Slices are by sample.
 type study struct {
 	samples  []data.Sample
+	specs    []pipe.Spec
+	probes   map[string]*probe // for each auto, by its text
 	cache    *pipe.Cache
 	usable   []int
 	classes  []string
@@ -58,7 +60,7 @@ type study struct {
 
 // newStudy checks the labels and the split, and then reads the samples for all the pipelines.
 func newStudy(ctx context.Context, set *data.Set, specs []pipe.Spec, opts Options) (*study, error) {
-	st := &study{samples: set.Samples, split: opts.Split, seed: opts.Seed, notes: slices.Clone(set.Notes)}
+	st := &study{samples: set.Samples, specs: specs, probes: map[string]*probe{}, split: opts.Split, seed: opts.Seed, notes: slices.Clone(set.Notes)}
 	if opts.Test != nil {
 		if st.split.kind != "" {
 			return nil, errors.New("a test set takes the place of a split; give one of them")
@@ -81,8 +83,11 @@ func newStudy(ctx context.Context, set *data.Set, specs []pipe.Spec, opts Option
 	if err := st.readColumns(needLabels); err != nil {
 		return nil, err
 	}
-	var err error
-	if st.cache, err = pipe.Prepare(ctx, st.samples, specs, opts.SkipBad); err != nil {
+	planned, err := st.plannedSpecs(ctx, st.trainable())
+	if err != nil {
+		return nil, err
+	}
+	if st.cache, err = pipe.Prepare(ctx, st.samples, planned, opts.SkipBad); err != nil {
 		return nil, err
 	}
 	st.usable, st.notes = st.cache.Usable(), append(st.notes, st.cache.Notes()...)
@@ -209,14 +214,9 @@ func (st *study) note(format string, a ...any) {
 
 // training is what a fit may know of the given samples.
 func (st *study) training(index []int) pipe.Training {
-	t := pipe.Training{Index: index, Seed: st.seed, Labels: learn.Labels{Classes: len(st.classes)}}
-	for _, i := range index {
-		if st.classes != nil {
-			t.Labels.Of = append(t.Labels.Of, st.class[i])
-		}
-		if st.values != nil {
-			t.Labels.Values = append(t.Labels.Values, st.values[i])
-		}
+	t := pipe.Training{Index: index, Seed: st.seed}
+	if st.classes != nil {
+		t.Labels = learn.Labels{Of: st.class, Classes: len(st.classes), Values: st.values}.Pick(index)
 	}
 	return t
 }

@@ -20,7 +20,7 @@ func (st *study) choose(ctx context.Context, candidates []pipe.Spec, train []int
 	}
 	var jobs []job
 	for _, f := range st.innerFolds(train) {
-		jobs = append(jobs, job{fold: f})
+		jobs = append(jobs, job{fold: f, outer: train})
 	}
 	if jobs == nil {
 		return best, cost, errors.New("there are too few training samples to choose among alternatives")
@@ -84,9 +84,22 @@ func Train(ctx context.Context, set *data.Set, pipeline string, opts Options) (*
 	if err != nil {
 		return nil, err
 	}
+	if err := st.replan(ctx, []job{{fold: fold{train: st.usable}}}); err != nil {
+		return nil, err
+	}
 	spec, _, err := st.choose(ctx, specs, st.usable)
 	if err != nil {
 		return nil, err
+	}
+	if spec.Auto() != nil {
+		var reading string
+		f, err := st.cache.Fold(st.training(st.usable), nil)
+		if err == nil {
+			spec, reading, err = st.settle(ctx, spec, f, st.usable, st.usable)
+		}
+		if st.note("%s", reading); err != nil {
+			return nil, err
+		}
 	}
 	model, notes, err := st.cache.Fit(ctx, spec, st.training(st.usable), st.classes)
 	if err != nil {

@@ -20,6 +20,8 @@ type Expansion struct {
 	Offsets []float64
 	// Ratio divides by Σ_j K(x, x_j). Where that is at most a tenth of Σ_j |K(x, x_j)|, there is no estimate, and the score is NaN.
 	Ratio bool
+	// Temperature, if positive, makes probabilities of the scores: softmax(scores / Temperature).
+	Temperature float64
 }
 
 // Refs implements Rule.
@@ -44,6 +46,10 @@ func (e *Expansion) Scores(row []float64) ([]float64, error) {
 	for class := range scores {
 		scores[class] += simd.Dot(row, e.Weights.Row(class)) / total
 	}
+	if e.Temperature > 0 {
+		simd.Scale(1/e.Temperature, scores)
+		Softmax(scores)
+	}
 	return scores, nil
 }
 
@@ -58,7 +64,7 @@ func (d Direct) Fit(labels Labels) (*Expansion, error) {
 	if err := labels.Check(); err != nil {
 		return nil, err
 	}
-	e := &Expansion{nd.Range(len(labels.Of)), labels.targets(), make([]float64, labels.Classes), labels.Values != nil}
+	e := &Expansion{Centres: nd.Range(len(labels.Of)), Weights: labels.targets(), Offsets: make([]float64, labels.Classes), Ratio: labels.Values != nil}
 	for class, members := range labels.Members() {
 		if d.Balanced && members != nil && !e.Ratio {
 			simd.Scale(1/float64(len(members)), e.Weights.Row(class))

@@ -53,7 +53,8 @@ func Gram(ctx context.Context, k Kernel, dists *nd.Matrix) (*nd.Matrix, error) {
 	return linalg.Mirror(gram), err
 }
 
-var errNoSpread = errors.New("the training samples are all the same, so they give no scale")
+// ErrNoSpread is the error for training points with no distance between them.
+var ErrNoSpread = errors.New("the training samples are all the same, so they give no scale")
 
 // MedianDistance returns the median distance between distinct training points.
 // Gauss and Laplace suit the data when their Gamma is 1 over its square, or 1 over it.
@@ -70,7 +71,7 @@ func MedianDistance(dists *nd.Matrix) (float64, error) {
 		}
 	}
 	if len(pairs) == 0 {
-		return 0, errNoSpread
+		return 0, ErrNoSpread
 	}
 	return linalg.Median(pairs), nil
 }
@@ -92,7 +93,7 @@ func SpacingOf(dists *nd.Matrix) (Spacing, error) {
 			}
 		}
 		if math.IsInf(nearest, 1) {
-			return nil, errNoSpread
+			return nil, ErrNoSpread
 		}
 		spacing[i] = nearest
 	}

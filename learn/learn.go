@@ -22,6 +22,17 @@ type Labels struct {
 // Numbers returns the labels of a regression.
 func Numbers(values []float64) Labels { return Labels{make([]int, len(values)), 1, values} }
 
+// Pick returns the labels of some of the points.
+func (l Labels) Pick(index []int) Labels {
+	some := Labels{Classes: l.Classes}
+	for _, i := range index {
+		if some.Of = append(some.Of, l.Of[i]); l.Values != nil {
+			some.Values = append(some.Values, l.Values[i])
+		}
+	}
+	return some
+}
+
 // Mean returns the mean of the Values.
 func (l Labels) Mean() (mean float64) {
 	for _, v := range l.Values {

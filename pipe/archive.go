@@ -46,7 +46,10 @@ func (w *writer) array(name string, a nd.Array) {
 		if nd.FirstNonFinite(a.Re) >= 0 {
 			return fmt.Errorf("the fit overflowed in %s%s; scale the values nearer to 1", w.folder, name)
 		}
-		return npy.Write(out, a, npy.Double)
+		if slices.ContainsFunc(a.Re, func(v float64) bool { return float64(float32(v)) != v }) {
+			return npy.Write(out, a, npy.Double)
+		}
+		return npy.Write(out, a, npy.Single) // which loses nothing
 	})
 }
 

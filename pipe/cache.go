@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/par"
 	"github.com/subtend/subtend/nd"
 	"github.com/subtend/subtend/progress"
@@ -46,7 +47,7 @@ type front struct {
 
 // A sharedTable holds the distances among the usable samples.
 type sharedTable struct {
-	dists *nd.Matrix
+	dists linalg.Triangle
 	place []int // each sample's row
 	took  time.Duration
 }
@@ -66,6 +67,22 @@ func Prepare(ctx context.Context, samples []data.Sample, specs []Spec, skipBad b
 		Digests: make([]data.Digest, n), Faults: make([]error, n), samples: samples, textures: make([]texture, n),
 		fronts: map[string]*front{}, times: map[string]time.Duration{}, remarks: map[[2]string]int{},
 	}
+	if err := c.read(ctx, specs, skipBad); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Covers reports whether the cache is prepared for a pipeline.
+func (c *Cache) Covers(spec Spec) bool {
+	return !slices.ContainsFunc(spec.views, func(v view) bool { return c.fronts[v.front().key()] == nil })
+}
+
+// Extend prepares the usable samples for more pipelines, reading them again. No fold may be at work meanwhile.
+func (c *Cache) Extend(ctx context.Context, specs []Spec) error { return c.read(ctx, specs, false) }
+
+func (c *Cache) read(ctx context.Context, specs []Spec, skipBad bool) error {
+	n := len(c.samples)
 	var fronts []*front
 	var views []view
 	for _, spec := range specs {
@@ -80,8 +97,11 @@ func Prepare(ctx context.Context, samples []data.Sample, specs []Spec, skipBad b
 	var held atomic.Int64
 	err := par.Do(ctx, n, func(i int) error {
 		defer step()
+		if c.Faults[i] != nil {
+			return nil
+		}
 		start := time.Now()
-		a, err := samples[i].Read(ctx)
+		a, err := c.samples[i].Read(ctx)
 		var points []any
 		if err == nil {
 			c.Digests[i], c.textures[i], inputs[i] = data.DigestOf(a), textureOf(a), Input{len(a.Shape), a.IsComplex()}
@@ -100,22 +120,22 @@ func Prepare(ctx context.Context, samples []data.Sample, specs []Spec, skipBad b
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, f := range fronts {
 		f.usual = f.view.out().usualSizes(f.points)
 		for _, i := range c.Usable() {
 			if err := f.view.out().checkSizes(f.points[i], f.usual); err != nil && c.reject(ctx, i, err, skipBad) != nil {
-				return nil, c.Faults[i]
+				return c.Faults[i]
 			}
 		}
 	}
 	usable := c.Usable()
 	if len(usable) == 0 {
-		return nil, fmt.Errorf("no sample can be used: %w", append(c.Faults, errors.New("there are none"))[0])
+		return fmt.Errorf("no sample can be used: %w", append(c.Faults, errors.New("there are none"))[0])
 	}
 	c.input = inputs[usable[0]]
-	return c, nil
+	return nil
 }
 
 // reject records a sample's fault, and returns it if that ends the work.
@@ -197,8 +217,38 @@ func (c *Cache) table(ctx context.Context, f *front, m metric) (sharedTable, err
 		for row, i := range usable {
 			t.place[i] = row
 		}
-		t.dists, err = pairs(ctx, m, pick(f.points, usable))
+		square, err := pairs(ctx, m, pick(f.points, usable))
+		if err != nil {
+			return t, err
+		}
+		t.dists = linalg.NewTriangle(len(usable))
+		for i := range usable {
+			copy(t.dists.Row(i), square.Row(i))
+		}
 		t.took = time.Since(start)
-		return t, err
+		return t, nil
 	})
+}
+
+// pick copies the distances between two lists of samples.
+func (t sharedTable) pick(rows, cols []int) *nd.Matrix {
+	out, symmetric := nd.NewMatrix(len(rows), len(cols)), slices.Equal(rows, cols)
+	cols = pick(t.place, cols)
+	for k, i := range pick(t.place, rows) {
+		dst, src := out.Row(k), t.dists.Row(i)
+		if symmetric {
+			dst = dst[:k]
+		}
+		for l, j := range cols[:len(dst)] {
+			if j <= i {
+				dst[l] = src[j]
+			} else {
+				dst[l] = t.dists.Row(j)[i]
+			}
+		}
+	}
+	if symmetric {
+		linalg.Mirror(out)
+	}
+	return out
 }

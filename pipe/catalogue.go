@@ -3,7 +3,10 @@ package pipe
 import "slices"
 
 // catalogue lists every stage, in the order of the help.
-var catalogue = slices.Concat(prepareStages, vectorStages, spdStages, reducerStages, subspaceStages, cloudStages, kernelStages, learnerStages, expansionStages, networkStages)
+var catalogue = slices.Concat(
+	prepareStages, vectorStages, spdStages, reducerStages, subspaceStages, cloudStages, cellStages, recenterStages,
+	kernelStages, learnerStages, expansionStages, networkStages, autoStages,
+)
 
 // A Preset is a name for a chain of stages.
 type Preset struct {

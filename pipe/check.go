@@ -89,13 +89,13 @@ func stagesFrom(from, to *kind) (names []string) {
 
 // route names the stages that lead from one kind to another in a step, or else one shortest chain.
 func route(from, to *kind) string {
-	if names := stagesFrom(from, to); names != nil && (from != arrays || to != scores) {
+	if names := stagesFrom(from, to); names != nil {
 		return either(names)
 	}
 	chains := map[*kind][]string{from: nil}
 	for queue := []*kind{from}; len(queue) > 0; queue = queue[1:] {
 		for _, s := range catalogue {
-			if _, seen := chains[s.out]; s.in == queue[0] && !seen && (s.in != arrays || s.out != scores) {
+			if _, seen := chains[s.out]; s.in == queue[0] && !seen {
 				chains[s.out], queue = append(slices.Clone(chains[s.in]), s.name), append(queue, s.out)
 			}
 		}

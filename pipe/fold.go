@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/nd"
 )
@@ -98,6 +99,11 @@ func (f *Fold) points(ctx context.Context, v view, s side) ([]any, error) {
 				return nil, err
 			}
 			out, err = byTable.place(ctx, dists)
+		} else if byGroup, ok := m.(recentring); ok {
+			var groups []string
+			if groups, err = f.column(s, byGroup.column); err == nil {
+				out, err = byGroup.applyByGroup(ctx, in, groups)
+			}
 		} else {
 			out, err = applyStep(ctx, last, m, in)
 		}
@@ -148,9 +154,15 @@ func (f *Fold) blame(st step, s side, err error) error {
 
 // trainingOn returns what a fit sees when its points come from the chain v.
 func (f *Fold) trainingOn(ctx context.Context, v view, points []any) *training {
-	return &training{Training: f.train, points: points, note: f.note, final: f.final, dists: func(m metric) (*nd.Matrix, error) {
-		return f.dists(ctx, v, m, trainSide)
-	}}
+	return &training{
+		Training: f.train, points: points, note: f.note, final: f.final,
+		dists:  func(m metric) (*nd.Matrix, error) { return f.dists(ctx, v, m, trainSide) },
+		column: func(name string) ([]string, error) { return f.column(trainSide, name) },
+	}
+}
+
+func (f *Fold) column(s side, name string) ([]string, error) {
+	return data.Column(pick(f.cache.samples, f.index[s]), name)
 }
 
 func fitKey(v view) string { return "fit " + v.key() }
@@ -170,18 +182,19 @@ func (f *Fold) mapping(ctx context.Context, v view) (mapping, error) {
 
 // dists returns the distances from one side's points to the training points.
 func (f *Fold) dists(ctx context.Context, v view, m metric, s side) (*nd.Matrix, error) {
+	train, err := f.points(ctx, v, trainSide)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := f.points(ctx, v, s)
+	if err != nil {
+		return nil, err
+	}
+	if len(v) == len(v.front()) { // a copy is quick to make again, and large to keep
+		return f.sharedDists(ctx, v, m, s, rows, train)
+	}
 	return remember(&f.memo, s.phase(), fmt.Sprint("dists ", s, v.key(), m.key), func() (*nd.Matrix, error) {
-		train, err := f.points(ctx, v, trainSide)
-		if err != nil {
-			return nil, err
-		}
-		rows, err := f.points(ctx, v, s)
-		switch {
-		case err != nil:
-			return nil, err
-		case len(v) == len(v.front()):
-			return f.sharedDists(ctx, v, m, s, rows, train)
-		case s == trainSide:
+		if s == trainSide {
 			return pairs(ctx, m, train)
 		}
 		return m.between(ctx, rows, train)
@@ -201,7 +214,7 @@ func (f *Fold) sharedDists(ctx context.Context, v view, m metric, s side, rows, 
 		return nil, err
 	}
 	f.memo.entries[key].took = table.took // and not the time spent waiting for it
-	dists := table.dists.Pick(pick(table.place, f.index[s]), pick(table.place, f.train.Index))
+	dists := table.pick(f.index[s], f.train.Index)
 	var changed []int
 	for row, i := range f.index[s] {
 		if rows[row] != shared.points[i] {

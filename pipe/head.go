@@ -22,7 +22,7 @@ type head struct {
 
 type fittedKernel struct {
 	learn.Kernel
-	gamma float64
+	gamma, weight float64
 }
 
 // A measure gives each view's distances from some points to the training points.
@@ -46,20 +46,34 @@ func (h head) table(ctx context.Context, dists measure, cols []int) (*nd.Matrix,
 	})
 }
 
-// average returns the mean of the views' tables, which it may overwrite if there are several.
+// gram is table for the training points themselves.
+func (h head) gram(ctx context.Context, dists measure) (*nd.Matrix, error) {
+	return h.average(func(v int) (*nd.Matrix, error) {
+		d, err := dists(v)
+		if err != nil || h.kernels == nil {
+			return d, err
+		}
+		return learn.Gram(ctx, h.kernels[v], d)
+	})
+}
+
+// average returns the weighted mean of the views' tables, which it may overwrite if there are several.
 func (h head) average(table measure) (*nd.Matrix, error) {
 	mean, err := table(0)
 	if err != nil || len(h.kernels) < 2 {
 		return mean, err
 	}
-	share := 1 / float64(len(h.kernels))
-	simd.Scale(share, mean.Data)
+	total := 0.0
+	for _, k := range h.kernels {
+		total += k.weight
+	}
+	simd.Scale(h.kernels[0].weight/total, mean.Data)
 	for v := 1; v < len(h.kernels); v++ {
 		next, err := table(v)
 		if err != nil {
 			return nil, err
 		}
-		simd.Axpy(share, next.Data, mean.Data)
+		simd.Axpy(h.kernels[v].weight/total, next.Data, mean.Data)
 	}
 	return mean, nil
 }
@@ -111,7 +125,7 @@ func (f *Fold) fitKernels(ctx context.Context, spec Spec) (h head, err error) {
 			break
 		}
 		last := v[len(v)-1]
-		k, err := remember(&f.memo, fitting, "kernel "+v.key()+f.judgeKey(spec), func() (k fittedKernel, err error) {
+		k, err := remember(&f.memo, fitting, "kernel "+v.unweighted().key()+f.judgeKey(spec), func() (k fittedKernel, err error) {
 			t, err := f.trainingFor(ctx, v)
 			if l := spec.learner; f.judgeKey(spec) != "" {
 				t.judge = func(gram *nd.Matrix) (float64, error) { return l.leaveOneOut(ctx, l.args, t, gram) }
@@ -130,21 +144,16 @@ func (f *Fold) fitKernels(ctx context.Context, spec Spec) (h head, err error) {
 		if err != nil {
 			return h, f.blame(last, trainSide, err)
 		}
+		k.weight = last.args.float("weight")
 		h.kernels = append(h.kernels, k)
 	}
 	return h, nil
 }
 
-// trainTable is head.table for the training points themselves.
+// trainTable is the gram of the fold, kept for the learners of a sweep.
 func (f *Fold) trainTable(ctx context.Context, spec Spec, h head) (*nd.Matrix, error) {
 	return remember(&f.memo, fitting, "gram "+Spec{views: spec.views}.String()+f.judgeKey(spec), func() (*nd.Matrix, error) {
-		return h.average(func(v int) (*nd.Matrix, error) {
-			dists, err := f.measure(ctx, spec, trainSide)(v)
-			if err != nil || h.kernels == nil {
-				return dists, err
-			}
-			return learn.Gram(ctx, h.kernels[v], dists)
-		})
+		return h.gram(ctx, f.measure(ctx, spec, trainSide))
 	})
 }
 

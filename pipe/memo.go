@@ -20,6 +20,7 @@ type memo struct {
 	entries map[string]*entry
 	running *entry          // the entry being computed
 	used    map[string]bool // by the current trial
+	waited  time.Duration   // on shared tables, since the last trial
 }
 
 type entry struct {
@@ -40,7 +41,9 @@ func remember[T any](m *memo, p phase, key string, compute func() (T, error)) (T
 			return value, err
 		}
 		e.value, e.took = value, e.took+time.Since(start)
-		m.entries[key] = e
+		if m.entries[key] = e; p == preparing {
+			m.waited += e.took
+		}
 	}
 	if outer != nil {
 		outer.read, outer.took = append(outer.read, key), outer.took-time.Since(start)
@@ -64,6 +67,7 @@ func (m *memo) use(key string) {
 func (m *memo) settle() (cost Cost) {
 	maps.DeleteFunc(m.entries, func(key string, _ *entry) bool { return !m.used[key] })
 	clear(m.used)
+	m.waited = 0
 	cost.shared = map[string]time.Duration{}
 	for key, e := range m.entries {
 		switch e.phase {
@@ -99,4 +103,13 @@ func (c Cost) Prepare() (total time.Duration) {
 		total += took
 	}
 	return total
+}
+
+// Spent returns the cost of choosing a pipeline with Gram, which took the given time.
+// What the fold remembers of it is charged to the trials that use it, so that is left out.
+func (f *Fold) Spent(took time.Duration) Cost {
+	took -= f.memo.waited
+	cost := f.memo.settle()
+	cost.Fit, cost.Test = max(0, took-cost.Fit), 0
+	return cost
 }

@@ -3,11 +3,9 @@ package pipe
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/subtend/subtend/learn"
-	"github.com/subtend/subtend/nd"
 )
 
 // DefaultReject is the share of genuine samples that a new model may call unknown.
@@ -69,55 +67,9 @@ func (c *Cache) Fit(ctx context.Context, spec Spec, train Training, classes []st
 	}
 	if m.head, err = f.fitHead(ctx, spec); err == nil && spec.Learns() {
 		m.textures = textureBounds(pick(c.textures, train.Index), spec.ignoresGain())
-		err = m.fitSpacing(f.measure(ctx, spec, trainSide))
+		err = m.fitNovelty(ctx, f)
 	}
 	return m, f.notes, err
-}
-
-// fitSpacing learns how far a genuine sample lies from the nearest training sample.
-func (m *Model) fitSpacing(dists measure) error {
-	for v := 0; v < len(m.views) && len(m.views) > 1; v++ {
-		d, err := dists(v)
-		if err != nil {
-			return err
-		}
-		spacing, err := learn.SpacingOf(d)
-		if err != nil {
-			return err
-		}
-		m.views[v].unit = spacing.Median()
-	}
-	joint, err := m.novelty(dists)
-	if err == nil {
-		m.spacing, err = learn.SpacingOf(joint)
-	}
-	if err == nil {
-		m.separation = m.spacing.Separation()
-	}
-	return err
-}
-
-// novelty joins the views' distances into one: the root mean square of each over its median spacing.
-func (m *Model) novelty(dists measure) (joint *nd.Matrix, err error) {
-	if len(m.views) == 1 {
-		return dists(0)
-	}
-	for v, mv := range m.views {
-		d, err := dists(v)
-		if err != nil {
-			return nil, err
-		}
-		if v == 0 {
-			joint = nd.NewMatrix(d.Rows, d.Cols)
-		}
-		for i, x := range d.Data {
-			joint.Data[i] += (x / mv.unit) * (x / mv.unit)
-		}
-	}
-	for i, sum := range joint.Data {
-		joint.Data[i] = math.Sqrt(sum / float64(len(m.views)))
-	}
-	return joint, nil
 }
 
 // Spec returns the pipeline.

@@ -29,6 +29,10 @@ var examples = []string{
 	"stft(window=16, hop=4) | equalize | hog | flat | euclid | mdm",
 	"spd | tangent | pca | logistic",
 	"cov2d | airm | knn",
+	"stft(window=16, hop=4) | db | floor | focus(rows=16, cols=8) | flat | euclid | gauss | ridge(temperature=0.1)",
+	"gabor(rows=4, steps=1) | flat | standardize | euclid | knn",
+	"stft(window=16, hop=4) | cells(rows=3, steps=2) | (logeuclid | gauss(weight=3)) + (airm | gauss) + (stein | gauss) + (logm | euclid | gauss) | ridge",
+	"cov(lags=1) | logm | logistic",
 	"stft(window=16, hop=4) | svd(rank=2) | svddist | gauss | ridge",
 	"stft(window=16, hop=4) | subspace(rank=1) | geodesic | mdm",
 	"arma(dim=2, blocks=3) | projection | hermite(q=4) | direct",
@@ -112,7 +116,9 @@ func variants(t *testing.T) (all []Spec) {
 		}
 	}
 	for _, s := range unused {
-		t.Errorf("no example has %s on %s", s.name, s.in.name)
+		if s.name != "auto" && s.name != "recenter" { // which depend on other samples, and are tested in package eval
+			t.Errorf("no example has %s on %s", s.name, s.in.name)
+		}
 	}
 	return all
 }

@@ -207,7 +207,7 @@ func (m *Model) readView(v view, r *reader) {
 			kernel, err := s.makeKernel(s.args, m.training(k), gamma)
 			r.fail(err)
 			r.require(gamma > 0)
-			m.head.kernels = append(m.head.kernels, fittedKernel{kernel, gamma})
+			m.head.kernels = append(m.head.kernels, fittedKernel{kernel, gamma, s.args.float("weight")})
 		}
 	}
 }

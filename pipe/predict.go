@@ -126,7 +126,8 @@ func (m *Model) newQuery(a nd.Array) (*query, error) {
 }
 
 // mapViews takes each sample's fronts through the rest of each view's maps, and returns the points by view.
-func (m *Model) mapViews(ctx context.Context, queries []*query) ([][]any, error) {
+// before, if set, sees what each step is about to be given.
+func (m *Model) mapViews(ctx context.Context, queries []*query, before func(key string, points []any) error) ([][]any, error) {
 	done, byView := map[string][]any{}, make([][]any, len(m.views))
 	for k, v := range m.spec.views {
 		for _, q := range queries {
@@ -138,6 +139,11 @@ func (m *Model) mapViews(ctx context.Context, queries []*query) ([][]any, error)
 				continue
 			}
 			if done[key] == nil {
+				if before != nil {
+					if err := before(key, byView[k]); err != nil {
+						return nil, fmt.Errorf("%s: %w", s.name, err)
+					}
+				}
 				out, err := applyStep(ctx, s, m.mappings[key], byView[k])
 				if err != nil {
 					return nil, fmt.Errorf("%s: %w", s.name, err)
@@ -166,7 +172,7 @@ func (m *Model) decide(ctx context.Context, queries []*query) ([]Prediction, err
 	if !m.spec.Learns() {
 		return nil, errNoLearner
 	}
-	byView, err := m.mapViews(ctx, queries)
+	byView, err := m.mapViews(ctx, queries, nil)
 	if err != nil {
 		return nil, err
 	}

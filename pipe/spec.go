@@ -7,6 +7,7 @@ package pipe
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -60,6 +61,14 @@ func (v view) key() (key string) {
 		key += s.full() + " | "
 	}
 	return key
+}
+
+// unweighted is a view that ends in a kernel, without that kernel's weight.
+func (v view) unweighted() view {
+	last := v[len(v)-1]
+	last.args = maps.Clone(last.args)
+	delete(last.args, "weight")
+	return append(slices.Clip(v[:len(v)-1]), last)
 }
 
 // out is the kind that the view ends in.

@@ -26,8 +26,9 @@ type stage struct {
 
 	each func(args, any) (any, error) // on one sample, with nothing learned; it runs before any fit
 
-	fit  func(context.Context, args, *training) (mapping, error)
-	load func(args, *reader) mapping
+	fit       func(context.Context, args, *training) (mapping, error)
+	load      func(args, *reader) mapping
+	memorises bool // its training points come out unlike new ones
 
 	metric func(args) metric
 
@@ -54,6 +55,7 @@ type training struct {
 	metric metric                                 // that follows them, for a kernel or a learner
 	dists  func(metric) (*nd.Matrix, error)       // among the points; shared, so not to be changed
 	judge  func(gram *nd.Matrix) (float64, error) // the leaveOneOut of a regression's learner
+	column func(name string) ([]string, error)    // of each sample
 	note   func(format string, a ...any)
 	// final is set when the fit will be saved, so that it must work on samples that no table holds.
 	final bool
@@ -180,6 +182,12 @@ func choice(name, help string, words ...string) Option {
 // or lets a number be one of some words too, the first of which becomes its default.
 func (o Option) or(words ...string) Option {
 	o.Default, o.Words = words[0], words
+	return o
+}
+
+// also lets a number be a word too.
+func (o Option) also(word string) Option {
+	o.Words = []string{word}
 	return o
 }
 

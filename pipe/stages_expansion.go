@@ -18,6 +18,7 @@ var expansionStages = []*stage{
 			number("lambda", 0, 0, 1e12, "auto is 0.03 for classes, the best by leave-one-out error for numbers, and 1e-8 with centres").or("auto"),
 			whole("centres", 0, 1, 1e6, "fit by least squares on only this many well-separated training samples").or("all"),
 			choice("center", "far from the data, fall to the mean rather than to 0", "true", "false"),
+			number("temperature", 0, 1e-9, 1e9, "make probabilities of the class scores, as the softmax of each over this").or("none"),
 		},
 		fitRule: fitRidge,
 		leaveOneOut: func(ctx context.Context, a args, t *training, gram *nd.Matrix) (float64, error) {
@@ -66,7 +67,18 @@ func fitRidge(ctx context.Context, a args, t *training, table func() (*nd.Matrix
 			return nil, err
 		}
 	}
-	return ridge.Fit(ctx, gram, t.Labels)
+	e, err := ridge.Fit(ctx, gram, t.Labels)
+	if err == nil {
+		e.Temperature = temperature(a, t)
+	}
+	return e, err
+}
+
+func temperature(a args, t *training) float64 {
+	if t.Labels.Values != nil {
+		return 0
+	}
+	return a.float("temperature")
 }
 
 func saveExpansion(w *writer, rule learn.Rule) {
@@ -77,11 +89,11 @@ func saveExpansion(w *writer, rule learn.Rule) {
 }
 
 func loadExpansion(ratio bool) func(args, *training, *reader) learn.Rule {
-	return func(_ args, t *training, r *reader) learn.Rule {
+	return func(a args, t *training, r *reader) learn.Rule {
 		centres, classes := r.ints("centres", anySize), t.Labels.Classes
 		return &learn.Expansion{
 			Centres: centres, Weights: r.matrix("weights", classes, len(centres)),
-			Offsets: r.floats("offsets", classes), Ratio: ratio && t.Labels.Values != nil,
+			Offsets: r.floats("offsets", classes), Ratio: ratio && t.Labels.Values != nil, Temperature: temperature(a, t),
 		}
 	}
 }

@@ -15,20 +15,20 @@ var kernelStages = []*stage{
 	{
 		name: "gauss", in: distances, out: kernelValues,
 		help:    "exp(-gamma d^2)",
-		options: []Option{gamma("auto is 1 over the median d^2 between training samples")},
-		fitKernel: func(_ context.Context, _ args, _ *training, dists *nd.Matrix) (float64, error) {
+		options: []Option{gamma("auto is 1 / (width m)^2, where m is the median distance between training samples"), medianWidth, weight},
+		fitKernel: func(_ context.Context, a args, _ *training, dists *nd.Matrix) (float64, error) {
 			median, err := learn.MedianDistance(dists)
-			return 1 / (median * median), err
+			return math.Pow(a.float("width")*median, -2), err
 		},
 		makeKernel: func(_ args, _ *training, gamma float64) (learn.Kernel, error) { return learn.Gauss{Gamma: gamma}, nil },
 	},
 	{
 		name: "laplace", in: distances, out: kernelValues,
 		help:    "exp(-gamma d)",
-		options: []Option{gamma("auto is 1 over the median d between training samples")},
-		fitKernel: func(_ context.Context, _ args, _ *training, dists *nd.Matrix) (float64, error) {
+		options: []Option{gamma("auto is 1 / (width m), where m is the median distance between training samples"), medianWidth, weight},
+		fitKernel: func(_ context.Context, a args, _ *training, dists *nd.Matrix) (float64, error) {
 			median, err := learn.MedianDistance(dists)
-			return 1 / median, err
+			return 1 / (a.float("width") * median), err
 		},
 		makeKernel: func(_ args, _ *training, gamma float64) (learn.Kernel, error) {
 			return learn.Laplace{Gamma: gamma}, nil
@@ -43,6 +43,7 @@ var kernelStages = []*stage{
 			number("width", 0, 0.01, 1000, "k falls to 1/2 at this many median nearest-neighbour distances; auto is 1.5 for classes, and found by leave-one-out error for numbers").or("auto"),
 			choice("scale", "how gamma=auto is found: from width, or as 0.8 over the largest training distance, like the paper's code", "nearest", "largest"),
 			gamma("the factor on distances"),
+			weight,
 		},
 		fitKernel: fitHermite,
 		makeKernel: func(a args, t *training, gamma float64) (learn.Kernel, error) {
@@ -51,6 +52,11 @@ var kernelStages = []*stage{
 		},
 	},
 }
+
+var (
+	medianWidth = number("width", 1, 1e-3, 1e3, "in median distances")
+	weight      = number("weight", 1, 1e-6, 1e6, "in a sum of kernels")
+)
 
 func gamma(help string) Option { return number("gamma", 0, 1e-300, 1e300, help).or("auto") }
 

@@ -85,7 +85,7 @@ func divergence(a args) reduce.Divergence {
 // reducer returns the row of a method that reduces SPD matrices.
 func reducer(name, help string, steps int, method func(args, reduce.Search) spdFitter, options ...Option) *stage {
 	return &stage{
-		name: name, in: spds, out: spds, help: help,
+		name: name, in: spds, out: spds, help: help, memorises: true,
 		options: slices.Concat([]Option{whole("dim", 0, 1, geom.MaxOrder, "the order to reduce to").or("half")}, options, []Option{
 			whole("steps", steps, 1, 100000, "the most steps to take"),
 			whole("restarts", 0, 0, 100, "more starts, at random; the best is kept"),

@@ -87,7 +87,7 @@ func covariance(a args, x nd.Array) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return noteIf(rank < spd.Order(), spd, "have a lower rank than channels (flat or dependent channels, or few time samples), which cov makes up for"), nil
+	return noteIf(rank < spd.Order() && c.Ridge == 0, spd, "have a lower rank than channels (flat or dependent channels, or few time samples), which cov makes up for"), nil
 }
 
 type tangent struct{ *geom.TangentSpace }

@@ -30,12 +30,13 @@ var euclidStage = &stage{
 var vectorStages = []*stage{
 	flatStage,
 	{
-		name: "pca", in: vectors, out: vectors,
+		name: "pca", in: vectors, out: vectors, memorises: true,
 		help:    "the leading principal components, without whitening; of clouds, those of all their points",
 		options: pcaOptions,
 		fit:     fitPCA,
 		load:    func(_ args, r *reader) mapping { return loadProjection(r) },
 	},
+	standardizeStage,
 	euclidStage,
 }
 

@@ -57,10 +57,11 @@ func textureOf(a nd.Array) (t texture) {
 	return t
 }
 
+var leastMargin = texture{level: 1, peakiness: 0.05, roughAcross: 0.15, roughDown: 0.15}
+
 // textureBounds returns the least and the greatest texture that count as usual:
 // the range in training, with a margin that few genuine samples pass.
 func textureBounds(all []texture, anyGain bool) (bounds [2]texture) {
-	leastMargin := texture{level: 1, peakiness: 0.05, roughAcross: 0.15, roughDown: 0.15}
 	for i := range leastMargin {
 		values := make([]float64, len(all))
 		for k, t := range all {
@@ -72,6 +73,14 @@ func textureBounds(all []texture, anyGain bool) (bounds [2]texture) {
 			margin = 1000
 		}
 		bounds[0][i], bounds[1][i] = lo-margin, hi+margin
+	}
+	return bounds
+}
+
+// admit widens bounds so that they hold t, with a margin.
+func (t texture) admit(bounds [2]texture) [2]texture {
+	for i, v := range t {
+		bounds[0][i], bounds[1][i] = min(bounds[0][i], v-leastMargin[i]), max(bounds[1][i], v+leastMargin[i])
 	}
 	return bounds
 }

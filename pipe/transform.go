@@ -73,7 +73,7 @@ func (m *Model) Transform(ctx context.Context, samples []data.Sample) (*Output, 
 	}
 	_, measures := v.metric()
 	finish := func(ctx context.Context, queries []*query) ([]any, error) {
-		byView, err := m.mapViews(ctx, queries)
+		byView, err := m.mapViews(ctx, queries, nil)
 		if err != nil {
 			return nil, err
 		}

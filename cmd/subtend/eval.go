@@ -22,7 +22,7 @@ func (a *app) eval() *cobra.Command {
 	var pipelines []string
 	var testPath, testLabels string
 	read, opts, flags := dataFlags(cmd), studyFlags(cmd), cmd.Flags()
-	flags.StringArrayVarP(&pipelines, "pipeline", "p", nil, "a `PIPELINE`, or @FILE; repeat it to compare several")
+	flags.StringArrayVarP(&pipelines, "pipeline", "p", []string{"auto"}, "a `PIPELINE`, or @FILE; repeat it to compare several")
 	flags.Var(splitFlag{&opts.Split}, "split", "by:COLUMN, kfold:K, holdout:FRACTION or given:COLUMN (default by:subject, or else kfold:5)")
 	flags.StringVar(&testPath, "test", "", "test on this second `DATA`")
 	flags.StringVar(&testLabels, "test-labels", "", "the labels `FILE` of a stacked --test")
@@ -59,13 +59,6 @@ func (a *app) eval() *cobra.Command {
 				return err
 			}
 			defer opts.Test.Close()
-		}
-		if pipelines == nil {
-			text, err := a.defaultPipeline(ctx, set)
-			if err != nil {
-				return err
-			}
-			pipelines = []string{text}
 		}
 		opts.Seed, opts.Details = a.seed, output.wanted()
 		report, err := eval.Run(ctx, set, pipelines, *opts)

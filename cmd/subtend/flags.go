@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"github.com/subtend/subtend/eval"
 	"github.com/subtend/subtend/internal/format/raw"
 	"github.com/subtend/subtend/internal/format/table"
+	"github.com/subtend/subtend/pipe"
 )
 
 // dataFlags adds the flags that say how to read DATA.
@@ -68,15 +68,6 @@ func pipelineText(value string) (string, error) {
 	return value, nil
 }
 
-// defaultPipeline picks the pipeline for a command without -p, and says so.
-func (a *app) defaultPipeline(ctx context.Context, set *data.Set) (string, error) {
-	text, err := eval.PaperPipeline(ctx, set)
-	if err == nil {
-		a.tell("note: ", "no -p was given, so the pipeline is the paper's: "+text)
-	}
-	return text, err
-}
-
 // checkOutput refuses, before any work, a path that cannot be written or that names an input.
 func checkOutput(path string, inputs ...string) error {
 	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
@@ -93,6 +84,17 @@ func checkOutput(path string, inputs ...string) error {
 		if info, err := os.Stat(input); err == nil && os.SameFile(info, existing) {
 			return usagef("%s: it is an input, and would be overwritten", path)
 		}
+	}
+	return nil
+}
+
+// checkModelOutput is checkOutput for a model, which may replace only another model.
+func checkModelOutput(path string) error {
+	if err := checkOutput(path); err != nil {
+		return err
+	}
+	if info, err := os.Stat(path); err == nil && info.Size() > 0 && !pipe.IsModel(path) {
+		return fmt.Errorf("%s: it exists and is not a model, so it is kept; name another file", path)
 	}
 	return nil
 }

@@ -101,7 +101,7 @@ func (a *app) root() *cobra.Command {
 	flags.BoolVar(&a.json, "json", false, "print results as JSON")
 	flags.Uint64Var(&a.seed, "seed", 1, "fixes every random choice")
 	flags.IntVar(&a.threads, "threads", runtime.GOMAXPROCS(0), "processors to use; results do not depend on it")
-	root.AddCommand(a.demo(), a.simulate(), a.inspect(), a.eval(), a.train(), a.predict(), a.transform(), a.stages())
+	root.AddCommand(a.demo(), a.simulate(), a.inspect(), a.eval(), a.train(), a.predict(), a.transform(), a.calibrate(), a.stages())
 	return root
 }
 

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"errors"
-	"os"
-
 	"github.com/spf13/cobra"
 
 	"github.com/subtend/subtend/data"
@@ -22,7 +19,7 @@ func (a *app) train() *cobra.Command {
 	var output string
 	var reject float64
 	read, opts, flags := dataFlags(cmd), studyFlags(cmd), cmd.Flags()
-	flags.StringArrayVarP(&pipelines, "pipeline", "p", nil, "the `PIPELINE`, or @FILE; the best of several alternatives is kept")
+	flags.StringArrayVarP(&pipelines, "pipeline", "p", []string{"auto"}, "the `PIPELINE`, or @FILE; the best of several alternatives is kept")
 	flags.StringVarP(&output, "output", "o", "", "the `MODEL` file to write")
 	flags.Var(splitFlag{&opts.Split}, "split", "by:COLUMN, the groups that inner folds keep apart (default by:subject)")
 	flags.Float64Var(&reject, "reject", pipe.DefaultReject, "the `RATE` at which genuine samples may be called unknown")
@@ -37,11 +34,8 @@ func (a *app) train() *cobra.Command {
 		if err := checkReject(reject); err != nil {
 			return err
 		}
-		if err := checkOutput(output); err != nil {
+		if err := checkModelOutput(output); err != nil {
 			return err
-		}
-		if info, err := os.Stat(output); err == nil && info.Size() > 0 && !pipe.IsModel(output) {
-			return errors.New(output + ": it exists and is not a model, so it is kept; name another file")
 		}
 		if specs, err := pipe.Parse(text); err == nil && !specs[0].Learns() { // it needs no labels to tell a stack
 			read.Axes, read.Several = specs[0].Axes(), true
@@ -51,11 +45,6 @@ func (a *app) train() *cobra.Command {
 			return err
 		}
 		defer set.Close()
-		if text == "" {
-			if text, err = a.defaultPipeline(ctx, set); err != nil {
-				return err
-			}
-		}
 		opts.Seed = a.seed
 		fitted, err := eval.Train(ctx, set, text, *opts)
 		if err != nil {

@@ -3,9 +3,17 @@ package linalg
 import "slices"
 
 // Median returns the median of x, which must not be empty, and reorders x.
-// It takes linear time, by Hoare's selection.
 func Median(x []float64) float64 {
 	k := len(x) / 2
+	if upper := Select(x, k); len(x)%2 == 1 {
+		return upper
+	}
+	return (slices.Max(x[:k]) + x[k]) / 2
+}
+
+// Select returns what x[k] would be if x were sorted, and leaves the lesser values
+// before it. It takes linear time, by Hoare's method.
+func Select(x []float64, k int) float64 {
 	for lo, hi := 0, len(x)-1; lo < hi; {
 		pivot, i, j := x[k], lo, hi
 		for i <= j {
@@ -27,8 +35,5 @@ func Median(x []float64) float64 {
 			hi = j
 		}
 	}
-	if len(x)%2 == 1 {
-		return x[k]
-	}
-	return (slices.Max(x[:k]) + x[k]) / 2
+	return x[k]
 }

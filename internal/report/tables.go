@@ -73,6 +73,9 @@ func rowLabels(r *eval.Report) (shared string, labels []string) {
 	}
 	shared, labels = withoutCommonStart(labels)
 	for i, result := range r.Results {
+		if result.Recentred {
+			labels[i] += "  (uses the test group's unlabelled recordings)"
+		}
 		if result.TrainFraction < 1 {
 			labels[i] += fmt.Sprintf("  (on %g%% of the training samples)", float32(100*result.TrainFraction))
 		}

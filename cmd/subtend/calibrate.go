@@ -1,0 +1,64 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/pipe"
+)
+
+func (a *app) calibrate() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "calibrate MODEL DATA -o MODEL2",
+		Short: "Adapt a model to a new person or class, from a few examples",
+		Long: `Adapt a model to one new person, without its training files.
+
+Examples with labels join the model, and may name new classes. If the pipeline has
+recenter, it moves to the mean of all the examples, with labels or without.`,
+		Args: cobra.ExactArgs(2),
+	}
+	var output string
+	read := dataFlags(cmd)
+	cmd.Flags().StringVarP(&output, "output", "o", "", "the `MODEL` file to write")
+	_ = cmd.MarkFlagRequired("output") // fails only for a flag that does not exist
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		if err := checkModelOutput(output); err != nil {
+			return err
+		}
+		model, err := pipe.Load(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		read.Axes = model.Input().Axes
+		set, err := data.Open(ctx, args[1], *read)
+		if err != nil {
+			return err
+		}
+		defer set.Close()
+		a.report(set.Notes, nil)
+		adapted, err := model.Calibrate(ctx, set.Samples)
+		if err == nil {
+			err = adapted.Save(ctx, output)
+		}
+		if err != nil {
+			return err
+		}
+		added := slices.DeleteFunc(adapted.Classes(), func(class string) bool { return slices.Contains(model.Classes(), class) })
+		if a.json {
+			a.printJSON(map[string]any{"model": output, "samples": len(set.Samples), "classes": adapted.Classes(), "new_classes": added})
+			return nil
+		}
+		news := ""
+		if len(added) > 0 {
+			news = fmt.Sprintf(", which add %q,", added)
+		}
+		a.printf("calibrated on %s%s and saved as %s\n", count(len(set.Samples), "sample", "samples"), news, plain(output))
+		return nil
+	}
+	return cmd
+}
