@@ -114,6 +114,10 @@ func (s survey) isLinear() bool {
 func readUpright(s survey) reading {
 	const decibels = "db(top=60) | floor | "
 	if len(s.shape) == 3 {
+		if s.least[0] >= 64 && s.shape[1] <= 16 && s.shape[2] >= 16 && (s.complex || s.swings()) {
+			s.shape, s.least = s.shape[:1], s.least[:1]
+			return as("the chirps of an FMCW radar", s.throughSpectrogram("fmcw | "))
+		}
 		if s.isLinear() {
 			return as("frames of linear intensity", motionViews(), imageSetViews(s)).after("db(top=60) | ")
 		}

@@ -27,13 +27,13 @@ func TestEachFormat(t *testing.T) {
 		"a.wav":     nd.Real([]float64{-0x1p-15, 0x3p-15, 0x2p-15, -1}, 2, 2),
 		"a.csv":     nd.Real([]float64{1.5, 2, 3, 4}, 2, 2),
 	} {
-		got := Must(ReadArray(t.Context(), name, ""))
+		got := Must(ReadArray(t.Context(), name, Options{}))
 		if !slices.Equal(got.Shape, want.Shape) || !slices.Equal(got.Re, want.Re) {
 			t.Errorf("%s: got %v %v, want %v", name, got, got.Re, want.Re)
 		}
 	}
-	Close(t, "imaginary parts in a cell", Must(ReadArray(t.Context(), "nested.mat", "s.cells{1}{1}")).Im, counting(6).Re, 0)
-	Close(t, "imaginary parts in text", Must(ReadArray(t.Context(), "a.csv", "")).Im, []float64{0, 0, 0, 1}, 0)
+	Close(t, "imaginary parts in a cell", Must(ReadArray(t.Context(), "nested.mat", Options{Var: "s.cells{1}{1}"})).Im, counting(6).Re, 0)
+	Close(t, "imaginary parts in text", Must(ReadArray(t.Context(), "a.csv", Options{})).Im, []float64{0, 0, 0, 1}, 0)
 }
 
 func TestNumbersAsPeopleSaveThem(t *testing.T) {
@@ -44,7 +44,7 @@ func TestNumbersAsPeopleSaveThem(t *testing.T) {
 		"sep=;\n1,5;-2\n3 000;4\n", Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("1.5\t-2\r\n3000\t4\r\n")),
 	} {
 		inFolder(t, files{"A.CSV": []byte(text)})
-		if got, err := ReadArray(t.Context(), "A.CSV", ""); err != nil || !slices.Equal(got.Re, []float64{1.5, -2, 3000, 4}) {
+		if got, err := ReadArray(t.Context(), "A.CSV", Options{}); err != nil || !slices.Equal(got.Re, []float64{1.5, -2, 3000, 4}) {
 			t.Errorf("%q: got %v, %v", text, got.Re, err)
 		}
 	}

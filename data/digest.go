@@ -37,3 +37,29 @@ func Originals(digests []Digest) (first []int, copies int) {
 	}
 	return first, copies
 }
+
+// Units returns, for each sample, the first that must stay on its side of any split:
+// through being identical, or through sharing a Source.
+func Units(samples []Sample, digests []Digest) []int {
+	unit, _ := Originals(digests)
+	root := func(i int) int {
+		for unit[i] != i {
+			unit[i] = unit[unit[i]]
+			i = unit[i]
+		}
+		return i
+	}
+	first := map[string]int{}
+	for i, s := range samples {
+		if other, ok := first[s.Source]; ok && s.Source != "" {
+			a, b := root(i), root(other)
+			unit[max(a, b)] = min(a, b)
+		} else {
+			first[s.Source] = i
+		}
+	}
+	for i := range unit {
+		unit[i] = root(i)
+	}
+	return unit
+}

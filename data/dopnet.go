@@ -44,7 +44,7 @@ func (s *Set) addDopNet(ctx context.Context, paths []string) error {
 	files, step := make([]*file, len(paths)), progress.Start(ctx, "unpacking", len(paths))
 	err := par.Do(ctx, len(paths), func(i int) (err error) {
 		defer step()
-		files[i], err = openFile(ctx, paths[i])
+		files[i], err = openFile(ctx, paths[i], Options{})
 		return inFile(paths[i], err)
 	})
 	for i, f := range files {

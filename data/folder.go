@@ -37,6 +37,7 @@ func list(dir string) (l listing, err error) {
 		case litter.MatchString(entry.Name()):
 		case isDir:
 			l.folders = append(l.folders, path)
+		case extension(path) == ".sigmf-data": // it goes with its metadata
 		case isReadable(path):
 			l.files = append(l.files, path)
 		default:
@@ -44,6 +45,13 @@ func list(dir string) (l listing, err error) {
 		}
 	}
 	return l, nil
+}
+
+// takeCaptures counts the files of no known kind as captures, if there is a layout.
+func (l *listing) takeCaptures(opts Options) {
+	if opts.Layout != "" {
+		l.files, l.unknown = l.unknown, l.files
+	}
 }
 
 func (l listing) onlyPictures() bool {
@@ -77,7 +85,7 @@ func (s *Set) addFolder(ctx context.Context, dir string, opts Options) error {
 	}
 	for _, path := range top.files {
 		if strings.EqualFold(filepath.Base(path), "manifest.csv") {
-			found, err := s.addManifest(path, opts)
+			found, err := s.addTable(path, opts)
 			if !found && err == nil {
 				err = fmt.Errorf("a manifest needs a header with the columns %s and %s", pathColumn, labelColumn)
 			}
@@ -88,6 +96,7 @@ func (s *Set) addFolder(ctx context.Context, dir string, opts Options) error {
 		return s.addDopNet(ctx, files)
 	}
 	if len(top.folders) == 0 {
+		top.takeCaptures(opts)
 		s.Form = "a folder of recordings"
 		s.addEntries(dir, top, "", opts)
 		s.noteLeftOut(top.unknown, "of an unknown kind")
@@ -100,6 +109,7 @@ func (s *Set) addFolder(ctx context.Context, dir string, opts Options) error {
 		if err != nil {
 			return inFile(class, err)
 		}
+		inside.takeCaptures(opts)
 		if unknown = append(unknown, inside.unknown...); len(inside.files)+len(inside.folders) == 0 {
 			empty = append(empty, class)
 		}
@@ -144,7 +154,7 @@ func readFrames(ctx context.Context, dir string) (nd.Array, error) {
 	}
 	var frames nd.Array
 	for i, path := range pictures {
-		frame, err := readArray(ctx, path, "")
+		frame, err := readArray(ctx, path, Options{})
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return frames, fmt.Errorf("%s: %w", filepath.Base(path), err)
 		}

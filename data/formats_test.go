@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/subtend/subtend/dsp"
+	"github.com/subtend/subtend/internal/format/capture"
 	"github.com/subtend/subtend/internal/format/tree"
 	. "github.com/subtend/subtend/internal/testkit"
 	"github.com/subtend/subtend/nd"
@@ -50,6 +51,9 @@ func checkNode(t *testing.T, n *tree.Node, want expected) {
 	if n == nil {
 		t.Fatalf("%v is missing", want)
 	}
+	if group, ok := want["group"].(expected); ok {
+		want = group
+	}
 	entries, _ := want["cell"].([]any)
 	if structs, ok := want["struct"].([]any); ok {
 		if entries = structs; n.Kind == tree.Record {
@@ -67,25 +71,35 @@ func checkNode(t *testing.T, n *tree.Node, want expected) {
 		if got := fmt.Sprint(n.Strings); got != fmt.Sprint(want["text"]) && !strings.Contains(fmt.Sprint(want), "\ufffd") { // scipy garbles one
 			t.Errorf("the text is %s, want %v", got, want["text"])
 		}
+	case want["class"] == "char" && n.Kind == tree.Text: // h5py gives the code units
+	case want["jc"] != nil: // and the parts of a sparse matrix
 	case want["first"] != nil:
 		checkValues(t, Must(n.Read()), want)
 	case want["shape"] == nil:
 		for name, field := range want {
 			if field, ok := field.(expected); ok {
-				checkNode(t, n.Field(name), field)
+				checkNode(t, fieldOf(n, name), field)
 			}
 		}
 	}
 }
 
+// fieldOf gathers a struct array's field into a cell, as h5py shows it.
+func fieldOf(n *tree.Node, name string) *tree.Node {
+	if n.Kind != tree.List {
+		return n.Field(name)
+	}
+	cell := &tree.Node{Kind: tree.List, Shape: n.Shape}
+	for _, record := range n.Children {
+		cell.Children = append(cell.Children, record.Field(name))
+	}
+	return cell
+}
+
 func TestPublicNpyAndMATFiles(t *testing.T) {
 	for _, format := range []string{"npy", "mat"} {
 		forEachPublicFile(t, format, func(t *testing.T, path string, want expected) {
-			f, err := openFile(t.Context(), path)
-			if strings.Contains(path, "7.3") || strings.Contains(path, "mat73") || strings.Contains(path, "hdf5") {
-				Refuses(t, err, "version 7.3")
-				return
-			}
+			f, err := openFile(t.Context(), path, Options{})
 			defer Must(f, err).Close()
 			checkNode(t, f.root, want)
 		})
@@ -94,7 +108,7 @@ func TestPublicNpyAndMATFiles(t *testing.T) {
 
 func TestPublicWAVFiles(t *testing.T) {
 	forEachPublicFile(t, "wav", func(t *testing.T, path string, want expected) {
-		a, err := ReadArray(t.Context(), path, "")
+		a, err := ReadArray(t.Context(), path, Options{})
 		if want["reference_reader_error"] != nil {
 			Refuses(t, err, "save it as PCM")
 			return
@@ -112,9 +126,37 @@ func TestPublicWAVFiles(t *testing.T) {
 	})
 }
 
+func TestPublicEEGFiles(t *testing.T) {
+	forEachPublicFile(t, "edf", func(t *testing.T, path string, want expected) {
+		a := Must(ReadArray(t.Context(), path, Options{}))
+		Within(t, "rate", a.Rate, want["mne_sfreq"].(float64), 1e-9)
+		Within(t, "length", float64(a.Shape[1]), want["mne_shape"].([]any)[1].(float64), 0)
+		for i, v := range want["mne_first4_SI"].([]any)[0].([]any) {
+			Within(t, "value", a.Re[i], v.(float64), 1e-6*math.Abs(v.(float64)))
+		}
+	})
+}
+
+func TestOriginalsOfThePublicSets(t *testing.T) {
+	gdf := PublicData(t, "ssvep", "gdf", "record-[2012.07.11-15.25.23].gdf")
+	if a := Must(ReadArray(t.Context(), gdf, Options{})); a.Shape[1] != 59040 || a.Rate != 256 || a.Names[3] != "PO3" || math.Abs(a.Re[1]/5.8171988e-9-1) > 1e-6 {
+		t.Errorf("read %v at %g Hz, named %v, with %g second", a.Shape, a.Rate, a.Names, a.Re[1])
+	}
+	events := 0
+	for _, n := range Must(Events(gdf)) {
+		events += n
+	}
+	Within(t, "events", float64(events), 98, 0)
+	for _, path := range append(Must(filepath.Glob(filepath.Join(PublicData(t, "avletters", "Lips"), "*.mat"))), PublicData(t, "eth80", "demo-ETH.mat")) {
+		if len(Must(Variables(t.Context(), path))) == 0 {
+			t.Errorf("%s has no variables", path)
+		}
+	}
+}
+
 func TestEveryTruncationIsAnError(t *testing.T) {
 	for name, whole := range fixtures(t) {
-		if isText(name) {
+		if isText(name) || slices.Contains([]string{"text.pgm", "a.tif", "a.gdf", "a.ts", "a.arff", "a.sigmf-meta"}, name) { // a part of these can be a whole
 			continue
 		}
 		path := filepath.Join(t.TempDir(), name)
@@ -122,24 +164,55 @@ func TestEveryTruncationIsAnError(t *testing.T) {
 			if err := os.WriteFile(path, whole[:size], 0o666); err != nil {
 				t.Fatal(err)
 			}
-			_, err := ReadArray(t.Context(), path, "")
+			_, err := ReadArray(t.Context(), path, Options{})
 			Refuses(t, err, name)
 		}
 	}
 }
 
-// FuzzRead holds every reader to returning an error or a well-formed array.
-func FuzzRead(f *testing.F) {
-	for name, content := range fixtures(f) {
-		f.Add(filepath.Ext(name), content)
+func FuzzNpy(f *testing.F)     { fuzzReaders(f, ".npy", ".npz") }
+func FuzzMAT(f *testing.F)     { fuzzReaders(f, ".mat") }
+func FuzzHDF5(f *testing.F)    { fuzzReaders(f, ".h5") }
+func FuzzSignals(f *testing.F) { fuzzReaders(f, ".wav", ".edf", ".gdf") }
+func FuzzPicture(f *testing.F) { fuzzReaders(f, ".pgm", ".tif", ".gif") }
+
+// FuzzText covers the text formats, which are opened as sets.
+func FuzzText(f *testing.F) {
+	names := []string{"a.csv", "rows.csv", "a.ts", "a.arff", "a.sigmf-meta"}
+	for i, name := range names {
+		f.Add(uint8(i), fixtures(f)[name], "int16,iq,channels=2")
 	}
-	f.Fuzz(func(t *testing.T, ext string, content []byte) {
-		opened := &file{format: formats[ext]}
-		if opened.open == nil {
+	dir := f.TempDir()
+	check(os.WriteFile(filepath.Join(dir, "a.sigmf-data"), make([]byte, 64), 0o666))
+	f.Fuzz(func(t *testing.T, which uint8, content []byte, layout string) {
+		path := filepath.Join(dir, names[int(which)%len(names)])
+		check(os.WriteFile(path, content, 0o666))
+		_, _ = capture.ParseLayout(layout)
+		set, err := Open(t.Context(), path, Options{})
+		if err != nil || set.Form == "manifest" {
 			return
 		}
+		defer set.Close()
+		for _, s := range set.Samples {
+			if a, err := s.Read(t.Context()); err == nil && a.CheckShape() != nil {
+				t.Errorf("%d values for the shape %v", len(a.Re), a.Shape)
+			}
+		}
+	})
+}
+
+// fuzzReaders holds readers to returning an error or a well-formed array.
+func fuzzReaders(f *testing.F, extensions ...string) {
+	for name, content := range fixtures(f) {
+		if i := slices.Index(extensions, filepath.Ext(name)); i >= 0 {
+			f.Add(uint8(i), content)
+		}
+	}
+	f.Fuzz(func(t *testing.T, which uint8, content []byte) {
+		ext := extensions[int(which)%len(extensions)]
+		opened := &file{format: formats[ext]}
 		defer opened.spool.Close()
-		root, err := opened.open(t.Context(), io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))), &opened.spool)
+		root, err := opened.open(t.Context(), source{SectionReader: io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))), spool: &opened.spool})
 		if err != nil {
 			return
 		}

@@ -49,7 +49,7 @@ func readLabels(ctx context.Context, opts Options, counts []int) ([]map[string]s
 			return nil, err
 		}
 	} else {
-		f, err := openFile(ctx, opts.Labels)
+		f, err := openFile(ctx, opts.Labels, Options{})
 		if err != nil {
 			return nil, err
 		}
@@ -188,7 +188,7 @@ func Values(samples []Sample) ([]float64, error) {
 	for _, s := range samples {
 		cells = append(cells, s.Label)
 	}
-	for i, parse := 0, table.NumberParser(cells); i < len(samples); i++ {
+	for i, parse := 0, (table.Table{}).NumberParser(cells); i < len(samples); i++ {
 		var err error
 		if values[i], err = parse(cmp.Or(cells[i], "0")); err != nil {
 			return nil, fmt.Errorf("%s: its label: %w", samples[i].Name, err)

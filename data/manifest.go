@@ -1,24 +1,20 @@
 package data
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"github.com/subtend/subtend/internal/format/table"
 )
 
 const pathColumn = "path"
 
 // addManifest adds the samples that a table lists, if it has a path column.
-func (s *Set) addManifest(manifest string, opts Options) (found bool, err error) {
-	t, err := readTable(manifest)
-	if err != nil {
-		return false, err
-	}
+func (s *Set) addManifest(manifest string, t table.Table, opts Options) (found bool, err error) {
 	names, rows, err := t.Under(pathColumn)
 	if names == nil {
-		if other, _, _ := t.Under(labelColumn); other != nil {
-			err = fmt.Errorf("a manifest needs a column %q; %s", pathColumn, listColumns(other))
-		}
 		return false, err
 	}
 	s.Form = "a manifest"
@@ -30,8 +26,11 @@ func (s *Set) addManifest(manifest string, opts Options) (found bool, err error)
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(filepath.Dir(manifest), path)
 		}
-		sample := fileSample(path, opts)
+		own := opts
+		own.Layout = cmp.Or(columns[layoutColumn], opts.Layout)
+		sample := fileSample(path, own)
 		delete(columns, pathColumn)
+		delete(columns, layoutColumn)
 		sample.Columns = columns
 		s.Samples = append(s.Samples, sample)
 	}

@@ -15,6 +15,19 @@ type Options struct {
 	LabelsVar   string // the variable in that file, if it has several
 	LabelColumn string // the column that holds labels; "" means "label"
 	Var         string // the variable in a MAT or npz file, such as "data.trials"
+	// Layout describes headerless captures, as in "int16,iq,channels=4,rate=1000".
+	Layout string
+	// Describing lists more columns of a table of samples that are not features.
+	Describing []string
+
+	// These apply to each recording, in this order.
+	Transpose bool     // move its last axis to the front
+	Channels  []string // keep these, by name or by number from 1
+	// Epoch cuts from so many seconds after each event to so many. Events picks them, and gives each its label.
+	Epoch       [2]float64
+	Events      map[string]string
+	Window, Hop Span // of a sliding window; no Hop means half the Window
+
 	// Axes is how many axes a sample has, if that is known. An array with one
 	// more is then a stack, and with 3 a folder of pictures is one sample.
 	Axes int
@@ -36,6 +49,9 @@ func Open(ctx context.Context, path string, opts Options) (*Set, error) {
 		err = set.addFolder(ctx, path, opts)
 	default:
 		err = inFile(path, set.addFile(ctx, path, opts))
+	}
+	if err == nil {
+		err = inFile(path, set.cut(ctx, opts))
 	}
 	if err == nil && len(set.Samples) == 0 {
 		err = fmt.Errorf("%s: it holds no samples", path)
@@ -66,14 +82,50 @@ func inFile(path string, err error) error {
 	return fileError{path, raw.WithoutPath(err)}
 }
 
-// addFile adds a manifest, one of Dop-NET's files, a stack or a recording.
-func (s *Set) addFile(ctx context.Context, path string, opts Options) error {
-	if isText(path) && opts.Labels == "" {
-		if found, err := s.addManifest(path, opts); found || err != nil {
-			return err
-		}
+// cut arranges the recordings and cuts them into samples.
+func (s *Set) cut(ctx context.Context, opts Options) (err error) {
+	if opts.Epoch[1] > opts.Epoch[0] {
+		err = s.cutEpochs(ctx, opts)
+	} else if opts.Events != nil || opts.Epoch != [2]float64{} {
+		err = errors.New("events need an epoch that ends after it starts, as in 0.5:3.5")
 	}
-	f, err := openFile(ctx, path)
+	if opts.Transpose || opts.Channels != nil {
+		s.arrange(opts)
+	}
+	if err == nil && opts.Window.Length > 0 {
+		err = s.cutWindows(ctx, opts)
+	}
+	s.shortenRecordings()
+	return err
+}
+
+// addTable adds a manifest or a table of samples, if the file is either.
+func (s *Set) addTable(path string, opts Options) (found bool, err error) {
+	t, err := readTable(path)
+	if err == nil {
+		found, err = s.addManifest(path, t, opts)
+	}
+	if found || err != nil {
+		return found, err
+	}
+	return s.addRows(path, t, opts)
+}
+
+// addFile adds a file that lists or holds samples, or else a single recording.
+func (s *Set) addFile(ctx context.Context, path string, opts Options) (err error) {
+	found := false
+	switch {
+	case extension(path) == ".ts" || extension(path) == ".arff":
+		return s.addArchive(path)
+	case isText(path) && opts.Labels == "":
+		found, err = s.addTable(path, opts)
+	case isSigMF(path):
+		found, err = s.addAnnotations(path)
+	}
+	if found || err != nil {
+		return err
+	}
+	f, err := openFile(ctx, path, opts)
 	if err != nil {
 		return err
 	}

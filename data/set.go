@@ -20,8 +20,10 @@ const Subject = "subject"
 
 // A Sample is one recording.
 type Sample struct {
-	Name    string            // for messages: its file, and its place if the file holds several
-	File    string            // that it is read from, if any
+	Name string // for messages: its file, and its place if the file holds several
+	File string // that it is read from, if any
+	// Source is shared by samples that overlap in one recording. No split parts them.
+	Source  string
 	Label   string            // empty if it has none
 	Columns map[string]string // what else is known of it, such as its Subject, by lower-case name
 	// Load reads the recording. Its errors give the cause without the Name.

@@ -22,7 +22,7 @@ func (s *Set) addArray(ctx context.Context, path string, f *file, opts Options) 
 	}
 	node = node.Unwrap()
 	axes := len(f.shapeOf(node.Shape))
-	stacked := opts.Labels != "" || node.Kind == tree.List || axes == 4 || !f.picture &&
+	stacked := opts.Labels != "" || node.Kind == tree.List || axes == 4 || !f.single &&
 		(opts.Axes > 0 && axes == opts.Axes+1 || opts.Several && axes > 1)
 	if !stacked {
 		s.Form = "one recording"

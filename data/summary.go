@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/tphakala/simd/f64"
 
@@ -18,6 +20,7 @@ type Summary struct {
 	Form       string         `json:"form"`
 	Samples    int            `json:"samples"`
 	Duplicates int            `json:"duplicates"` // samples that copy an earlier one
+	LowRank    int            `json:"low_rank"`   // signals whose channels depend on each other
 	Classes    map[string]int `json:"classes"`
 	Subjects   map[string]int `json:"subjects"`
 	Columns    []string       `json:"columns"`
@@ -28,26 +31,31 @@ type Summary struct {
 
 // Shapes describes the samples that have one number of axes, and are all real or all complex.
 type Shapes struct {
-	Samples  int     `json:"samples"`
-	Complex  bool    `json:"complex"`
-	Smallest []int   `json:"smallest"` // along each axis
-	Largest  []int   `json:"largest"`
-	Min      float64 `json:"min"` // of the real and imaginary parts
-	Max      float64 `json:"max"`
-	Rate     float64 `json:"rate,omitempty"` // of the first
+	Samples  int      `json:"samples"`
+	Complex  bool     `json:"complex"`
+	Smallest []int    `json:"smallest"` // along each axis
+	Largest  []int    `json:"largest"`
+	Min      float64  `json:"min"` // of the real and imaginary parts
+	Max      float64  `json:"max"`
+	Rate     float64  `json:"rate,omitempty"`     // of the first
+	Channels []string `json:"channels,omitempty"` // of the first
 }
 
 // Summarise reads every sample once.
 func (s *Set) Summarise(ctx context.Context) (*Summary, error) {
 	n := len(s.Samples)
 	digests, shapes, faults := make([]Digest, n), make([]Shapes, n), make([]error, n)
+	var lowRank atomic.Int64
 	step := progress.Start(ctx, "reading", n)
 	err := par.Do(ctx, n, func(i int) error {
 		defer step()
 		var a nd.Array
 		if a, faults[i] = s.Samples[i].Read(ctx); faults[i] == nil {
 			digests[i] = DigestOf(a)
-			shapes[i] = Shapes{1, a.IsComplex(), a.Shape, a.Shape, min(f64.Min(a.Re), f64.Min(a.Im)), max(f64.Max(a.Re), f64.Max(a.Im)), a.Rate}
+			shapes[i] = Shapes{1, a.IsComplex(), a.Shape, a.Shape, min(f64.Min(a.Re), f64.Min(a.Im)), max(f64.Max(a.Re), f64.Max(a.Im)), a.Rate, a.Names}
+			if hasLowRank(a) {
+				lowRank.Add(1)
+			}
 		}
 		return ctx.Err()
 	})
@@ -55,7 +63,7 @@ func (s *Set) Summarise(ctx context.Context) (*Summary, error) {
 		return nil, err
 	}
 	sum := &Summary{
-		Form: s.Form, Samples: n, Classes: map[string]int{}, Subjects: map[string]int{},
+		Form: s.Form, Samples: n, LowRank: int(lowRank.Load()), Classes: map[string]int{}, Subjects: map[string]int{},
 		Columns: append([]string{}, ColumnNames(s.Samples)...), Shapes: []Shapes{}, Unusable: []string{}, Notes: append([]string{}, s.Notes...),
 	}
 	_, sum.Duplicates = Originals(digests)
@@ -98,4 +106,26 @@ func (sum *Summary) addShape(one Shapes) {
 	}
 	one.Smallest, one.Largest = slices.Clone(one.Smallest), slices.Clone(one.Largest)
 	sum.Shapes = append(sum.Shapes, one)
+}
+
+// hasLowRank reports whether a row of a real signal is a mixture of the others, as after an average reference.
+// Gram-Schmidt then leaves nothing of that row.
+func hasLowRank(a nd.Array) bool {
+	if len(a.Shape) != 2 || a.IsComplex() || a.Shape[0] > min(a.Shape[1], 256) || f64.Min(a.Re) >= 0 {
+		return false
+	}
+	var basis [][]float64
+	for row := range slices.Chunk(slices.Clone(a.Re), a.Shape[1]) {
+		before := f64.DotProduct(row, row)
+		for _, b := range basis {
+			f64.AddScaled(row, -f64.DotProduct(row, b), b)
+		}
+		after := f64.DotProduct(row, row)
+		if after <= 1e-11*before {
+			return true
+		}
+		f64.Scale(row, row, 1/math.Sqrt(after))
+		basis = append(basis, row)
+	}
+	return false
 }

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,7 +11,7 @@ import (
 	"github.com/subtend/subtend/nd"
 )
 
-// A Variable is one entry in the tree of a MAT or npz file.
+// A Variable is one entry in the tree of a MAT, HDF5 or npz file.
 type Variable struct {
 	Path  string `json:"path"` // as Options.Var takes it
 	Type  string `json:"type"`
@@ -18,13 +19,13 @@ type Variable struct {
 	More  int    `json:"more,omitempty"` // how many entries of the same list follow, unlisted
 }
 
-// Variables lists what a MAT or npz file holds, with the first few entries of each long list.
+// Variables lists what a MAT, HDF5 or npz file holds, with the first few entries of each long list.
 // Other files have none.
 func Variables(ctx context.Context, path string) ([]Variable, error) {
-	if !isReadable(path) || isText(path) {
+	if !isReadable(path) || isText(path) || formats[extension(path)].single {
 		return nil, nil
 	}
-	f, err := openFile(ctx, path)
+	f, err := openFile(ctx, path, Options{})
 	if err != nil {
 		return nil, inFile(path, err)
 	}
@@ -55,6 +56,7 @@ func pick(root *tree.Node, name, flag string, suits func(*tree.Node) bool) (*tre
 	if root.Kind != tree.Record {
 		return root, nil
 	}
+	name = strings.ReplaceAll(strings.TrimPrefix(name, "/"), "/", ".") // as HDF5 writes paths
 	var named, only *tree.Node
 	var candidates []string
 	root.Walk("", func(path string, n *tree.Node) bool {
@@ -75,7 +77,7 @@ func pick(root *tree.Node, name, flag string, suits func(*tree.Node) bool) (*tre
 	case named != nil:
 		return named, nil
 	case len(candidates) == 0:
-		return nil, fmt.Errorf("it holds no array that can be used; subtend inspect shows what it holds")
+		return nil, fmt.Errorf("it holds no array that can be used%s", firstUnusable(root))
 	case name != "":
 		return nil, fmt.Errorf("it has no variable %q; it has %s", name, choice)
 	case len(candidates) > 1:
@@ -95,3 +97,14 @@ func holdsSamples(n *tree.Node) bool {
 }
 
 func describe(n *tree.Node) string { return fmt.Sprintf("%s (%s)", n.Type, nd.ShapeText(n.Shape)) }
+
+// firstUnusable names the first thing in a file that is of a kind we cannot read, if there is one.
+func firstUnusable(root *tree.Node) (text string) {
+	root.Walk("", func(path string, n *tree.Node) bool {
+		if n.Kind == tree.Other && text == "" {
+			text = fmt.Sprintf("; %s is of the kind: %s", path, n.Type)
+		}
+		return true
+	})
+	return cmp.Or(text, "; subtend inspect shows what it holds")
+}

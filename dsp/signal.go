@@ -20,10 +20,14 @@ func Transpose(a nd.Array) (nd.Array, error) {
 		return a, err
 	}
 	last := len(a.Shape) - 1
-	return a.Map(slices.Concat(a.Shape[last:], a.Shape[:last]), func(x []float64) []float64 {
+	out := a.Map(slices.Concat(a.Shape[last:], a.Shape[:last]), func(x []float64) []float64 {
 		m := nd.Matrix{Rows: len(x) / a.Shape[last], Cols: a.Shape[last], Data: x}
 		return m.T().Data
-	}), nil
+	})
+	if last == 1 && a.Names != nil {
+		out.Names, out.NamesColumns = a.Names, !a.NamesColumns
+	}
+	return out, nil
 }
 
 // IQ joins each pair of real channels, I then Q, into the complex channel I + iQ.

@@ -2,7 +2,6 @@ package dsp
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/tphakala/simd/f64"
 
@@ -80,10 +79,7 @@ func (s STFT) each(a nd.Array, bins, steps int, f func(t int, re, im []float64))
 	if err != nil {
 		return err
 	}
-	hann := make([]float64, s.Window)
-	for n := range hann {
-		hann[n] = 0.5 - 0.5*math.Cos(2*math.Pi*float64(n)/float64(s.Window))
-	}
+	window := hann(s.Window)
 	// The negative frequencies come out last, and are copied to the space in front.
 	negative := 0
 	if a.IsComplex() {
@@ -96,9 +92,9 @@ func (s STFT) each(a nd.Array, bins, steps int, f func(t int, re, im []float64))
 			start := c*length + t*s.Hop
 			clear(re)
 			clear(im)
-			f64.Mul(re[negative:][:s.Window], hann, a.Re[start:][:s.Window])
+			f64.Mul(re[negative:][:s.Window], window, a.Re[start:][:s.Window])
 			if a.IsComplex() {
-				f64.Mul(im[negative:][:s.Window], hann, a.Im[start:][:s.Window])
+				f64.Mul(im[negative:][:s.Window], window, a.Im[start:][:s.Window])
 			}
 			plan.Forward(re[negative:], im[negative:])
 			copy(re, re[size:])

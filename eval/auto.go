@@ -125,14 +125,14 @@ func (st *study) heldTogether(train []int) [][]int {
 	if st.groups != nil {
 		first := map[int]int{}
 		for _, i := range slices.Backward(train) {
-			first[st.original[i]] = i
+			first[st.unit[i]] = i
 		}
-		groups := partBy(func(i int) string { return st.groups[first[st.original[i]]] })
+		groups := partBy(func(i int) string { return st.groups[first[st.unit[i]]] })
 		if 2*len(auto.Learnable(st.training(train).Labels, groups)) > len(train) {
 			return groups
 		}
 	}
-	return partBy(func(i int) string { return strconv.Itoa(st.original[i]) })
+	return partBy(func(i int) string { return strconv.Itoa(st.unit[i]) })
 }
 
 // trainable lists the samples that some fold may train on.

@@ -143,14 +143,14 @@ func (st *study) findMistakes(ctx context.Context, d *Details, jobs []job, row i
 	slices.SortStableFunc(all, func(a, b mistake) int { return cmp.Compare(b.size, a.size) })
 	shown := map[int]bool{}
 	for _, m := range all {
-		if shown[st.original[m.sample]] || len(shown) == 8 {
+		if shown[st.unit[m.sample]] || len(shown) == 8 {
 			continue
 		}
 		e, err := st.example(ctx, m.spec, m.sample)
 		if err != nil {
 			return err
 		}
-		e.Predicted, shown[st.original[m.sample]] = m.predicted, true
+		e.Predicted, shown[st.unit[m.sample]] = m.predicted, true
 		d.Mistakes = append(d.Mistakes, e)
 	}
 	return nil

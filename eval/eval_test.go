@@ -59,7 +59,7 @@ func TestSplitLaws(t *testing.T) {
 		apart := func(f fold, groups bool) {
 			for _, i := range f.train {
 				for _, j := range f.test {
-					if st.original[i] == st.original[j] || groups && st.groups[i] == st.groups[j] {
+					if st.unit[i] == st.unit[j] || groups && st.groups[i] == st.groups[j] {
 						t.Fatalf("%s puts %d and %d on both sides", text, i, j)
 					}
 				}

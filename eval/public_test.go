@@ -38,6 +38,17 @@ func TestAccuracyOnPublicData(t *testing.T) {
 	}
 }
 
+func TestRecordingsAndArchives(t *testing.T) {
+	epochs := Must(data.Open(t.Context(), PublicData(t, "physionet"), data.Options{Epoch: [2]float64{0.5, 3.5}, Events: map[string]string{"T1": "fists", "T2": "feet"}}))
+	defer epochs.Close()
+	report := Must(Run(t.Context(), epochs, []string{"bandpass(lo=8, hi=30) | cov | tangent | logistic"}, Options{Split: Must(ParseSplit("by:recording"))}))
+	Within(t, "physionet", 100*report.Results[0].Accuracy, 100, 7)
+
+	vowels := func(side string) *data.Set { return openPublic(t, "uea/JapaneseVowels/JapaneseVowels_"+side+".ts") }
+	report = Must(Run(t.Context(), vowels("TRAIN"), []string{"cov(ridge=1e-3) | tangent | logistic"}, Options{Test: vowels("TEST")}))
+	Within(t, "JapaneseVowels", 100*report.Results[0].Accuracy, 91.4, 2)
+}
+
 func openPublic(t testing.TB, name string) *data.Set {
 	path, opts := PublicData(t, name), data.Options{}
 	if name == "ssvep" {

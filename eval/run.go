@@ -162,6 +162,6 @@ func (st *study) noteFolds(folds []fold) {
 		}
 	}
 	if dropped > 0 {
-		st.note("%d training samples were left out of a fold because they copy one of its test samples", dropped)
+		st.note("%d training samples were left out of a fold because they copy or overlap one of its test samples", dropped)
 	}
 }

@@ -31,7 +31,7 @@ func (st *study) score(jobs []job, row int, tuned bool) (*Score, error) {
 			return nil, t.err
 		}
 		for k, i := range j.test {
-			unit, loss := st.original[i], st.loss(i, t.Scores[k])
+			unit, loss := st.unit[i], st.loss(i, t.Scores[k])
 			if st.split.kind == "by" {
 				unit = group
 			}
@@ -85,7 +85,7 @@ func (st *study) classification(jobs []job, row int, s *Score) *Classification {
 	for _, j := range jobs {
 		for k, i := range j.test {
 			c.Confusion[st.class[i]][learn.Best(j.trials[row].Scores[k])]++
-			total, tested[st.original[i]] = total+1, true
+			total, tested[st.unit[i]] = total+1, true
 		}
 	}
 	c.Accuracy, c.BalancedAccuracy = (total-sum(s.losses))/total, meanRecall(c.Confusion)

@@ -114,10 +114,10 @@ func (st *study) rng(stream int) *rand.Rand { return rand.New(rand.NewPCG(st.see
 func (st *study) holdOut(name string, all, test []int) fold {
 	held := map[int]bool{}
 	for _, i := range test {
-		held[st.original[i]] = true
+		held[st.unit[i]] = true
 	}
 	slices.Sort(test)
-	return fold{name, slices.DeleteFunc(slices.Clone(all), func(i int) bool { return held[st.original[i]] }), test}
+	return fold{name, slices.DeleteFunc(slices.Clone(all), func(i int) bool { return held[st.unit[i]] }), test}
 }
 
 // byGroup holds out each group in turn, or several at a time if there are more than most.
@@ -149,10 +149,10 @@ func (st *study) units(all []int, rng *rand.Rand) (byClass [][][]int) {
 	byClass = make([][][]int, max(1, len(st.classes)))
 	copies := map[int][]int{}
 	for _, i := range all {
-		copies[st.original[i]] = append(copies[st.original[i]], i)
+		copies[st.unit[i]] = append(copies[st.unit[i]], i)
 	}
 	for _, i := range all {
-		if unit := copies[st.original[i]]; unit[0] == i {
+		if unit := copies[st.unit[i]]; unit[0] == i {
 			byClass[st.class[i]] = append(byClass[st.class[i]], unit)
 		}
 	}
@@ -190,3 +190,6 @@ func (st *study) share(all []int, fraction float64, atLeast, spare int, rng *ran
 	slices.Sort(drawn)
 	return drawn
 }
+
+// Column returns the column that the split reads, if any.
+func (s Split) Column() string { return s.column }

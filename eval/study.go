@@ -40,19 +40,19 @@ type Options struct {
 
 // A study is a set that has been read, with its labels and groups. Slices are by sample.
 type study struct {
-	samples  []data.Sample
-	specs    []pipe.Spec
-	probes   map[string]*probe // for each auto, by its text
-	cache    *pipe.Cache
-	usable   []int
-	classes  []string
-	class    []int
-	values   []float64 // of a regression, which has one class
-	original []int     // the first sample identical to each
-	groups   []string  // that inner folds keep apart; nil if there are none
-	isTest   []bool    // for a given split
-	split    Split
-	seed     uint64
+	samples []data.Sample
+	specs   []pipe.Spec
+	probes  map[string]*probe // for each auto, by its text
+	cache   *pipe.Cache
+	usable  []int
+	classes []string
+	class   []int
+	values  []float64 // of a regression, which has one class
+	unit    []int     // for each, the first sample that it copies or overlaps
+	groups  []string  // that inner folds keep apart; nil if there are none
+	isTest  []bool    // for a given split
+	split   Split
+	seed    uint64
 
 	copies         int
 	notes, skipped []string
@@ -96,8 +96,9 @@ func newStudy(ctx context.Context, set *data.Set, specs []pipe.Spec, opts Option
 			st.skipped, st.cache.Digests[i] = append(st.skipped, fault.Error()), data.Digest{}
 		}
 	}
-	st.original, st.copies = data.Originals(st.cache.Digests)
-	st.readLabels()
+	originals, copies := data.Originals(st.cache.Digests)
+	st.unit, st.copies = data.Units(st.samples, st.cache.Digests), copies
+	st.readLabels(originals)
 	if needLabels && !opts.Regress && len(st.classes) < 2 {
 		return nil, fmt.Errorf("every sample has the label %q, and two classes are needed", st.classes[0])
 	}
@@ -179,7 +180,7 @@ func (st *study) readColumns(splits bool) (err error) {
 }
 
 // readLabels numbers the classes of the usable samples, if they all have labels, and notes what is odd.
-func (st *study) readLabels() {
+func (st *study) readLabels(originals []int) {
 	st.class = make([]int, len(st.samples))
 	if st.values != nil {
 		st.classes = []string{"value"}
@@ -196,7 +197,7 @@ func (st *study) readLabels() {
 	st.classes = classes
 	conflicts := 0
 	for k, i := range st.usable {
-		if st.class[i] = places[k]; st.class[i] != st.class[st.original[i]] {
+		if st.class[i] = places[k]; st.class[i] != st.class[originals[i]] {
 			conflicts++
 		}
 	}

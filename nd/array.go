@@ -26,6 +26,9 @@ type Array struct {
 	Re    []float64
 	Im    []float64 // nil for a real array
 	Rate  float64   // time samples a second; 0 if unknown
+	// Names, if the file gave any, are those of the channels: the rows, or else the last axis.
+	Names        []string
+	NamesColumns bool
 }
 
 // Real wraps values as a real array of the given shape, or as a vector without one.
@@ -105,6 +108,9 @@ func (a Array) CheckShape() error {
 		return fmt.Errorf("it is empty (%s)", ShapeText(a.Shape))
 	case len(a.Re) != count || a.IsComplex() && len(a.Im) != count:
 		return fmt.Errorf("its values do not fill the shape %s", ShapeText(a.Shape))
+	}
+	if _, rows, cols := a.Dims(); a.Names != nil && (len(a.Shape) == 3 || a.NamesColumns && len(a.Names) != cols || !a.NamesColumns && len(a.Names) != rows) {
+		return fmt.Errorf("it is %s, with %d names", a, len(a.Names))
 	}
 	return nil
 }

@@ -52,12 +52,6 @@ type sharedTable struct {
 	took  time.Duration
 }
 
-// An Input describes the recordings that a pipeline was given.
-type Input struct {
-	Axes    int  `json:"axes"`
-	Complex bool `json:"complex"`
-}
-
 // Prepare reads each sample once and runs the per-sample steps of all the
 // pipelines on it, keeping only what a fit or a metric will read.
 // The first fault ends the work, unless skipBad is set.
@@ -66,6 +60,17 @@ func Prepare(ctx context.Context, samples []data.Sample, specs []Spec, skipBad b
 	c := &Cache{
 		Digests: make([]data.Digest, n), Faults: make([]error, n), samples: samples, textures: make([]texture, n),
 		fronts: map[string]*front{}, times: map[string]time.Duration{}, remarks: map[[2]string]int{},
+	}
+	if slices.ContainsFunc(specs, Spec.tabulates) {
+		if err := checkTables(n); err != nil {
+			return nil, err
+		}
+	}
+	for _, s := range samples { // the first sets the rate, and the order of channels
+		if a, err := s.Read(ctx); err == nil || !skipBad || ctx.Err() != nil {
+			c.input = inputOf(a)
+			break
+		}
 	}
 	if err := c.read(ctx, specs, skipBad); err != nil {
 		return nil, err
@@ -102,9 +107,12 @@ func (c *Cache) read(ctx context.Context, specs []Spec, skipBad bool) error {
 		}
 		start := time.Now()
 		a, err := c.samples[i].Read(ctx)
+		if err == nil {
+			a, err = c.input.conform(a)
+		}
 		var points []any
 		if err == nil {
-			c.Digests[i], c.textures[i], inputs[i] = data.DigestOf(a), textureOf(a), Input{len(a.Shape), a.IsComplex()}
+			c.Digests[i], c.textures[i], inputs[i] = data.DigestOf(a), textureOf(a), inputOf(a)
 			c.charge("", start, "")
 			points, err = runFronts(a, views, c.charge)
 		}
@@ -134,7 +142,10 @@ func (c *Cache) read(ctx context.Context, specs []Spec, skipBad bool) error {
 	if len(usable) == 0 {
 		return fmt.Errorf("no sample can be used: %w", append(c.Faults, errors.New("there are none"))[0])
 	}
-	c.input = inputs[usable[0]]
+	inputs = pick(inputs, usable)
+	slices.SortStableFunc(inputs, func(a, b Input) int { return slices.Compare(a.Shape, b.Shape) })
+	median := inputs[len(inputs)/2]
+	c.input.Axes, c.input.Complex, c.input.Shape = median.Axes, median.Complex, median.Shape
 	return nil
 }
 

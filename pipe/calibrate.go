@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
-	"strconv"
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/internal/simd"
@@ -16,7 +14,7 @@ import (
 )
 
 // personalGain is how much more a ridge lets one person's samples say about each other than about anyone else's.
-var personalGain = func() float64 { v, _ := strconv.ParseFloat(os.Getenv("PG"), 64); return v }()
+const personalGain = 2
 
 // Calibrate returns a model adapted to the person that the samples came from, without the training files.
 //

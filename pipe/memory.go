@@ -29,10 +29,19 @@ func checkMemory(bytes float64, what, cure string) error {
 	return nil
 }
 
-// pairs is m.pairs, if there is room for the table and for a fold's copy and kernel beside it.
+// tabulates reports whether the learner reads the distances among all the samples.
+func (s Spec) tabulates() bool {
+	return s.learner != nil && s.learner.fitRule != nil
+}
+
+// checkTables asks for room for a table of distances among n samples, and for a fold's copy and kernel beside it.
+func checkTables(n int) error {
+	return checkMemory(3*8*float64(n)*float64(n), fmt.Sprintf("the distances among %d samples", n), "use fewer samples, or logistic, which keeps no such table")
+}
+
+// pairs is m.pairs, if there is room.
 func pairs(ctx context.Context, m metric, points []any) (*nd.Matrix, error) {
-	n := float64(len(points))
-	if err := checkMemory(3*8*n*n, fmt.Sprintf("the distances among %d samples", len(points)), "use fewer samples"); err != nil {
+	if err := checkTables(len(points)); err != nil {
 		return nil, err
 	}
 	return m.pairs(ctx, points)

@@ -103,11 +103,3 @@ func (m *Model) Support() int {
 	}
 	return len(m.head.rule.Refs())
 }
-
-func (in Input) String() string {
-	shape := []string{"vectors", "matrices", "frames"}[max(1, min(in.Axes, 3))-1]
-	if in.Complex {
-		return "complex " + shape
-	}
-	return "real " + shape
-}

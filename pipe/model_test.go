@@ -1,8 +1,10 @@
 package pipe
 
 import (
+	"archive/zip"
 	"bytes"
 	"context"
+	"io"
 	"maps"
 	"math"
 	"runtime"
@@ -19,6 +21,7 @@ import (
 
 // examples use every row of the catalogue between them, on the samples of tones.
 var examples = []string{
+	"fmcw(bins=3, first=0) | stft(window=16) | resize(cols=2) | flat | euclid | knn",
 	"iq | center | stft(window=16, hop=8) | db | yen | flat | pca(dim=5) | euclid | hermite | svm",
 	"iq | stft(window=16, hop=8) | log1p | crop(rows=12) | resize(rows=4, cols=3) | transpose | flat | pca(dim=4) | euclid | knn(k=3)",
 	"stft(window=16, hop=8) | (db | yen | flat | euclid | gauss) + (flat | euclid | laplace) | svm",
@@ -201,4 +204,41 @@ func TestDamageIsDetected(t *testing.T) {
 			t.Fatalf("a change at %d gives another model", at)
 		}
 	}
+}
+
+// FuzzModel changes one member of a model and mends the checksums, so that the change reaches the loader.
+// Whatever loads must predict, or say why not.
+func FuzzModel(f *testing.F) {
+	var archives []*zip.Reader
+	var recordings []nd.Array
+	for _, text := range examples {
+		if strings.Contains(text, "cnn1") { // slow to train, and loaded as cnn2 is
+			continue
+		}
+		model, test, _ := fitTones(f, Must(Parse(text))[0])
+		file := fileOf(model)
+		archive := Must(zip.NewReader(bytes.NewReader(file), int64(len(file))))
+		for k := range archive.File {
+			f.Add(uint8(len(archives)), uint8(k), uint16(128), []byte{0, 0, 0x80, 0x40})
+		}
+		archives, recordings = append(archives, archive), append(recordings, Must(test[0].Read(f.Context())))
+	}
+	f.Fuzz(func(t *testing.T, which, member uint8, at uint16, patch []byte) {
+		archive := archives[int(which)%len(archives)]
+		var file bytes.Buffer
+		w := zip.NewWriter(&file)
+		for k, entry := range archive.File {
+			content := Must(io.ReadAll(Must(entry.Open())))
+			if k == int(member)%len(archive.File) {
+				copy(content[int(at)%len(content):], patch)
+			}
+			Must(Must(w.CreateHeader(&zip.FileHeader{Name: entry.Name})).Write(content))
+		}
+		Must(0, w.Close())
+		if model, err := modelOf(file.Bytes()); err == nil {
+			if p, err := model.Predict(t.Context(), recordings[int(which)%len(archives)]); err == nil && len(p.Scores) != len(model.Classes()) {
+				t.Errorf("%d scores for %d classes", len(p.Scores), len(model.Classes()))
+			}
+		}
+	})
 }

@@ -15,6 +15,7 @@ import (
 //
 // Each training sample is measured with itself held out. Where a stage has learned
 // from the samples, as pca has, that takes fitting it again without them.
+// Windows of one recording are held out together.
 func (m *Model) fitNovelty(ctx context.Context, f *Fold) error {
 	dists := f.measure(ctx, m.spec, trainSide)
 	for v := 0; v < len(m.views) && len(m.views) > 1; v++ {
@@ -34,7 +35,8 @@ func (m *Model) fitNovelty(ctx context.Context, f *Fold) error {
 		return err
 	}
 	m.separation = m.spacing.Separation()
-	if slices.ContainsFunc(slices.Concat(m.spec.views...), func(s step) bool { return s.memorises }) {
+	overlap := slices.ContainsFunc(pick(f.cache.samples, f.train.Index), func(s data.Sample) bool { return s.Source != "" })
+	if overlap || slices.ContainsFunc(slices.Concat(m.spec.views...), func(s step) bool { return s.memorises }) {
 		// A set too small to split keeps what it has.
 		if spacing, err := m.heldOutSpacing(ctx, f); err == nil && len(spacing) > 0 {
 			m.spacing = spacing
@@ -45,7 +47,7 @@ func (m *Model) fitNovelty(ctx context.Context, f *Fold) error {
 
 func (m *Model) heldOutSpacing(ctx context.Context, whole *Fold) (spacing learn.Spacing, err error) {
 	const folds = 5
-	original, _ := data.Originals(pick(whole.cache.Digests, whole.train.Index))
+	original := data.Units(pick(whole.cache.samples, whole.train.Index), pick(whole.cache.Digests, whole.train.Index))
 	order := rand.New(rand.NewPCG(whole.train.Seed, 4)).Perm(len(original))
 	for k := range folds {
 		var keep, held []int

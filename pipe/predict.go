@@ -109,6 +109,10 @@ func (m *Model) newQuery(a nd.Array) (*query, error) {
 	case axes != len(a.Shape):
 		return nil, fmt.Errorf("it is %s, and the model takes %s", a, m.input)
 	}
+	a, err := m.input.conform(a)
+	if err != nil {
+		return nil, err
+	}
 	fronts := make([]view, len(m.views))
 	for i, v := range m.spec.views {
 		fronts[i] = v.front()

@@ -36,6 +36,18 @@ var prepareStages = []*stage{
 		}),
 	},
 	{
+		name: "fmcw", in: arrays, out: arrays,
+		help: "from an FMCW radar's chirps to the slow-time signal of a few range bins, for stft",
+		options: []Option{
+			whole("bins", 8, 1, 1<<16, "neighbouring range bins to keep"),
+			whole("first", dsp.Centred, 0, 1<<16, "the nearest of them; auto follows what moves most").or("auto"),
+			choice("clutter", "what stands still", "remove", "keep"),
+		},
+		each: with(func(a args, x nd.Array) (nd.Array, error) {
+			return dsp.FMCW{Bins: a.int("bins"), First: a.int("first"), KeepClutter: a["clutter"] == "keep"}.Apply(x)
+		}),
+	},
+	{
 		name: "stft", in: arrays, out: arrays, axes: 2,
 		help: "magnitude spectrogram under a Hann window, with power summed over channels; two-sided for complex input",
 		options: []Option{

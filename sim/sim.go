@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/cmplx"
 	"math/rand/v2"
 
 	"github.com/subtend/subtend/data"
@@ -20,6 +21,7 @@ import (
 const (
 	Rate       = 1000   // complex samples a second
 	Wavelength = 0.0125 // metres, at 24 GHz
+	noise      = 0.25   // its standard deviation in I and in Q
 )
 
 // A Study says who is recorded, and how often.
@@ -120,13 +122,22 @@ func (t Take) again() Take {
 //
 //	s(t) = Σ_k ρ_k exp(−4πi r_k(t) / λ) / r_k(t)² + clutter + noise
 func (t Take) Signal() nd.Array {
-	rng := rand.New(rand.NewPCG(t.seed, 0))
 	s := nd.Array{Shape: []int{t.length}, Re: make([]float64, t.length), Im: make([]float64, t.length), Rate: Rate}
-	echo := func(i int, strength, r float64) {
-		sin, cos := math.Sincos(-4 * math.Pi * r / Wavelength)
-		s.Re[i], s.Im[i] = s.Re[i]+strength*cos/(r*r), s.Im[i]+strength*sin/(r*r)
-	}
-	const noise = 0.25
+	rng := t.echoes(func(i int, strength, r float64) {
+		echo := echoFrom(strength, r)
+		s.Re[i], s.Im[i] = s.Re[i]+real(echo), s.Im[i]+imag(echo)
+	})
+	addNoise(s, noise, rng)
+	return s
+}
+
+func echoFrom(strength, r float64) complex128 {
+	return cmplx.Rect(strength/(r*r), -4*math.Pi*r/Wavelength)
+}
+
+// echoes reports each scatterer's strength and range at each time sample, and returns the source of the take's noise.
+func (t Take) echoes(echo func(i int, strength, r float64)) *rand.Rand {
+	rng := rand.New(rand.NewPCG(t.seed, 0))
 	body, wall, breath := 0.8+0.2*rng.Float64(), 2+rng.Float64(), 2*math.Pi*rng.Float64()
 	for i := range t.length {
 		now := float64(i) / Rate
@@ -137,10 +148,8 @@ func (t Take) Signal() nd.Array {
 		}
 		echo(i, 2, body+0.004*math.Sin(breath+1.6*now))
 		echo(i, 10, wall)
-		s.Re[i] += noise * rng.NormFloat64()
-		s.Im[i] += noise * rng.NormFloat64()
 	}
-	return s
+	return rng
 }
 
 // Spectrogram returns the magnitude of the signal's short-time Fourier transform (equation 3.13).

@@ -3,11 +3,15 @@ package sim
 import (
 	"fmt"
 	"math"
+	"math/cmplx"
+	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/dsp"
 	. "github.com/subtend/subtend/internal/testkit"
 )
 
@@ -38,7 +42,7 @@ func TestFullStudyHasDopNetsSize(t *testing.T) {
 func TestEveryFormatReadsBack(t *testing.T) {
 	study := Study{People: 2, Repeats: 2, Seed: 3}
 	takes := Must(study.Takes())
-	for _, format := range Formats {
+	for _, format := range []Format{Spectrograms, Signals, DopNet} {
 		dir := t.TempDir()
 		Must(study.Write(t.Context(), filepath.Join(dir, "Data"), format))
 		if format != DopNet { // which is found inside the download's own folders
@@ -61,6 +65,30 @@ func TestEveryFormatReadsBack(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestACaptureGivesBackRangeAndSpeed(t *testing.T) {
+	const start, speed = 12 * RangeBin, -0.5 // metres, and metres a second
+	a := capture(64, func(echo func(i int, strength, r float64)) *rand.Rand {
+		for i := range 64 {
+			echo(i, 5, start+speed*float64(i-32)/Rate)
+			echo(i, 50, 30*RangeBin) // a wall
+		}
+		return rand.New(rand.NewPCG(1, 1))
+	})
+	path := filepath.Join(t.TempDir(), "adc.bin")
+	Must(0, os.WriteFile(path, dca1000(a), 0o666))
+	bins := Must(dsp.FMCW{Bins: ChirpSamples}.Apply(Must(data.ReadArray(t.Context(), path, data.Options{Layout: captureLayout}))))
+	power, turn := make([]float64, ChirpSamples), make([]complex128, ChirpSamples)
+	for i := range bins.Re {
+		if power[i/64] += bins.Re[i]*bins.Re[i] + bins.Im[i]*bins.Im[i]; i%64 > 0 {
+			turn[i/64] += complex(bins.Re[i], bins.Im[i]) * complex(bins.Re[i-1], -bins.Im[i-1])
+		}
+	}
+	peak := slices.Index(power, slices.Max(power))
+	Within(t, "range", float64(peak)*RangeBin, start, RangeBin/2)
+	// The phase of a bin turns by −4πv/λ a second, and by πv/RangeBin as the target crosses it.
+	Within(t, "speed", cmplx.Phase(turn[peak])*Rate/(-4*math.Pi/Wavelength+math.Pi/RangeBin), speed, 0.02)
 }
 
 func ExampleStudy_Takes() {

@@ -25,10 +25,11 @@ const (
 	Spectrograms Format = "npy"    // magnitudes as npy, with a manifest
 	Signals      Format = "iq"     // complex slow-time signals as npy, with a manifest
 	DopNet       Format = "dopnet" // complex spectrograms in Dop-NET's MAT files
+	FMCW         Format = "fmcw"   // chirps in the layout of TI's DCA1000, with a manifest
 )
 
 // Formats lists them all.
-var Formats = []Format{Spectrograms, Signals, DopNet}
+var Formats = []Format{Spectrograms, Signals, DopNet, FMCW}
 
 // Write saves the study in a folder that is new or empty, and returns the number of gestures.
 func (s Study) Write(ctx context.Context, dir string, format Format) (int, error) {
@@ -48,9 +49,12 @@ func (s Study) Write(ctx context.Context, dir string, format Format) (int, error
 }
 
 func writeArrays(ctx context.Context, dir string, takes []Take, format Format) error {
-	manifest := []byte("path,label,subject\n")
+	manifest, row := []byte("path,label,subject\n"), "%s.npy,%s,%s\n"
+	if format == FMCW {
+		manifest, row = []byte("path,label,subject,layout\n"), "%s.bin,%s,%s,"+captureLayout+"\n"
+	}
 	for _, t := range takes {
-		manifest = fmt.Appendf(manifest, "%s.npy,%s,%s\n", t.name(), t.Gesture, t.Person)
+		manifest = fmt.Appendf(manifest, row, t.name(), t.Gesture, t.Person)
 	}
 	err := os.WriteFile(filepath.Join(dir, "manifest.csv"), manifest, 0o666)
 	for _, g := range gestures {
@@ -62,6 +66,9 @@ func writeArrays(ctx context.Context, dir string, takes []Take, format Format) e
 	step := progress.Start(ctx, "simulating", len(takes))
 	return par.Do(ctx, len(takes), func(i int) (err error) {
 		defer step()
+		if format == FMCW {
+			return os.WriteFile(filepath.Join(dir, takes[i].name()+".bin"), dca1000(takes[i].Capture()), 0o666)
+		}
 		a := takes[i].Signal()
 		if format == Spectrograms {
 			if a, err = takes[i].stft.Magnitude(a); err != nil {

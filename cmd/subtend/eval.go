@@ -48,6 +48,7 @@ func (a *app) eval() *cobra.Command {
 				return err
 			}
 		}
+		read.Describing = []string{opts.Split.Column()}
 		set, err := data.Open(ctx, args[0], *read)
 		if err != nil {
 			return err

@@ -48,6 +48,12 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 		return nil
 	}
 	rows := [][]string{{"pipeline", model.Spec().String()}, {"takes", model.Input().String()}}
+	if in := model.Input(); in.Rate > 0 {
+		rows = append(rows, []string{"rate", fmt.Sprintf("%g Hz", in.Rate)})
+	}
+	if names := model.Input().Names; names != nil {
+		rows = append(rows, []string{"channels", strings.Join(names, ", ")})
+	}
 	if model.Spec().Learns() {
 		rows = append(rows,
 			[]string{"classes", tally(classes)},
@@ -64,6 +70,7 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 type inspection struct {
 	*data.Summary
 	Variables []data.Variable `json:"variables,omitempty"`
+	Events    map[string]int  `json:"events,omitempty"`
 	Problem   string          `json:"problem,omitempty"` // why a file with variables gives no samples
 }
 
@@ -78,6 +85,7 @@ func (a *app) inspectData(ctx context.Context, path string, read data.Options) e
 	}
 	if info, statErr := os.Stat(path); statErr == nil && !info.IsDir() {
 		found.Variables, _ = data.Variables(ctx, path) // Open has met the same error
+		found.Events, _ = data.Events(path)
 	}
 	if err != nil {
 		if found.Variables == nil {
@@ -95,7 +103,7 @@ func (a *app) inspectData(ctx context.Context, path string, read data.Options) e
 	if found.Summary == nil {
 		a.printf("%s\n", plain(found.Problem))
 	} else {
-		a.printSummary(found.Summary)
+		a.printSummary(found.Summary, found.Events)
 	}
 	return nil
 }
@@ -113,7 +121,7 @@ func (a *app) printVariables(variables []data.Variable) {
 	a.printf("\n")
 }
 
-func (a *app) printSummary(s *data.Summary) {
+func (a *app) printSummary(s *data.Summary, events map[string]int) {
 	rows := [][]string{{"read as", s.Form}, {"samples", fmt.Sprintf("%d, with %s", s.Samples, count(s.Duplicates, "copy", "copies"))}}
 	add := func(name, value string) {
 		if value != "" {
@@ -122,6 +130,11 @@ func (a *app) printSummary(s *data.Summary) {
 	}
 	for _, shapes := range s.Shapes {
 		add("shapes", describeShapes(shapes))
+		add("channels", strings.Join(shapes.Channels, ", "))
+	}
+	add("events", tally(events))
+	if s.LowRank > 0 {
+		add("rank", fmt.Sprintf("in %d samples the channels depend on each other; cov shrinks them to full rank", s.LowRank))
 	}
 	add("classes", tally(s.Classes))
 	add("subjects", tally(s.Subjects))

@@ -69,7 +69,7 @@ func level4Node(block raw.Block, form int) (*tree.Node, error) {
 	block.ColumnMajor = false // keep the file's order
 	stored, err := block.Read()
 	if err != nil || form == 1 {
-		return textNode(block.Shape, stored.Re), err
+		return tree.FromCharacters(block.Shape, stored.Re), err
 	}
 	// The columns are row, column, real and perhaps imaginary part. The last row holds the size.
 	n := block.Shape[0] - 1
@@ -88,7 +88,7 @@ func level4Node(block raw.Block, form int) (*tree.Node, error) {
 		rows[k]--
 		cols[k]--
 	}
-	return sparseNode([]int{int(rows[n]), int(cols[n])}, func() (nd.Array, []float64, []float64, error) {
+	return tree.FromSparse([]int{int(rows[n]), int(cols[n])}, func() (nd.Array, []float64, []float64, error) {
 		return values, rows[:n], cols[:n], nil
 	}), nil
 }

@@ -188,9 +188,9 @@ func (p *parser) array(e element, depth int) *tree.Node {
 	case class == mxSTRUCT:
 		node = p.structs(e, shape, count, depth)
 	case class == mxCHAR:
-		node = textNode(shape, p.utf16(p.next(&e)))
+		node = tree.FromCharacters(shape, p.utf16(p.next(&e)))
 	case class == mxSPARSE && len(shape) == 2:
-		node = sparseNode(shape, func() (nd.Array, []float64, []float64, error) {
+		node = tree.FromSparse(shape, func() (nd.Array, []float64, []float64, error) {
 			return (&parser{order: p.order}).sparse(e, isComplex)
 		})
 	case class >= mxDOUBLE && class <= mxUINT64:
@@ -266,19 +266,12 @@ func (p *parser) structs(e element, shape []int, count float64, depth int) *tree
 func (p *parser) sparse(e element, isComplex bool) (values nd.Array, rows, cols []float64, err error) {
 	rows = p.numbers(p.next(&e))
 	starts, stored := p.numbers(p.next(&e)), p.next(&e)
-	for j := 1; j < len(starts); j++ {
-		for float64(len(cols)) < min(starts[j], float64(len(rows))) {
-			cols = append(cols, float64(j-1))
-		}
-	}
+	cols = tree.ColumnsOf(starts, len(rows))
 	if stored.size == int64(len(cols)) { // MATLAB tags logical bytes as doubles
 		stored.kind = miINT8
 	}
 	if values.Re = p.numbers(stored); isComplex {
 		values.Im = p.numbers(p.next(&e))
 	}
-	if len(values.Re) < len(cols) || isComplex && len(values.Im) < len(cols) {
-		p.fail(errDamaged)
-	}
-	return values, rows[:len(cols)], cols, p.err
+	return values, rows, cols, p.err
 }

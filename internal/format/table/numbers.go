@@ -35,6 +35,9 @@ func (t Table) Numbers() (nd.Array, error) {
 		return nd.Array{}, err
 	}
 	a := nd.Array{Shape: []int{len(rows), width - skip}}
+	if len(header) == width && width-skip > 1 && len(rows) > 1 && !slices.ContainsFunc(header[skip:], IsNumber) {
+		a.Names, a.NamesColumns = header[skip:], true
+	}
 	for _, row := range rows {
 		if len(row.Cells) != width {
 			return a, fmt.Errorf("line %d has %d values, and line %d has %d", row.Line, len(row.Cells), rows[0].Line, width)
@@ -80,14 +83,15 @@ func (t Table) body() (rows []Row, header []string) {
 func isHeading(cells []string, width int) bool {
 	numbers := 0
 	for _, cell := range cells {
-		if isNumber(cell) {
+		if IsNumber(cell) {
 			numbers++
 		}
 	}
-	return numbers == 0 || len(cells) < width && !isNumber(cells[0])
+	return numbers == 0 || len(cells) < width && !IsNumber(cells[0])
 }
 
-func isNumber(cell string) bool {
+// IsNumber reports whether a cell is a number, under either decimal mark.
+func IsNumber(cell string) bool {
 	_, point := parseNumber(cell, false)
 	_, comma := parseNumber(cell, true)
 	return point || comma
@@ -161,9 +165,13 @@ func parseNumber(cell string, decimalComma bool) (complex128, bool) {
 	return v, err == nil && (!strings.HasSuffix(cell, ")") || strings.HasSuffix(cell, "j)"))
 }
 
-// NumberParser returns a parser for the cells of one column, which share a decimal mark.
-func NumberParser(column []string) func(cell string) (float64, error) {
-	decimalComma, doubt := Table{}.usesDecimalComma([]Row{{Cells: column}})
+// NumberParser returns a parser for cells that share a decimal mark.
+func (t Table) NumberParser(column []string) func(cell string) (float64, error) {
+	rows := make([]Row, len(column))
+	for i := range rows {
+		rows[i].Cells = column[i : i+1]
+	}
+	decimalComma, doubt := t.usesDecimalComma(rows)
 	return func(cell string) (float64, error) {
 		v, ok := parseNumber(cell, decimalComma)
 		switch {

@@ -1,0 +1,87 @@
+package dsp
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/tphakala/simd/f64"
+
+	"github.com/subtend/subtend/nd"
+)
+
+// FMCW turns the chirps of a frequency-modulated radar into the slow-time signal of some range bins.
+// With a chirp of bandwidth B, bin k lies at the range k c / 2B.
+type FMCW struct {
+	Bins int // how many neighbouring bins to keep
+	// First is the nearest of them. Centred puts them where the most moves, in each recording.
+	First       int
+	KeepClutter bool // do not remove each bin's mean over time
+}
+
+// Apply takes chirps x channels x samples, or samples x chirps, and returns a complex
+// matrix with a row for each bin of each channel in turn, and a column for each chirp.
+// The range transform has a Hann window. Real samples give half as many bins.
+func (f FMCW) Apply(a nd.Array) (nd.Array, error) {
+	if err := a.CheckShape(); err != nil {
+		return a, err
+	}
+	if len(a.Shape) == 2 {
+		a, _ = Transpose(a) // its shape is sound
+		a.Shape = []int{a.Shape[0], 1, a.Shape[1]}
+	}
+	chirps, channels, samples := a.Dims()
+	bins := samples
+	if !a.IsComplex() {
+		bins = samples/2 + 1
+	}
+	if chirps < 2 || f.Bins < 1 || f.First >= bins || samples > 1<<16 {
+		return a, fmt.Errorf("it has %d chirps of %d range bins, which do not hold the bins asked for", chirps, bins)
+	}
+	plan, err := f64.NewDFTPlan(samples)
+	if err != nil {
+		return a, err
+	}
+	profiles := nd.Array{Shape: a.Shape, Re: make([]float64, len(a.Re)), Im: make([]float64, len(a.Re)), Rate: a.Rate}
+	window := hann(samples)
+	for at := 0; at < len(a.Re); at += samples {
+		re, im := profiles.Re[at:][:samples], profiles.Im[at:][:samples]
+		if f64.Mul(re, window, a.Re[at:][:samples]); a.IsComplex() {
+			f64.Mul(im, window, a.Im[at:][:samples])
+		}
+		plan.Forward(re, im)
+	}
+	moving, _ := Center(profiles) // its shape is sound
+	if !f.KeepClutter {
+		profiles = moving
+	}
+	first, count := f.First, min(f.Bins, bins-max(0, f.First))
+	if first < 0 {
+		first = busiest(moving, bins, count)
+	}
+	return profiles.Map([]int{channels * count, chirps}, func(x []float64) (out []float64) {
+		for row := range channels * count {
+			for t := range chirps {
+				out = append(out, x[(t*channels+row/count)*samples+first+row%count])
+			}
+		}
+		return out
+	}), nil
+}
+
+// busiest returns the first of count bins about the one with the most power.
+func busiest(profiles nd.Array, bins, count int) int {
+	power := make([]float64, profiles.Shape[2])
+	for i, re := range profiles.Re {
+		power[i%len(power)] += re*re + profiles.Im[i]*profiles.Im[i]
+	}
+	return max(0, min(f64.MaxIdx(power[:bins])-count/2, bins-count))
+}
+
+// hann returns the periodic Hann window.
+func hann(n int) []float64 {
+	w := make([]float64, n)
+	for i := range w {
+		w[i] = 0.5 - 0.5*math.Cos(2*math.Pi*float64(i)/float64(n))
+	}
+	return w
+}

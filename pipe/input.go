@@ -1,0 +1,56 @@
+package pipe
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/subtend/subtend/nd"
+)
+
+// An Input describes the recordings that a pipeline was given.
+type Input struct {
+	Axes    int     `json:"axes"`
+	Complex bool    `json:"complex"`
+	Shape   []int   `json:"shape"`          // of a sample of median size
+	Rate    float64 `json:"rate,omitempty"` // time samples a second, if the files said
+	// Names are those of the channels, if the files said: of the rows, or else of the columns.
+	Names        []string `json:"names,omitempty"`
+	NamesColumns bool     `json:"names_columns,omitempty"`
+}
+
+func inputOf(a nd.Array) Input {
+	return Input{len(a.Shape), a.IsComplex(), a.Shape, a.Rate, a.Names, a.NamesColumns}
+}
+
+func (in Input) String() string {
+	shape := []string{"vectors", "matrices", "frames"}[max(1, min(in.Axes, 3))-1]
+	if in.Complex {
+		return "complex " + shape
+	}
+	return "real " + shape
+}
+
+// conform puts a recording's named channels in the input's order, and refuses another sample rate.
+// A recording that states no rate is taken to have the input's.
+func (in Input) conform(a nd.Array) (nd.Array, error) {
+	if a.Rate = cmp.Or(a.Rate, in.Rate); in.Rate > 0 && math.Abs(a.Rate/in.Rate-1) > 0.01 && len(a.Shape) < 3 {
+		return a, fmt.Errorf("it is sampled at %g Hz, and the others at %g Hz", a.Rate, in.Rate)
+	}
+	if in.Names == nil || a.Names == nil || a.NamesColumns != in.NamesColumns || slices.Equal(a.Names, in.Names) {
+		return a, nil
+	}
+	places, err := nd.FindNames(a.Names, in.Names)
+	if a.NamesColumns && len(a.Shape) == 2 && (err != nil || len(a.Names) != len(in.Names)) {
+		if _, none := nd.FindNames(a.Names, in.Names[:1]); none != nil || len(a.Names) != len(in.Names) {
+			return a, nil // a header need not name channels: it may count time
+		}
+	}
+	if err != nil {
+		return a, err
+	}
+	out := a.PickChannels(places)
+	out.Shape = out.Shape[2-len(a.Shape):]
+	return out, nil
+}
