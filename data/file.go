@@ -194,6 +194,14 @@ func ReadArray(ctx context.Context, path string, opts Options) (nd.Array, error)
 	return a, inFile(path, err)
 }
 
+// ReadRecording is ReadArray, and then the options Transpose and Channels. Values need not be finite.
+func ReadRecording(ctx context.Context, path string, opts Options) (nd.Array, error) {
+	set := Set{Samples: []Sample{fileSample(path, opts)}}
+	set.arrange(opts)
+	a, err := set.Samples[0].Load(ctx)
+	return a, inFile(path, err)
+}
+
 func readArray(ctx context.Context, path string, opts Options) (nd.Array, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return readFrames(ctx, path)

@@ -73,6 +73,10 @@ func checkNode(t *testing.T, n *tree.Node, want expected) {
 		}
 	case want["class"] == "char" && n.Kind == tree.Text: // h5py gives the code units
 	case want["jc"] != nil: // and the parts of a sparse matrix
+	case n.Kind != tree.Numbers && want["first"] != nil: // and the handle of an object
+		if n.Type != fmt.Sprint("MATLAB ", want["class"]) {
+			t.Errorf("%s is a %s, want %v", n.Name, n.Type, want)
+		}
 	case want["first"] != nil:
 		checkValues(t, Must(n.Read()), want)
 	case want["shape"] == nil:

@@ -101,12 +101,13 @@ func (st *study) replan(ctx context.Context, jobs []job) error {
 }
 
 // settle turns an auto into the pipeline that does best within a fold's training samples.
-// outer is the training set whose plan applies; it holds train.
-func (st *study) settle(ctx context.Context, spec pipe.Spec, f *pipe.Fold, train, outer []int) (pipe.Spec, string, error) {
+// outer is the training set whose plan applies; it holds those samples.
+func (st *study) settle(ctx context.Context, spec pipe.Spec, f *pipe.Fold, outer []int) (pipe.Spec, string, error) {
 	plan, err := st.probes[spec.String()].plan(outer)
 	if err != nil {
 		return spec, "", err
 	}
+	f, train := f.Landmarks(spec)
 	spec, err = plan.Select(ctx, f, st.training(train).Labels, st.heldTogether(train))
 	return spec, "auto reads the samples as " + plan.Reading, err
 }

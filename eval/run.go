@@ -44,6 +44,27 @@ type job struct {
 // Run compares pipelines on the same splits of a set. A pipeline that fails
 // gives a Result with an Error, unless they all do.
 func Run(ctx context.Context, set *data.Set, pipelines []string, opts Options) (*Report, error) {
+	c, err := newComparison(ctx, set, pipelines, opts)
+	if err != nil {
+		return nil, err
+	}
+	step := progress.Start(ctx, "evaluating", len(c.jobs)*len(c.rows))
+	err = par.DoAtMost(ctx, len(c.jobs), c.foldsAtOnce(), func(j int) error { return c.runJob(ctx, &c.jobs[j], c.rows, step) })
+	if err != nil {
+		return nil, err
+	}
+	return c.report(ctx, c.rows, c.fractions, c.jobs, opts.Details)
+}
+
+// A comparison is a study with its rows and its jobs, none of which has run.
+type comparison struct {
+	*study
+	rows      []row
+	fractions []float64
+	jobs      []job // by fraction, then by fold
+}
+
+func newComparison(ctx context.Context, set *data.Set, pipelines []string, opts Options) (*comparison, error) {
 	rows, specs, err := parseRows(pipelines, opts.Tune)
 	if err = cmp.Or(err, opts.Check()); err != nil {
 		return nil, err
@@ -74,15 +95,7 @@ func Run(ctx context.Context, set *data.Set, pipelines []string, opts Options) (
 			jobs = append(jobs, job{fold: f, outer: f.train})
 		}
 	}
-	if err := st.replan(ctx, jobs); err != nil {
-		return nil, err
-	}
-	step := progress.Start(ctx, "evaluating", len(jobs)*len(rows))
-	err = par.DoAtMost(ctx, len(jobs), st.foldsAtOnce(), func(j int) error { return st.runJob(ctx, &jobs[j], rows, step) })
-	if err != nil {
-		return nil, err
-	}
-	return st.report(ctx, rows, fractions, jobs, opts.Details)
+	return &comparison{st, rows, fractions, jobs}, st.replan(ctx, jobs)
 }
 
 // Check reports settings that no data could satisfy.
@@ -129,7 +142,7 @@ func (st *study) runJob(ctx context.Context, j *job, rows []row, step func()) er
 		if t.chosen, tuning, t.err = st.choose(ctx, r.candidates, j.train); t.err == nil && t.chosen.Auto() != nil {
 			var reading string
 			start := time.Now()
-			t.chosen, reading, t.err = st.settle(ctx, t.chosen, f, j.train, j.outer)
+			t.chosen, reading, t.err = st.settle(ctx, t.chosen, f, j.outer)
 			tuning.Add(f.Spent(time.Since(start)))
 			j.notes = append(j.notes, reading)
 		}

@@ -56,6 +56,7 @@ type study struct {
 
 	copies         int
 	notes, skipped []string
+	readingNotes   []string // the notes that are not about labels
 }
 
 // newStudy checks the labels and the split, and then reads the samples for all the pipelines.
@@ -91,6 +92,7 @@ func newStudy(ctx context.Context, set *data.Set, specs []pipe.Spec, opts Option
 		return nil, err
 	}
 	st.usable, st.notes = st.cache.Usable(), append(st.notes, st.cache.Notes()...)
+	st.readingNotes = slices.Clone(st.notes)
 	for i, fault := range st.cache.Faults {
 		if fault != nil {
 			st.skipped, st.cache.Digests[i] = append(st.skipped, fault.Error()), data.Digest{}

@@ -95,7 +95,7 @@ func Train(ctx context.Context, set *data.Set, pipeline string, opts Options) (*
 		var reading string
 		f, err := st.cache.Fold(st.training(st.usable), nil)
 		if err == nil {
-			spec, reading, err = st.settle(ctx, spec, f, st.usable, st.usable)
+			spec, reading, err = st.settle(ctx, spec, f, st.usable)
 		}
 		if st.note("%s", reading); err != nil {
 			return nil, err
@@ -126,9 +126,13 @@ func Transform(ctx context.Context, set *data.Set, spec pipe.Spec, opts Options)
 	if err != nil {
 		return nil, err
 	}
-	t := &Transformed{Output: out, Notes: slices.Concat(set.Notes, st.cache.Notes(), notes), Skipped: st.skipped}
+	return st.transformed(out, notes), nil
+}
+
+func (st *study) transformed(out *pipe.Output, notes []string) *Transformed {
+	t := &Transformed{Output: out, Notes: slices.Concat(st.readingNotes, notes), Skipped: st.skipped}
 	for _, i := range st.usable {
 		t.Names = append(t.Names, st.samples[i].Name)
 	}
-	return t, nil
+	return t
 }

@@ -1,6 +1,7 @@
 package pipe
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/geom"
 	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/par"
 	"github.com/subtend/subtend/nd"
@@ -62,7 +64,7 @@ func Prepare(ctx context.Context, samples []data.Sample, specs []Spec, skipBad b
 		fronts: map[string]*front{}, times: map[string]time.Duration{}, remarks: map[[2]string]int{},
 	}
 	if slices.ContainsFunc(specs, Spec.tabulates) {
-		if err := checkTables(n); err != nil {
+		if err := CheckTable(n); err != nil {
 			return nil, err
 		}
 	}
@@ -108,7 +110,7 @@ func (c *Cache) read(ctx context.Context, specs []Spec, skipBad bool) error {
 		start := time.Now()
 		a, err := c.samples[i].Read(ctx)
 		if err == nil {
-			a, err = c.input.conform(a)
+			a, err = c.input.Conform(a)
 		}
 		var points []any
 		if err == nil {
@@ -143,9 +145,10 @@ func (c *Cache) read(ctx context.Context, specs []Spec, skipBad bool) error {
 		return fmt.Errorf("no sample can be used: %w", append(c.Faults, errors.New("there are none"))[0])
 	}
 	inputs = pick(inputs, usable)
-	slices.SortStableFunc(inputs, func(a, b Input) int { return slices.Compare(a.Shape, b.Shape) })
+	slices.SortStableFunc(inputs, func(a, b Input) int { return cmp.Compare(geom.Window(a.Shape).Size(), geom.Window(b.Shape).Size()) })
 	median := inputs[len(inputs)/2]
 	c.input.Axes, c.input.Complex, c.input.Shape = median.Axes, median.Complex, median.Shape
+	c.input.Ragged = !slices.Equal(inputs[0].Shape, inputs[len(inputs)-1].Shape)
 	return nil
 }
 
@@ -159,6 +162,9 @@ func (c *Cache) reject(ctx context.Context, i int, cause error, skipBad bool) er
 	}
 	return c.Faults[i]
 }
+
+// Input describes the samples.
+func (c *Cache) Input() Input { return c.input }
 
 // Usable lists the samples without a fault.
 func (c *Cache) Usable() (index []int) {

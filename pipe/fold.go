@@ -28,6 +28,8 @@ type Fold struct {
 	final bool     // see training.final
 	memo  memo
 	notes []string
+
+	small, whole *Fold // a large fold's landmarks, and theirs back; see Landmarks
 }
 
 // A side is the training samples or the test samples.
@@ -50,13 +52,20 @@ func (c *Cache) Fold(train Training, test []int) (*Fold, error) {
 	if len(train.Index) == 0 || train.Labels.Of != nil && len(train.Labels.Of) != len(train.Index) {
 		return nil, fmt.Errorf("there are %d training samples and %d labels", len(train.Index), len(train.Labels.Of))
 	}
-	return &Fold{cache: c, train: train, index: [2][]int{train.Index, test}, memo: memo{entries: map[string]*entry{}, used: map[string]bool{}}}, nil
+	return c.newFold(train, test), nil
+}
+
+func (c *Cache) newFold(train Training, test []int) *Fold {
+	return &Fold{cache: c, train: train, index: [2][]int{train.Index, test}, memo: memo{entries: map[string]*entry{}, used: map[string]bool{}}}
 }
 
 // Notes returns what the fits so far had to say.
 func (f *Fold) Notes() []string { return f.notes }
 
 func (f *Fold) note(format string, a ...any) {
+	if f.whole != nil {
+		f = f.whole
+	}
 	if text := fmt.Sprintf(format, a...); !slices.Contains(f.notes, text) {
 		f.notes = append(f.notes, text)
 	}
@@ -190,7 +199,10 @@ func (f *Fold) dists(ctx context.Context, v view, m metric, s side) (*nd.Matrix,
 	if err != nil {
 		return nil, err
 	}
-	if len(v) == len(v.front()) { // a copy is quick to make again, and large to keep
+	switch large := len(f.cache.samples) > mostExact; {
+	case large && s == testSide:
+		return m.between(ctx, rows, train)
+	case !large && len(v) == len(v.front()): // a copy is quick to make again, and large to keep
 		return f.sharedDists(ctx, v, m, s, rows, train)
 	}
 	return remember(&f.memo, s.phase(), fmt.Sprint("dists ", s, v.key(), m.key), func() (*nd.Matrix, error) {

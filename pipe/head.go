@@ -172,6 +172,7 @@ func (f *Fold) fitHead(ctx context.Context, spec Spec) (head, error) {
 		} else if l.fitScorer != nil {
 			h.scorer, err = l.fitScorer(ctx, l.args, t)
 		} else {
+			t.fitOnWhole = f.fitOnWhole(ctx, spec, h)
 			h.rule, err = l.fitRule(ctx, l.args, t, func() (*nd.Matrix, error) { return f.trainTable(ctx, spec, h) })
 		}
 		return h, f.blame(*spec.learner, trainSide, err)
@@ -199,6 +200,7 @@ func (f *Fold) Trial(ctx context.Context, spec Spec) (Outcome, error) {
 	if !spec.Learns() {
 		return Outcome{}, errors.New("the pipeline has no learner")
 	}
+	f, _ = f.Landmarks(spec)
 	scores, err := remember(&f.memo, scoring, "scores "+spec.String(), func() ([][]float64, error) {
 		h, err := f.fitHead(ctx, spec)
 		if err != nil {

@@ -13,15 +13,16 @@ import (
 type Input struct {
 	Axes    int     `json:"axes"`
 	Complex bool    `json:"complex"`
-	Shape   []int   `json:"shape"`          // of a sample of median size
-	Rate    float64 `json:"rate,omitempty"` // time samples a second, if the files said
+	Shape   []int   `json:"shape"`            // of a sample of median size
+	Ragged  bool    `json:"ragged,omitempty"` // the samples differed in size
+	Rate    float64 `json:"rate,omitempty"`   // time samples a second, if the files said
 	// Names are those of the channels, if the files said: of the rows, or else of the columns.
 	Names        []string `json:"names,omitempty"`
 	NamesColumns bool     `json:"names_columns,omitempty"`
 }
 
 func inputOf(a nd.Array) Input {
-	return Input{len(a.Shape), a.IsComplex(), a.Shape, a.Rate, a.Names, a.NamesColumns}
+	return Input{Axes: len(a.Shape), Complex: a.IsComplex(), Shape: a.Shape, Rate: a.Rate, Names: a.Names, NamesColumns: a.NamesColumns}
 }
 
 func (in Input) String() string {
@@ -32,9 +33,9 @@ func (in Input) String() string {
 	return "real " + shape
 }
 
-// conform puts a recording's named channels in the input's order, and refuses another sample rate.
+// Conform puts a recording's named channels in the input's order, and refuses another sample rate.
 // A recording that states no rate is taken to have the input's.
-func (in Input) conform(a nd.Array) (nd.Array, error) {
+func (in Input) Conform(a nd.Array) (nd.Array, error) {
 	if a.Rate = cmp.Or(a.Rate, in.Rate); in.Rate > 0 && math.Abs(a.Rate/in.Rate-1) > 0.01 && len(a.Shape) < 3 {
 		return a, fmt.Errorf("it is sampled at %g Hz, and the others at %g Hz", a.Rate, in.Rate)
 	}
@@ -53,4 +54,26 @@ func (in Input) conform(a nd.Array) (nd.Array, error) {
 	out := a.PickChannels(places)
 	out.Shape = out.Shape[2-len(a.Shape):]
 	return out, nil
+}
+
+func (s Spec) uses(names ...string) bool {
+	return slices.ContainsFunc(slices.Concat(s.views...), func(s step) bool { return slices.Contains(names, s.name) })
+}
+
+// HasTime reports whether the pipeline takes recordings, and not ready-made SPD matrices.
+func (s Spec) HasTime() bool { return !s.uses("spd") }
+
+// TimeAxis returns the axis along which the pipeline takes time to run, in a recording with so many axes.
+func (s Spec) TimeAxis(axes int) int {
+	transposes := len(s.views) > 0 && len(s.views[0]) > 0 && s.views[0][0].name == "transpose"
+	if (axes == 3) != transposes {
+		return 0
+	}
+	return axes - 1
+}
+
+// Steady reports whether the model reads signals that have no pauses, such as EEG:
+// it was trained on the covariances of real signals, all of one length.
+func (m *Model) Steady() bool {
+	return !m.input.Ragged && !m.input.Complex && m.input.Axes < 3 && m.spec.uses("cov", "bandpass") && !m.spec.uses("stft", "db", "floor")
 }

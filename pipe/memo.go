@@ -68,11 +68,11 @@ func (m *memo) settle() (cost Cost) {
 	maps.DeleteFunc(m.entries, func(key string, _ *entry) bool { return !m.used[key] })
 	clear(m.used)
 	m.waited = 0
-	cost.shared = map[string]time.Duration{}
+	cost.Shared = map[string]time.Duration{}
 	for key, e := range m.entries {
 		switch e.phase {
 		case preparing:
-			cost.shared[key] = e.took
+			cost.Shared[key] = e.took
 		case fitting:
 			cost.Fit += e.took
 		case scoring:
@@ -85,21 +85,21 @@ func (m *memo) settle() (cost Cost) {
 // A Cost is the time that work took, whether or not other pipelines shared it.
 type Cost struct {
 	Fit, Test time.Duration
-	shared    map[string]time.Duration
+	Shared    map[string]time.Duration // by the piece of work that all folds share
 }
 
 // Add adds the cost of another fold. Work that the folds share counts once.
 func (c *Cost) Add(other Cost) {
 	c.Fit, c.Test = c.Fit+other.Fit, c.Test+other.Test
-	if c.shared == nil {
-		c.shared = map[string]time.Duration{}
+	if c.Shared == nil {
+		c.Shared = map[string]time.Duration{}
 	}
-	maps.Copy(c.shared, other.shared)
+	maps.Copy(c.Shared, other.Shared)
 }
 
 // Prepare is the time of the work that no fold influences, from reading the files on.
 func (c Cost) Prepare() (total time.Duration) {
-	for _, took := range c.shared {
+	for _, took := range c.Shared {
 		total += took
 	}
 	return total
@@ -108,6 +108,9 @@ func (c Cost) Prepare() (total time.Duration) {
 // Spent returns the cost of choosing a pipeline with Gram, which took the given time.
 // What the fold remembers of it is charged to the trials that use it, so that is left out.
 func (f *Fold) Spent(took time.Duration) Cost {
+	if f.small != nil {
+		f = f.small
+	}
 	took -= f.memo.waited
 	cost := f.memo.settle()
 	cost.Fit, cost.Test = max(0, took-cost.Fit), 0

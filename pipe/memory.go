@@ -31,17 +31,17 @@ func checkMemory(bytes float64, what, cure string) error {
 
 // tabulates reports whether the learner reads the distances among all the samples.
 func (s Spec) tabulates() bool {
-	return s.learner != nil && s.learner.fitRule != nil
+	return s.learner != nil && s.learner.fitRule != nil && !s.takesLandmarks()
 }
 
-// checkTables asks for room for a table of distances among n samples, and for a fold's copy and kernel beside it.
-func checkTables(n int) error {
-	return checkMemory(3*8*float64(n)*float64(n), fmt.Sprintf("the distances among %d samples", n), "use fewer samples, or logistic, which keeps no such table")
+// CheckTable asks for room for a table of distances among n samples, and for a fold's copy and kernel beside it.
+func CheckTable(n int) error {
+	return checkMemory(3*8*float64(n)*float64(n), fmt.Sprintf("the distances among %d samples", n), "use fewer samples, or a learner that needs no such table: auto or ridge")
 }
 
 // pairs is m.pairs, if there is room.
 func pairs(ctx context.Context, m metric, points []any) (*nd.Matrix, error) {
-	if err := checkTables(len(points)); err != nil {
+	if err := CheckTable(len(points)); err != nil {
 		return nil, err
 	}
 	return m.pairs(ctx, points)

@@ -45,7 +45,9 @@ func (c *Cache) Fit(ctx context.Context, spec Spec, train Training, classes []st
 		return nil, nil, errors.New("the pipeline is empty, or the classes do not match the labels")
 	}
 	f.final = true
-	m := &Model{Reject: DefaultReject, spec: spec, input: c.input, classes: slices.Clone(classes), labels: train.Labels, mappings: map[string]mapping{}}
+	whole := f
+	f, _ = f.Landmarks(spec)
+	m := &Model{Reject: DefaultReject, spec: spec, input: c.input, classes: slices.Clone(classes), labels: f.train.Labels, mappings: map[string]mapping{}}
 	for _, v := range spec.views {
 		shared, err := f.front(v)
 		if err != nil {
@@ -69,7 +71,7 @@ func (c *Cache) Fit(ctx context.Context, spec Spec, train Training, classes []st
 		m.textures = textureBounds(pick(c.textures, train.Index), spec.ignoresGain())
 		err = m.fitNovelty(ctx, f)
 	}
-	return m, f.notes, err
+	return m, whole.notes, err
 }
 
 // Spec returns the pipeline.

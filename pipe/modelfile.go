@@ -161,7 +161,7 @@ func readMeta(file *io.SectionReader) (head meta, err error) {
 
 func readModel(head meta, r *reader) *Model {
 	specs, err := Parse(head.Pipeline)
-	if r.fail(err); !r.require(len(specs) == 1 && head.Input.Axes >= 1 && head.Input.Axes <= 3) {
+	if r.fail(err); !r.require(len(specs) == 1 && head.Input.Axes == len(head.Input.Shape) && head.Input.Axes >= 1 && head.Input.Axes <= 3) {
 		return nil
 	}
 	m := &Model{Reject: head.Reject, spec: specs[0], input: head.Input, classes: head.Classes, mappings: map[string]mapping{}}

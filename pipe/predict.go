@@ -109,7 +109,7 @@ func (m *Model) newQuery(a nd.Array) (*query, error) {
 	case axes != len(a.Shape):
 		return nil, fmt.Errorf("it is %s, and the model takes %s", a, m.input)
 	}
-	a, err := m.input.conform(a)
+	a, err := m.input.Conform(a)
 	if err != nil {
 		return nil, err
 	}

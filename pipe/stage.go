@@ -57,6 +57,8 @@ type training struct {
 	judge  func(gram *nd.Matrix) (float64, error) // the leaveOneOut of a regression's learner
 	column func(name string) ([]string, error)    // of each sample
 	note   func(format string, a ...any)
+	// fitOnWhole is set when the points are only the landmarks of a larger set.
+	fitOnWhole func(ridge learn.Ridge, among *nd.Matrix) (*learn.Expansion, error)
 	// final is set when the fit will be saved, so that it must work on samples that no table holds.
 	final bool
 }

@@ -67,7 +67,12 @@ func fitRidge(ctx context.Context, a args, t *training, table func() (*nd.Matrix
 			return nil, err
 		}
 	}
-	e, err := ridge.Fit(ctx, gram, t.Labels)
+	var e *learn.Expansion
+	if t.fitOnWhole != nil {
+		e, err = t.fitOnWhole(ridge, gram)
+	} else {
+		e, err = ridge.Fit(ctx, gram, t.Labels)
+	}
 	if err == nil {
 		e.Temperature = temperature(a, t)
 	}

@@ -2,6 +2,7 @@ package pipe
 
 import (
 	"context"
+	"math/rand/v2"
 
 	"github.com/subtend/subtend/geom"
 	"github.com/subtend/subtend/nd"
@@ -54,6 +55,11 @@ func fitPCA(ctx context.Context, a args, t *training) (mapping, error) {
 	w, err := geom.WindowOf(points)
 	if err != nil {
 		return nil, err
+	}
+	if len(points) > mostExact && w.Size() > landmarkCount {
+		t.note("with over %d training samples, pca is fitted on %d landmarks", mostExact, landmarkCount)
+		p, err := pca.Fit(ctx, pick(points, rand.New(rand.NewPCG(t.Seed, 5)).Perm(len(points))[:landmarkCount]))
+		return projection{p}, err
 	}
 	if w.Size() <= len(points) {
 		p, err := pca.Fit(ctx, points)

@@ -65,6 +65,32 @@ func (f *Fold) output(ctx context.Context, spec Spec) (*Output, error) {
 	return rowOutput(v.out(), table.Rows, table.Row), nil
 }
 
+// EndsInDistance reports whether the pipeline's output is a table of distances.
+func (s Spec) EndsInDistance() bool {
+	return !s.Learns() && len(s.views) == 1 && s.views[0].out() == distances
+}
+
+// DistanceRows returns the distances from training samples lo to hi−1 to the first hi of them.
+func (c *Cache) DistanceRows(ctx context.Context, spec Spec, train Training, lo, hi int) (*nd.Matrix, error) {
+	f, err := c.Fold(train, nil)
+	if err != nil {
+		return nil, err
+	}
+	if !spec.EndsInDistance() || lo < 0 || hi <= lo || hi > len(train.Index) {
+		return nil, fmt.Errorf("the pipeline has no distances in rows %d to %d", lo, hi)
+	}
+	f.final = true
+	points, err := f.points(ctx, spec.views[0].maps(), trainSide)
+	if err != nil {
+		return nil, err
+	}
+	m, _ := spec.views[0].metric()
+	return m.between(ctx, points[lo:hi], points[:hi])
+}
+
+// DistanceOutput wraps a table of distances.
+func DistanceOutput(table *nd.Matrix) *Output { return rowOutput(distances, table.Rows, table.Row) }
+
 // Transform returns what the model makes of new samples, up to its learner if it has one.
 func (m *Model) Transform(ctx context.Context, samples []data.Sample) (*Output, error) {
 	v := m.spec.views[0]

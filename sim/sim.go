@@ -121,10 +121,12 @@ func (t Take) again() Take {
 // Signal returns the slow-time I/Q signal (equation 3.11):
 //
 //	s(t) = Σ_k ρ_k exp(−4πi r_k(t) / λ) / r_k(t)² + clutter + noise
-func (t Take) Signal() nd.Array {
+func (t Take) Signal() nd.Array { return t.signal(func(int) float64 { return 1 }) }
+
+func (t Take) signal(gain func(i int) float64) nd.Array {
 	s := nd.Array{Shape: []int{t.length}, Re: make([]float64, t.length), Im: make([]float64, t.length), Rate: Rate}
 	rng := t.echoes(func(i int, strength, r float64) {
-		echo := echoFrom(strength, r)
+		echo := echoFrom(gain(i)*strength, r)
 		s.Re[i], s.Im[i] = s.Re[i]+real(echo), s.Im[i]+imag(echo)
 	})
 	addNoise(s, noise, rng)

@@ -29,7 +29,7 @@ func (a *app) eval() *cobra.Command {
 	flags.IntVar(&opts.Repeats, "repeats", 1, "draw a kfold or holdout split this many times")
 	flags.Float64SliceVar(&opts.TrainFractions, "train-fraction", nil, "train on these `SHARES` of each fold, for a learning curve")
 	flags.BoolVar(&opts.Tune, "tune", false, "pick among each pipeline's alternatives on inner folds")
-	output := addReportFlags(cmd, "")
+	output, machines := addReportFlags(cmd, ""), clusterFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("split", "test")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
@@ -37,7 +37,7 @@ func (a *app) eval() *cobra.Command {
 		if err := opts.Check(); err != nil {
 			return usageError{err}
 		}
-		if err := output.check(); err != nil {
+		if err := cmp.Or(output.check(), machines.check()); err != nil {
 			return err
 		}
 		for i, value := range pipelines {
@@ -62,7 +62,13 @@ func (a *app) eval() *cobra.Command {
 			defer opts.Test.Close()
 		}
 		opts.Seed, opts.Details = a.seed, output.wanted()
-		report, err := eval.Run(ctx, set, pipelines, *opts)
+		var report *eval.Report
+		var work *eval.Work[*eval.Report]
+		if machines.dir == "" {
+			report, err = eval.Run(ctx, set, pipelines, *opts)
+		} else if work, err = eval.RunInParts(ctx, set, pipelines, *opts, machines.parts); err == nil {
+			report, err = spread(ctx, a, machines, work)
+		}
 		if err != nil {
 			return err
 		}

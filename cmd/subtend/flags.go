@@ -24,10 +24,7 @@ func dataFlags(cmd *cobra.Command) *data.Options {
 	flags.StringVar(&o.Labels, "labels", "", "a CSV or array `FILE` with a label for each sample of a stacked array")
 	flags.StringVar(&o.LabelsVar, "labels-var", "", "the variable `NAME` in the labels file, if it has several")
 	flags.StringVar(&o.LabelColumn, "label", "", "the `COLUMN` that holds labels (default label)")
-	flags.StringVar(&o.Var, "var", "", "the variable `NAME` in a MAT, HDF5 or npz file, if it has several")
-	flags.StringVar(&o.Layout, "layout", "", "the `LAYOUT` of headerless captures, as in int16,iq,channels=4,rate=1000")
-	flags.BoolVar(&o.Transpose, "transpose", false, "move each recording's last axis to the front, before anything else")
-	flags.StringSliceVar(&o.Channels, "channels", nil, "keep the channels in this `LIST`, by name or by number from 1")
+	recordingFlags(cmd, &o)
 	flags.StringToStringVar(&o.Events, "events", nil, "the events to cut epochs at, as `EVENT=LABEL,...` (default all)")
 	flags.Func("epoch", "cut a sample `FROM:TO` seconds after each event", func(text string) error {
 		from, to, _ := strings.Cut(text, ":")
@@ -42,6 +39,15 @@ func dataFlags(cmd *cobra.Command) *data.Options {
 	spanFlag(cmd, &o.Window, "window", "cut sliding windows of this `LENGTH`, as 2s or as 500 time samples")
 	spanFlag(cmd, &o.Hop, "hop", "the `LENGTH` between windows (default half a window)")
 	return &o
+}
+
+// recordingFlags adds the flags that say how to read one recording.
+func recordingFlags(cmd *cobra.Command, o *data.Options) {
+	flags := cmd.Flags()
+	flags.StringVar(&o.Var, "var", "", "the variable `NAME` in a MAT, HDF5 or npz file, if it has several")
+	flags.StringVar(&o.Layout, "layout", "", "the `LAYOUT` of headerless captures, as in int16,iq,channels=4,rate=1000")
+	flags.BoolVar(&o.Transpose, "transpose", false, "move each recording's last axis to the front, before anything else")
+	flags.StringSliceVar(&o.Channels, "channels", nil, "keep the channels in this `LIST`, by name or by number from 1")
 }
 
 func spanFlag(cmd *cobra.Command, span *data.Span, name, usage string) {

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,10 @@ type app struct {
 	seed    uint64
 	threads int
 	started bool // the command line has been understood
+
+	// In a worker, which runs the planner's command again:
+	assignment   *assignment
+	fixedThreads int
 }
 
 func main() { os.Exit(run()) }
@@ -52,7 +57,7 @@ func run() int {
 	a := &app{console: newConsole()}
 	cmd, err := a.root().ExecuteContextC(a.watch(ctx))
 	a.clearProgress()
-	if err == nil {
+	if err == nil || err == errDone {
 		err = a.outErr
 	}
 	_, badFlag := errors.AsType[usageError](err)
@@ -92,7 +97,7 @@ func (a *app) root() *cobra.Command {
 			if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
 				return err
 			}
-			runtime.GOMAXPROCS(a.threads)
+			runtime.GOMAXPROCS(cmp.Or(a.fixedThreads, a.threads))
 			a.started = true
 			return nil
 		},
@@ -101,7 +106,7 @@ func (a *app) root() *cobra.Command {
 	flags.BoolVar(&a.json, "json", false, "print results as JSON")
 	flags.Uint64Var(&a.seed, "seed", 1, "fixes every random choice")
 	flags.IntVar(&a.threads, "threads", runtime.GOMAXPROCS(0), "processors to use; results do not depend on it")
-	root.AddCommand(a.demo(), a.simulate(), a.inspect(), a.eval(), a.train(), a.predict(), a.transform(), a.calibrate(), a.stages())
+	root.AddCommand(a.demo(), a.simulate(), a.inspect(), a.eval(), a.train(), a.predict(), a.transform(), a.calibrate(), a.stream(), a.stages(), a.worker())
 	return root
 }
 

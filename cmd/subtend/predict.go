@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -28,24 +29,12 @@ func (a *app) predict() *cobra.Command {
 		Example: "  subtend predict gestures.model new/*.npy",
 		Args:    cobra.MinimumNArgs(2),
 	}
-	var reject float64
-	read := dataFlags(cmd)
-	cmd.Flags().Float64Var(&reject, "reject", 0, "the `RATE` at which genuine samples may be called unknown (default: the model's)")
-
+	read, load := dataFlags(cmd), modelLoader(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (failure error) {
 		ctx := cmd.Context()
-		if err := checkReject(reject); err != nil {
-			return err
-		}
-		model, err := pipe.Load(ctx, args[0])
+		model, err := load(args[0])
 		if err != nil {
 			return err
-		}
-		if !model.Spec().Learns() {
-			return fmt.Errorf("%s: it has no learner; use transform --model", args[0])
-		}
-		if cmd.Flags().Changed("reject") {
-			model.Reject = reject
 		}
 		read.Axes = model.Input().Axes
 
@@ -97,11 +86,37 @@ func (a *app) predictPaths(ctx context.Context, model *pipe.Model, paths []strin
 				line.Value = &p.Value
 			}
 			a.printJSON(line)
-		case p.Unknown:
-			a.printf("%s\tunknown (nearest: %s)\n", plain(name), plain(p.Label))
 		default:
-			a.printf("%s\t%s\n", plain(name), plain(p.Label))
+			a.printf("%s\t%s\n", plain(name), verdict(p))
 		}
 	}
 	return ok
+}
+
+func verdict(p pipe.Prediction) string {
+	if p.Unknown {
+		return fmt.Sprintf("unknown (nearest: %s)", plain(cmp.Or(p.Label, "none")))
+	}
+	return plain(p.Label)
+}
+
+// modelLoader adds --reject, and returns what loads a model that can predict.
+func modelLoader(cmd *cobra.Command) func(path string) (*pipe.Model, error) {
+	reject := cmd.Flags().Float64("reject", 0, "the `RATE` at which genuine samples may be called unknown (default: the model's)")
+	return func(path string) (*pipe.Model, error) {
+		if err := checkReject(*reject); err != nil {
+			return nil, err
+		}
+		model, err := pipe.Load(cmd.Context(), path)
+		if err != nil {
+			return nil, err
+		}
+		if !model.Spec().Learns() {
+			return nil, fmt.Errorf("%s: it has no learner; use transform --model", path)
+		}
+		if cmd.Flags().Changed("reject") {
+			model.Reject = *reject
+		}
+		return model, nil
+	}
 }

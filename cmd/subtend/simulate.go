@@ -28,7 +28,15 @@ func (a *app) simulate() *cobra.Command {
 	flags.IntVar(&study.People, "people", study.People, "how many people perform")
 	flags.IntVar(&study.Repeats, "repeats", study.Repeats, "how often each performs each gesture")
 	flags.BoolVar(&study.Full, "full", false, "Dop-NET's size: 2,433 spectrograms of 800 x 43..540, about 8 GB as dopnet")
-	_ = cmd.MarkFlagRequired("output") // fails only for a flag that does not exist
+	var feed feedOptions
+	flags.Float64Var(&feed.seconds, "feed", 0, "write this many `SECONDS` of I/Q to standard output as complex64, for stream; inf never ends")
+	flags.BoolVar(&feed.live, "live", false, "send the feed at the radar's own pace")
+	flags.BoolVar(&feed.quiet, "no-gestures", false, "put only clutter and noise in the feed")
+	flags.StringVar(&feed.truth, "truth", "", "write the feed's gestures to this CSV `FILE`")
+	cmd.MarkFlagsOneRequired("output", "feed")
+	for _, other := range []string{"feed", "live", "no-gestures", "truth"} {
+		cmd.MarkFlagsMutuallyExclusive("output", other)
+	}
 	cmd.MarkFlagsMutuallyExclusive("full", "people")
 	cmd.MarkFlagsMutuallyExclusive("full", "repeats")
 
@@ -39,7 +47,9 @@ func (a *app) simulate() *cobra.Command {
 		if err := study.Check(); err != nil {
 			return usageError{err}
 		}
-		study.Seed = a.seed
+		if study.Seed = a.seed; cmd.Flags().Changed("feed") {
+			return feed.write(cmd.Context(), study)
+		}
 		n, err := study.Write(cmd.Context(), output, sim.Format(format))
 		switch {
 		case err != nil:

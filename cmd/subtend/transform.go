@@ -36,6 +36,8 @@ fit, train a model on the rest and pass it as --model.`,
 	flags.StringVar(&modelPath, "model", "", "apply this saved `MODEL`, up to its learner")
 	flags.StringVarP(&output, "output", "o", "", "the `FILE` to write: an array (.npy), one picture (.png), or a new folder of pictures (DIR/)")
 	_ = cmd.MarkFlagRequired("output") // fails only for a flag that does not exist
+	machines := clusterFlags(cmd)
+	cmd.MarkFlagsMutuallyExclusive("slurm", "model")
 	cmd.MarkFlagsOneRequired("pipeline", "model")
 	cmd.MarkFlagsMutuallyExclusive("pipeline", "model")
 	cmd.MarkFlagsMutuallyExclusive("skip-bad", "model")
@@ -56,7 +58,7 @@ fit, train a model on the rest and pass it as --model.`,
 		} else if model, err = pipe.Load(ctx, modelPath); err == nil {
 			read.Axes = model.Input().Axes
 		}
-		if err != nil {
+		if err = cmp.Or(err, machines.check()); err != nil {
 			return err
 		}
 		set, err := data.Open(ctx, args[0], *read)
@@ -73,7 +75,12 @@ fit, train a model on the rest and pass it as --model.`,
 			return err
 		}
 		t := &eval.Transformed{Notes: set.Notes}
-		if opts.Seed = a.seed; model == nil {
+		if opts.Seed = a.seed; machines.dir != "" {
+			var work *eval.Work[*eval.Transformed]
+			if work, err = eval.TransformInParts(ctx, set, spec, *opts, machines.parts); err == nil {
+				t, err = spread(ctx, a, machines, work)
+			}
+		} else if model == nil {
 			t, err = eval.Transform(ctx, set, spec, *opts)
 		} else {
 			t.Output, err = model.Transform(ctx, set.Samples)

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"os"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/subtend/subtend/internal/atomicfile"
+	"github.com/subtend/subtend/sim"
+)
+
+// feedOptions are those of simulate --feed.
+type feedOptions struct {
+	seconds     float64
+	quiet, live bool
+	truth       string
+}
+
+// write sends simulated I/Q to standard output as complex64.
+func (o feedOptions) write(ctx context.Context, study sim.Study) error {
+	if !(o.seconds > 0) || term.IsTerminal(int(os.Stdout.Fd())) {
+		return usagef("--feed takes a positive number of seconds, and writes binary; pipe it to subtend stream, or into a file")
+	}
+	scenes, err := study.Feed(o.quiet)
+	if err == nil && o.truth != "" {
+		err = checkOutput(o.truth)
+	}
+	if err != nil {
+		return err
+	}
+	const burst = sim.Rate / 20
+	truth, sent, start := []byte("start,end,label\n"), 0, time.Now()
+	for s := range scenes {
+		if s.Gesture != "" && o.truth != "" {
+			truth = fmt.Appendf(truth, "%d,%d,%s\n", sent+s.Start, sent+s.End, s.Gesture)
+		}
+		var out []byte
+		for i, re := range s.Signal.Re {
+			out, _ = binary.Append(out, binary.LittleEndian, []float32{float32(re), float32(s.Signal.Im[i])}) // never fails
+			if sent++; i+1 < len(s.Signal.Re) && !(o.live && sent%burst == 0) {
+				continue
+			}
+			if o.live {
+				time.Sleep(time.Until(start.Add(time.Duration(sent) * (time.Second / sim.Rate))))
+			}
+			if _, err := os.Stdout.Write(out); err != nil || ctx.Err() != nil {
+				return cmp.Or(err, ctx.Err())
+			}
+			out = out[:0]
+		}
+		if float64(sent) >= o.seconds*sim.Rate {
+			break
+		}
+	}
+	if o.truth == "" {
+		return nil
+	}
+	return atomicfile.Write(ctx, o.truth, func(file *os.File) error {
+		_, err := file.Write(truth)
+		return err
+	})
+}

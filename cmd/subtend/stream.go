@@ -1,0 +1,167 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/stream"
+)
+
+func (a *app) stream() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "stream MODEL [FILE]",
+		Short: "Find and name gestures in a live feed, or replay a file",
+		Long: `Find and name gestures in a live feed, or replay a file.
+
+Standard input is lines of numbers with a time sample on each, or binary with --layout.
+Each gesture is printed as it ends, with its start and end in time samples.`,
+		Example: "  subtend simulate --feed 60 | subtend stream iq.model --layout complex64",
+		Args:    cobra.RangeArgs(1, 2),
+	}
+	var (
+		read        data.Options
+		opts        stream.Options
+		window, hop data.Span
+		truthPath   string
+		rate        float64
+	)
+	flags := cmd.Flags()
+	recordingFlags(cmd, &read)
+	spanFlag(cmd, &window, "window", "name fixed windows of this `LENGTH`, as 2s or as 500 time samples")
+	spanFlag(cmd, &hop, "hop", "the `LENGTH` between windows (default half a window)")
+	flags.Float64Var(&opts.Rise, "rise", 0, "look for bursts that stand this many `DECIBELS` above the noise floor (default 5)")
+	flags.Float64Var(&rate, "rate", 0, "time samples a second, if the model does not know")
+	flags.StringVar(&truthPath, "truth", "", "score the run against a CSV `FILE` with start, end and label")
+	load := modelLoader(cmd)
+	cmd.MarkFlagsMutuallyExclusive("rise", "window")
+	cmd.MarkFlagsMutuallyExclusive("rise", "hop")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		model, err := load(args[0])
+		if err != nil {
+			return err
+		}
+		l := listener{app: a, rate: cmp.Or(rate, model.Input().Rate)}
+		var errs [2]error
+		opts.Window, errs[0] = window.Samples(l.rate)
+		opts.Hop, errs[1] = hop.Samples(l.rate)
+		if cmp.Or(errs[:]...) != nil || !(l.rate >= 0) {
+			return usagef("the model knows no sample rate; give a positive --rate")
+		}
+		if l.Recogniser, err = stream.New(model, opts); err != nil {
+			return fmt.Errorf("%s: %w", args[0], err)
+		}
+		if truthPath != "" {
+			truth, err := stream.ReadIntervals(truthPath)
+			if err != nil {
+				return err
+			}
+			l.tally = stream.NewTally(truth)
+		}
+		if err := l.listen(ctx, append(args, "-")[1], read); err != nil {
+			return err
+		}
+		l.summarise()
+		return nil
+	}
+	return cmd
+}
+
+// A listener prints what a Recogniser hears.
+type listener struct {
+	*app
+	*stream.Recogniser
+	rate           float64
+	tally          *stream.Tally
+	told, lastNote int64 // the damaged time samples so far, and where they were last mentioned
+}
+
+func (l *listener) listen(ctx context.Context, path string, read data.Options) (err error) {
+	source := os.Stdin
+	if path != "-" && read.Layout == "" {
+		return l.replay(ctx, path, read)
+	}
+	if read.Transpose || read.Channels != nil || read.Var != "" {
+		return usagef("--var, --transpose and --channels apply only to files with a header")
+	}
+	if path != "-" {
+		if source, err = os.Open(path); err != nil {
+			return err
+		}
+		defer source.Close()
+	}
+	feed := l.Lines(source)
+	if read.Layout != "" {
+		if feed, err = l.Binary(source, read.Layout); err != nil {
+			return usageError{err}
+		}
+	}
+	if err = l.Follow(ctx, feed, l.print); errors.Is(err, io.ErrUnexpectedEOF) {
+		l.tell("note: ", "the feed ended inside a time sample, which is left out")
+	} else if err != nil {
+		return fmt.Errorf("the feed: %w", err)
+	}
+	return nil
+}
+
+func (l *listener) replay(ctx context.Context, path string, read data.Options) error {
+	recording, err := data.ReadRecording(ctx, path, read)
+	if err != nil {
+		return err
+	}
+	l.rate = cmp.Or(l.rate, recording.Rate)
+	found, err := l.Push(ctx, recording)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	last, err := l.Flush(ctx)
+	return cmp.Or(err, l.print(append(found, last...)))
+}
+
+func (l *listener) print(found []stream.Gesture) error {
+	const quietFor = 10000 // time samples between notes
+	if heard, damaged := l.Position(); damaged > l.told && (l.told == 0 || heard > l.lastNote+quietFor) {
+		l.tell("note: ", fmt.Sprintf("the feed has values that are not numbers before time sample %d", heard))
+		l.told, l.lastNote = damaged, heard
+	}
+	for _, g := range found {
+		if l.tally != nil {
+			l.tally.Add(g)
+		}
+		if g.Err != nil {
+			l.tell("note: ", fmt.Sprintf("time samples %d to %d: %v", g.Start, g.End, g.Err))
+		}
+		if l.json {
+			l.printJSON(map[string]any{"start": g.Start, "end": g.End, "label": g.Label, "unknown": g.Unknown})
+		} else {
+			l.printf("%d\t%d\t%s\n", g.Start, g.End, verdict(g.Prediction))
+		}
+	}
+	return l.outErr
+}
+
+// summarise writes to standard error, so that every line of the output is a gesture.
+func (l *listener) summarise() {
+	heard, damaged := l.Position()
+	if damaged > 0 {
+		l.tell("note: ", fmt.Sprintf("%d of %d time samples were not numbers, and were bridged", damaged, heard))
+	}
+	t := l.tally
+	if t == nil {
+		return
+	}
+	alarms, delay := fmt.Sprint(t.FalseAlarms, " (give --rate for the number an hour)"), fmt.Sprintf("%.0f time samples", t.Delay())
+	if l.rate > 0 {
+		alarms = fmt.Sprintf("%d, or %.1f an hour", t.FalseAlarms, float64(t.FalseAlarms)*3600*l.rate/float64(max(1, heard)))
+		delay = fmt.Sprintf("%.2f s", t.Delay()/l.rate)
+	}
+	l.tell("", fmt.Sprintf("recall        %.1f%% (%d of %d, and %d named rightly)", 100*t.Recall(), t.Found, t.Gestures, t.Right), "false alarms  "+alarms, "mean delay    "+delay)
+}

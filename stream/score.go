@@ -1,0 +1,99 @@
+package stream
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/subtend/subtend/internal/format/raw"
+	"github.com/subtend/subtend/internal/format/table"
+)
+
+// An Interval is a gesture that is known to be in a feed. It need not have a label.
+type Interval struct {
+	Start, End int64
+	Label      string
+}
+
+// ReadIntervals reads a table with the columns start and end, in time samples, and perhaps label.
+func ReadIntervals(path string) (truth []Interval, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("%s: %w", path, err)
+		}
+	}()
+	file, content, err := raw.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	t, err := table.Read(content)
+	if err != nil {
+		return nil, err
+	}
+	names, rows, err := t.Under("start")
+	if err != nil {
+		return nil, err
+	}
+	start, end, label := slices.Index(names, "start"), slices.Index(names, "end"), slices.Index(names, "label")
+	if start < 0 || end < 0 {
+		return nil, errors.New("it needs the columns start and end")
+	}
+	for _, row := range rows {
+		var in Interval
+		var errs [2]error
+		in.Start, errs[0] = strconv.ParseInt(row.Cell(start), 10, 64)
+		in.End, errs[1] = strconv.ParseInt(row.Cell(end), 10, 64)
+		if errors.Join(errs[:]...) != nil || in.Start < 0 || in.End <= in.Start {
+			return nil, fmt.Errorf("line %d: start and end must count time samples, and end must be the greater", row.Line)
+		}
+		if label >= 0 {
+			in.Label = row.Cell(label)
+		}
+		truth = append(truth, in)
+	}
+	return truth, nil
+}
+
+// A Tally compares named gestures with the truth. Those called unknown do not count.
+type Tally struct {
+	Gestures    int `json:"gestures"` // in truth
+	Found       int `json:"found"`
+	Right       int `json:"right"` // of those found
+	FalseAlarms int `json:"false_alarms"`
+
+	waiting []Interval
+	delay   int64
+}
+
+// NewTally starts a count.
+func NewTally(truth []Interval) *Tally {
+	return &Tally{Gestures: len(truth), waiting: slices.Clone(truth)}
+}
+
+// Add matches a gesture to an interval that it shares half of the shorter one's length with.
+// Each interval is matched once.
+func (t *Tally) Add(g Gesture) {
+	if g.Unknown {
+		return
+	}
+	at := slices.IndexFunc(t.waiting, func(in Interval) bool {
+		return 2*(min(in.End, g.End)-max(in.Start, g.Start)) >= min(in.End-in.Start, g.End-g.Start)
+	})
+	if at < 0 {
+		t.FalseAlarms++
+		return
+	}
+	if in := t.waiting[at]; in.Label == g.Label {
+		t.Right++
+	}
+	t.Found, t.delay = t.Found+1, t.delay+g.Heard-t.waiting[at].End
+	t.waiting = slices.Delete(t.waiting, at, at+1)
+}
+
+// Recall is the share of true gestures that were found.
+func (t *Tally) Recall() float64 { return float64(t.Found) / float64(max(1, t.Gestures)) }
+
+// Delay is the mean number of time samples from a true gesture's end until it was named.
+func (t *Tally) Delay() float64 { return float64(t.delay) / float64(max(1, t.Found)) }

@@ -1,0 +1,186 @@
+package stream
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"testing/iotest"
+
+	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/eval"
+	. "github.com/subtend/subtend/internal/testkit"
+	"github.com/subtend/subtend/nd"
+	"github.com/subtend/subtend/pipe"
+	"github.com/subtend/subtend/sim"
+)
+
+var study = sim.Study{People: 4, Repeats: 8, Seed: 1}
+
+var radarModel = sync.OnceValue(func() *pipe.Model {
+	var signals []nd.Array
+	var labels []string
+	for _, take := range Must(study.Takes()) {
+		signals, labels = append(signals, take.Signal()), append(labels, take.Gesture)
+	}
+	return Must(eval.Train(context.Background(), Must(data.FromArrays(signals, labels)), "auto", eval.Options{})).Model
+})
+
+func simulated(seconds int, quiet bool) (feed nd.Array, truth []Interval) {
+	for s := range Must(study.Feed(quiet)) {
+		at := int64(len(feed.Re))
+		truth = append(truth, Interval{at + int64(s.Start), at + int64(s.End), s.Gesture})
+		if feed.Re, feed.Im = append(feed.Re, s.Signal.Re...), append(feed.Im, s.Signal.Im...); len(feed.Re) > seconds*sim.Rate {
+			break
+		}
+	}
+	feed.Shape = []int{len(feed.Re)}
+	return feed, truth
+}
+
+func hear(t testing.TB, model *pipe.Model, feed nd.Array) []Gesture {
+	r := Must(New(model, Options{}))
+	return append(Must(r.Push(t.Context(), feed)), Must(r.Flush(t.Context()))...)
+}
+
+func tallyOf(found []Gesture, truth []Interval) *Tally {
+	tally := NewTally(truth)
+	for _, g := range found {
+		tally.Add(g)
+	}
+	return tally
+}
+
+func TestGesturesAreFoundAndDamageIsSurvived(t *testing.T) {
+	feed, truth := simulated(120, false)
+	for i := truth[3].Start; i < truth[3].End+700; i++ {
+		feed.Re[i] = math.NaN()
+	}
+	tally := tallyOf(hear(t, radarModel(), feed), truth)
+	if t.Logf("%d of %d found, %d right", tally.Found, tally.Gestures, tally.Right); float64(tally.Right) < 0.8*float64(len(truth)) || tally.FalseAlarms > 1 {
+		t.Errorf("%+v", tally)
+	}
+}
+
+func TestAnHourOfNoiseNamesNothing(t *testing.T) {
+	seconds := 3600
+	if testing.Short() {
+		seconds = 60
+	}
+	feed, _ := simulated(seconds, true)
+	Within(t, "false alarms", float64(tallyOf(hear(t, radarModel(), feed), nil).FalseAlarms), 0, 1)
+}
+
+func TestTheFormOfAFeedChangesNothing(t *testing.T) {
+	feed, _ := simulated(8, false)
+	want := hear(t, radarModel(), feed)
+	var raw []byte
+	text := "\ufeffI;Q\r\n"
+	for i, re := range feed.Re {
+		raw = Must(binary.Append(raw, binary.LittleEndian, []float64{re, feed.Im[i]}))
+		text += strings.ReplaceAll(fmt.Sprint(re, ";", feed.Im[i], "\r\n"), ".", ",")
+	}
+	for name, c := range map[string]struct {
+		open func(*Recogniser) Feed
+		err  error
+	}{
+		"a byte at a time": {func(r *Recogniser) Feed {
+			return Must(r.Binary(iotest.OneByteReader(bytes.NewReader(raw)), "complex128"))
+		}, nil},
+		"cut short": {func(r *Recogniser) Feed { return Must(r.Binary(bytes.NewReader(raw[:len(raw)-3]), "complex128")) }, io.ErrUnexpectedEOF},
+		"lines":     {func(r *Recogniser) Feed { return r.Lines(strings.NewReader(text)) }, nil},
+	} {
+		var got []Gesture
+		r := Must(New(radarModel(), Options{}))
+		err := r.Follow(t.Context(), c.open(r), func(found []Gesture) error { got = append(got, found...); return nil })
+		if !errors.Is(err, c.err) || len(want) == 0 || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %v and %v, want %v", name, got, err, want)
+		}
+	}
+}
+
+func TestSteadySignalsGetWindows(t *testing.T) {
+	rng := Rand(1)
+	trial := func(loud int) nd.Array { // time x channels
+		m := Noise(rng, 100, 3)
+		for i := range m.Rows {
+			m.Row(i)[loud] *= 3
+		}
+		return m.Array()
+	}
+	var trials []nd.Array
+	for i := range 20 {
+		trials = append(trials, trial(i%2))
+	}
+	set := Must(data.FromArrays(trials, slices.Repeat([]string{"a", "b"}, 10)))
+	model := Must(eval.Train(t.Context(), set, "transpose | cov | tangent | logistic", eval.Options{})).Model
+	found := hear(t, model, nd.Real(slices.Concat(trial(0).Re, trial(1).Re), 200, 3))
+	if got := fmt.Sprint(len(found), found[0].Label, found[2].Label, found[2].Start, found[2].End); got != "3ab100 200" {
+		t.Errorf("got %s", got)
+	}
+	_, err := Must(New(model, Options{})).Push(t.Context(), Noise(rng, 50, 4).Array())
+	Refuses(t, err, "trained on samples like 100 x 3")
+}
+
+// wholeRecording returns a model that has seen none of a recording, the recording, and the clips cut from it.
+func wholeRecording(t testing.TB, name string) (model *pipe.Model, feed nd.Array, truth []Interval) {
+	const sweepsInFrame = 16
+	set := Must(data.Open(t.Context(), PublicData(t, "acconeer"), data.Options{}))
+	set.Samples = slices.DeleteFunc(set.Samples, func(s data.Sample) bool {
+		if s.Columns["recording"] == name {
+			at := func(column string) int64 { return sweepsInFrame * int64(Must(strconv.Atoi(s.Columns[column]))) }
+			truth = append(truth, Interval{at("start_frame"), at("end_frame"), s.Label})
+		}
+		return s.Columns["recording"] == name
+	})
+	feed = Must(data.ReadArray(t.Context(), PublicData(t, "acconeer", "continuous", name+".npy"), data.Options{}))
+	return Must(eval.Train(t.Context(), set, "auto", eval.Options{Seed: 1})).Model, feed, truth
+}
+
+func TestWholeRadarRecordings(t *testing.T) {
+	for _, name := range []string{"label_tap_in_idx_3", "label_tap_out_idx_3"} {
+		model, feed, truth := wholeRecording(t, name)
+		found, right := hear(t, model, feed), 0
+		for _, g := range found {
+			if !g.Unknown && g.Label == truth[0].Label {
+				right++
+			}
+		}
+		tally := tallyOf(found, truth)
+		t.Logf("%s: %d found, %d named rightly; recall %.2f, %d false alarms, delay %.0f", name, len(found), right, tally.Recall(), tally.FalseAlarms, tally.Delay())
+		if len(found) < 45 || len(found) > 55 || 10*right < 9*len(found) {
+			t.Fail()
+		}
+	}
+}
+
+func BenchmarkReplay(b *testing.B) {
+	const rate = 950
+	model, feed, _ := wholeRecording(b, "label_tap_in_idx_3")
+	for b.Loop() {
+		hear(b, model, feed)
+	}
+	b.ReportMetric(float64(b.N*feed.Shape[0])/rate/b.Elapsed().Seconds(), "x-real-time")
+}
+
+func ExampleRecogniser() {
+	r, _ := New(radarModel(), Options{})
+	scenes, _ := study.Feed(false)
+	for scene := range scenes {
+		found, _ := r.Push(context.Background(), scene.Signal)
+		if len(found) > 0 {
+			fmt.Println("named rightly:", found[0].Label == scene.Gesture)
+			break
+		}
+	}
+	// Output: named rightly: true
+}
