@@ -58,6 +58,7 @@ func (s SVM) Fit(ctx context.Context, gram *nd.Matrix, labels Labels) (*Machine,
 	err := par.Do(ctx, len(m.Contests), func(i int) (err error) {
 		c := &m.Contests[i]
 		solver := newSMO(gram, members[c.First], members[c.Second], s.C)
+		defer solver.release()
 		if c.Steps, err = solver.solve(ctx, cmp.Or(s.Tolerance, 1e-3), cmp.Or(s.MaxSteps, 2e6)); err != nil {
 			return err
 		}

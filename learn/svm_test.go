@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/simd"
 	. "github.com/subtend/subtend/internal/testkit"
 	"github.com/subtend/subtend/learn"
@@ -139,4 +140,21 @@ func ExampleSVM() {
 	// Output:
 	// 0.4 is of class 0
 	// 4.6 is of class 1
+}
+
+func BenchmarkSVMOn5000(b *testing.B) {
+	x, labels := Noise(Rand(1), 5000, 30), learn.Labels{Classes: 4}
+	for i := range x.Rows {
+		labels.Of = append(labels.Of, i%4)
+		x.Row(i)[i%4] += 2.7
+	}
+	gram := linalg.Mul(linalg.N(x), linalg.T(x))
+	inner := gram.Clone()
+	for k, v := range inner.Data {
+		i, j := k/x.Rows, k%x.Rows
+		gram.Data[k] = math.Exp((2*v - inner.At(i, i) - inner.At(j, j)) / 60)
+	}
+	for b.Loop() {
+		Must(learn.SVM{C: 10}.Fit(b.Context(), gram, labels))
+	}
 }

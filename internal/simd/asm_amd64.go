@@ -88,3 +88,6 @@ func convTileAVX512(n int, weights *float32, offsets *int32, image, out *float32
 
 //go:noescape
 func patchAxpyAVX2(alpha float32, rows, n int, src *float32, srcStride int, dst *float32, dstStride int)
+
+//go:noescape
+func gainsAVX2(n int, pull, barred, diag, row, out *float64, state *[8]float64)

@@ -14,6 +14,8 @@ var (
 	productAVX2, productAVX512         func(depth int, a *float64, aRow, aStep int, b, c *float64, bRow, cRow int)
 	squaredDiffAVX2, squaredDiffAVX512 func(depth int, a *float64, aRow, aStep int, b, c *float64, bRow, cRow int)
 
+	gainsAVX2 func(n int, pull, barred, diag, row, out *float64, state *[8]float64)
+
 	hammingAVX2, hammingAVX512 func(n int, a, b *uint64, stride int, counts *[4]uint64)
 
 	laneSpreadAVX2, laneSpreadAVX512     func(n int, dst, src *float64)
