@@ -3,6 +3,7 @@ package dsp
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/tphakala/simd/f64"
 
@@ -12,6 +13,9 @@ import (
 // Background is the level that DB gives to entries at or under 1e-12 of the
 // largest, exact zeros among them. Yen leaves it out of its histogram.
 const Background = -240
+
+// piece is how many values are taken through several loops together, to stay in the first-level cache.
+const piece = 1024
 
 // DB returns 20 log10(|x| / max|x|), so the peak is 0 at any gain.
 func DB(a nd.Array) (nd.Array, error) {
@@ -25,19 +29,26 @@ func DB(a nd.Array) (nd.Array, error) {
 	// Scaling by a power of two is exact, and keeps the squares in range.
 	_, exponent := math.Frexp(peak)
 	scale := math.Ldexp(1, -max(exponent, -1000))
-	level := make([]float64, len(a.Re))
-	for i, re := range a.Re {
-		level[i] = (re * scale) * (re * scale)
+	level, largest := make([]float64, len(a.Re)), 0.0
+	var scaled [piece]float64
+	for at := 0; at < len(level); at += piece {
+		power := level[at:min(at+piece, len(level))]
+		for _, part := range [][]float64{a.Re, a.Im} {
+			if x := scaled[:len(power)]; part != nil {
+				f64.Scale(x, part[at:], scale)
+				f64.FMA(power, x, x, power)
+			}
+		}
+		largest = max(largest, f64.Max(power))
 	}
-	for i, im := range a.Im {
-		level[i] += (im * scale) * (im * scale)
+	for x := range slices.Chunk(level, piece) {
+		if peak > 0 {
+			f64.Scale(x, x, 1/largest)
+		}
+		f64.Log10Floored(x, x, 1e-25)
+		f64.ClampScale(x, x, Background/10, 0, 10) // 10 (level + 24), from 0 up
+		f64.AddScalar(x, x, Background)
 	}
-	if peak > 0 {
-		f64.Scale(level, level, 1/f64.Max(level))
-	}
-	f64.Log10Floored(level, level, 1e-25)
-	f64.ClampScale(level, level, Background/10, 0, 10) // 10 (level + 24), from 0 up
-	f64.AddScalar(level, level, Background)
 	return nd.Array{Shape: a.Shape, Re: level, Rate: a.Rate}, nil
 }
 

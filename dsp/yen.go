@@ -5,8 +5,11 @@ import (
 
 	"github.com/tphakala/simd/f64"
 
+	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/nd"
 )
+
+const bins = 256
 
 // YenThreshold returns the level that parts signal from noise by Yen's
 // criterion, as scikit-image computes it. With n_i the counts in 256 equal bins,
@@ -17,7 +20,6 @@ import (
 //
 // Values equal to Background are left out. If no others remain, it is +Inf.
 func YenThreshold(values []float64) float64 {
-	const bins = 256
 	lo, hi := f64.Min(values), f64.Max(values)
 	if lo == Background || hi == Background {
 		lo, hi = math.Inf(1), math.Inf(-1)
@@ -30,20 +32,7 @@ func YenThreshold(values []float64) float64 {
 	if !(lo < hi) {
 		return lo
 	}
-	// Four histograms in turn, so that a run of equal values does not wait on one counter.
-	var partial [4][bins + 1]uint32
-	scale := bins / (hi - lo)
-	for i, v := range values {
-		if v != Background {
-			partial[i%4][min(uint(int((v-lo)*scale)), bins)]++
-		}
-	}
-	var counts [bins]float64
-	for _, p := range &partial {
-		for i, n := range p {
-			counts[min(i, bins-1)] += float64(n)
-		}
-	}
+	counts := histogram(values, lo, bins/(hi-lo))
 	var total, totalSquares float64
 	for _, n := range counts {
 		total, totalSquares = total+n, totalSquares+n*n
@@ -59,6 +48,32 @@ func YenThreshold(values []float64) float64 {
 	return lo + (float64(bin)+0.5)*(hi-lo)/bins
 }
 
+// histogram counts each value but Background in bin (v − lo) scale, or in the last.
+func histogram(values []float64, lo, scale float64) (counts [bins]float64) {
+	// Four histograms in turn, so that a run of equal values does not wait on one counter.
+	var partial [4][bins + 1]uint32
+	count := func(in *[bins + 1]uint32, v float64) {
+		if v != Background {
+			in[min(uint(int((v-lo)*scale)), bins)]++
+		}
+	}
+	for ; len(values) >= 4; values = values[4:] {
+		count(&partial[0], values[0])
+		count(&partial[1], values[1])
+		count(&partial[2], values[2])
+		count(&partial[3], values[3])
+	}
+	for _, v := range values {
+		count(&partial[0], v)
+	}
+	for _, p := range &partial {
+		for i, n := range p {
+			counts[min(i, bins-1)] += float64(n)
+		}
+	}
+	return counts
+}
+
 // YenBinary returns 1 where a reaches its Yen threshold, and 0 elsewhere.
 func YenBinary(a nd.Array) (nd.Array, error) { return yen(a, true) }
 
@@ -70,7 +85,12 @@ func yen(a nd.Array, binary bool) (nd.Array, error) {
 		return a, err
 	}
 	out := nd.Array{Shape: a.Shape, Re: make([]float64, len(a.Re)), Rate: a.Rate}
-	threshold, peak := YenThreshold(a.Re), f64.Max(a.Re)
+	threshold := YenThreshold(a.Re)
+	if binary && threshold > Background {
+		simd.Reaches(out.Re, a.Re, threshold)
+		return out, nil
+	}
+	peak := f64.Max(a.Re)
 	binary = binary || peak == threshold
 	for i, v := range a.Re {
 		switch {

@@ -81,11 +81,39 @@ type SVD struct {
 // NewSVD decomposes a real matrix, or frames as columns, up to the given rank.
 // A singular value under 1e-7 of the first counts as 0, and its vector is zeros.
 func NewSVD(ctx context.Context, a nd.Array, rank int) (*SVD, error) {
-	steps, err := byTime(a)
+	if err := checkReal(a); err != nil {
+		return nil, err
+	}
+	// Most rows of a thresholded spectrogram are empty, and every vector is 0 there.
+	m, filled := &nd.Matrix{Rows: a.Shape[0], Cols: len(a.Re) / a.Shape[0], Data: a.Re}, []int(nil)
+	for i := range m.Rows {
+		if linalg.MaxAbs(m.Row(i)) > 0 {
+			filled = append(filled, i)
+		}
+	}
+	if len(a.Shape) != 2 || len(filled) == m.Rows || len(filled) < max(rank, 1) {
+		steps, err := byTime(a)
+		if err != nil {
+			return nil, err
+		}
+		return truncatedSVD(ctx, steps, rank, 1)
+	}
+	kept := nd.NewMatrix(len(filled), m.Cols)
+	for k, i := range filled {
+		copy(kept.Row(k), m.Row(i))
+	}
+	svd, err := truncatedSVD(ctx, kept.T(), rank, 1)
 	if err != nil {
 		return nil, err
 	}
-	return truncatedSVD(ctx, steps, rank, 1)
+	short := svd.basis
+	svd.basis = nd.NewMatrix(rank, m.Rows)
+	for k := range rank {
+		for j, v := range short.Row(k) {
+			svd.basis.Row(k)[filled[j]] = v
+		}
+	}
+	return svd, nil
 }
 
 // truncatedSVD finds the directions that the rows spread along, from the smaller of their two Gram matrices.

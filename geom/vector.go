@@ -1,10 +1,10 @@
 package geom
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 
+	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/nd"
 )
 
@@ -45,25 +45,15 @@ func NewVector(a nd.Array) (*Vector, error) {
 }
 
 // markNonZero sets a bit for each value but 0, and reports whether they were all 1.
-// It has no branch on the data, which would be mispredicted on a speckled picture.
 func markNonZero(values []float64, width int) (mask []uint64, marked int, binary bool) {
-	const one = 0x3ff << 52
-	mask = make([]uint64, 0, len(values)/width*wordsFor(width))
-	var others uint64
+	mask, binary = make([]uint64, 0, len(values)/width*wordsFor(width)), true
 	for ; len(values) > 0; values = values[width:] {
 		for at := 0; at < width; at += 64 {
-			var word uint64
-			for i, x := range values[at:min(at+64, width)] {
-				b := math.Float64bits(x)
-				set := (b<<1 | -(b << 1)) >> 63
-				word |= set << (i & 63)
-				others |= (b ^ one) & -set
-			}
-			mask = append(mask, word)
-			marked += bits.OnesCount64(word)
+			word, ones := simd.Classify(values[at:min(at+64, width)])
+			mask, marked, binary = append(mask, word), marked+bits.OnesCount64(word), binary && word == ones
 		}
 	}
-	return mask, marked, others == 0
+	return mask, marked, binary
 }
 
 func wordsFor(width int) int { return (width + 63) / 64 }

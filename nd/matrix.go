@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/subtend/subtend/internal/simd"
 )
 
 // A Matrix is a dense table of real numbers.
@@ -62,17 +64,8 @@ func (m *Matrix) Array() Array { return Real(m.Data, m.Rows, m.Cols) }
 
 // T returns the transpose, as a copy.
 func (m *Matrix) T() *Matrix {
-	const block = 8 // a cache line of doubles
 	out := NewMatrix(m.Cols, m.Rows)
-	for top := 0; top < m.Rows; top += block {
-		height := min(block, m.Rows-top)
-		for j := range m.Cols {
-			dst, src := out.Data[j*m.Rows+top:][:height], m.Data[top*m.Cols+j:]
-			for i := range dst {
-				dst[i] = src[i*m.Cols]
-			}
-		}
-	}
+	simd.Transpose(out.Data, m.Data, m.Rows, m.Cols)
 	return out
 }
 

@@ -23,7 +23,10 @@ func textureOf(a nd.Array) (t texture) {
 	const probes = 4096
 	n := len(a.Re)
 	at := func(i int) complex128 {
-		if i %= n; a.IsComplex() {
+		if i >= n {
+			i -= n
+		}
+		if a.IsComplex() {
 			return complex(a.Re[i], a.Im[i])
 		}
 		return complex(a.Re[i], 0)
@@ -33,8 +36,8 @@ func textureOf(a nd.Array) (t texture) {
 	var mean complex128
 	for k := range places {
 		if n > probes { // steps of the golden ratio fall in line with no row or column
-			_, fraction := math.Modf(float64(k) * (math.Phi - 1))
-			places[k] = int(fraction * float64(n))
+			turns := float64(float64(k) * (math.Phi - 1))
+			places[k] = int((turns - math.Floor(turns)) * float64(n))
 		}
 		mean += at(places[k])
 	}

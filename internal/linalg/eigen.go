@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tphakala/simd/f64"
+
 	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/nd"
 )
@@ -55,14 +57,7 @@ func normalise(x []float64) float64 {
 }
 
 // MaxAbs returns the largest magnitude in x.
-func MaxAbs(x []float64) (largest float64) {
-	for _, v := range x {
-		if v := math.Abs(v); v > largest {
-			largest = v
-		}
-	}
-	return largest
-}
+func MaxAbs(x []float64) float64 { return f64.MaxAbs(x) }
 
 // Norm returns the Euclidean length of x.
 func Norm(x []float64) float64 { return math.Sqrt(simd.Dot(x, x)) }

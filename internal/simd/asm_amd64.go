@@ -91,3 +91,12 @@ func patchAxpyAVX2(alpha float32, rows, n int, src *float32, srcStride int, dst 
 
 //go:noescape
 func gainsAVX2(n int, pull, barred, diag, row, out *float64, state *[8]float64)
+
+//go:noescape
+func transposeAVX2(n int, dst, src *float64, dstStride, srcStride int)
+
+//go:noescape
+func classifyAVX2(n int, x *float64) (nonZero, one uint64)
+
+//go:noescape
+func reachesAVX2(n int, dst, x *float64, level float64)

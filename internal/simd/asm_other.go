@@ -16,6 +16,10 @@ var (
 
 	gainsAVX2 func(n int, pull, barred, diag, row, out *float64, state *[8]float64)
 
+	transposeAVX2 func(n int, dst, src *float64, dstStride, srcStride int)
+	reachesAVX2   func(n int, dst, x *float64, level float64)
+	classifyAVX2  func(n int, x *float64) (nonZero, one uint64)
+
 	hammingAVX2, hammingAVX512 func(n int, a, b *uint64, stride int, counts *[4]uint64)
 
 	laneSpreadAVX2, laneSpreadAVX512     func(n int, dst, src *float64)

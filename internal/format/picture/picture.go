@@ -3,6 +3,7 @@ package picture
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
@@ -103,10 +104,10 @@ func levelsOf(img image.Image) ([]float64, error) {
 			}
 			continue
 		case *image.RGBA:
-			pix, odd := img.Pix[y*img.Stride:], uint8(0)
+			pix, odd := img.Pix[y*img.Stride:][:4*len(row)], uint32(0)
 			for x := range row {
-				p := (*[4]uint8)(pix[4*x:])
-				row[x], odd = eighths[p[0]], odd|(p[0]^p[1])|(p[0]^p[2])|^p[3]
+				p := binary.LittleEndian.Uint32(pix[4*x : 4*x+4])
+				row[x], odd = eighths[uint8(p)], odd|(p^(0xff000000|p&0xff*0x010101))
 			}
 			if odd == 0 {
 				continue

@@ -4,6 +4,9 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
 
 	"github.com/subtend/subtend/nd"
 )
@@ -54,6 +57,9 @@ func (b Block) Read() (nd.Array, error) {
 // read deals the run's numbers out to the parts in turn.
 func (r Run) read(file io.ReaderAt, parts ...[]float64) error {
 	const chunk = 8192
+	if x := parts[0]; len(x) > 0 && len(parts) == 1 && r.Type == (Type{Kind: 'f', Size: 8, BigEndian: cpu.IsBigEndian}) { // nothing to decode
+		return ReadAt(file, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(x))), 8*len(x)), r.Offset)
+	}
 	count, stride := len(parts[0]), r.Type.Size*len(parts)
 	buffer := make([]byte, min(count, chunk)*stride)
 	for at := 0; at < count; at += chunk {
