@@ -11,31 +11,33 @@ import (
 )
 
 // A Product is a list of SPD matrices of one order: a point of a product of SPD manifolds. It keeps only their logarithms.
-type Product struct{ logs *nd.Matrix }
+type Product struct{ logs *Vector }
 
-// NewProduct makes a point of a matrix with one SPD matrix's LogVector in each row. It keeps the values.
+// NewProduct makes a point of a matrix with one SPD matrix's LogVector in each row. It may keep the values.
 func NewProduct(logs *nd.Matrix) (*Product, error) {
 	if err := logs.Check(); err != nil {
 		return nil, err
 	}
 	_, err := Symmetric(&Vector{shape: []int{logs.Cols}, values: logs.Row(0)})
-	return &Product{logs}, err
+	return &Product{(&Vector{shape: []int{logs.Rows, logs.Cols}, values: logs.Data}).narrowed()}, err
 }
 
 // Logs returns a copy of what NewProduct takes.
-func (p *Product) Logs() *nd.Matrix { return p.logs.Clone() }
+func (p *Product) Logs() *nd.Matrix {
+	return &nd.Matrix{Rows: p.Len(), Cols: p.logs.width(), Data: p.logs.Array().Re}
+}
 
 // Len returns the number of matrices.
-func (p *Product) Len() int { return p.logs.Rows }
+func (p *Product) Len() int { return p.logs.shape[0] }
 
 // Vector returns all the logarithms, a matrix to a row. Its Euclidean distances are the log-Euclidean ones.
-func (p *Product) Vector() *Vector {
-	return &Vector{shape: []int{p.logs.Rows, p.logs.Cols}, values: p.logs.Data}
-}
+func (p *Product) Vector() *Vector { return p.logs }
 
 // Part returns matrix k, which must exist.
 func (p *Product) Part(k int) (*SPD, error) {
-	log, err := Symmetric(&Vector{shape: []int{p.logs.Cols}, values: p.logs.Row(k)})
+	row := make([]float64, p.logs.width())
+	p.logs.writeLine(k, row)
+	log, err := Symmetric(&Vector{shape: []int{len(row)}, values: row})
 	if err != nil {
 		return nil, err
 	}
@@ -98,8 +100,8 @@ func productVectors(points []*Product) (vectors []*Vector, err error) {
 		return nil, errors.New("there are no points")
 	}
 	for _, p := range points {
-		if first := points[0].logs; p.logs.Rows != first.Rows || p.logs.Cols != first.Cols {
-			return nil, fmt.Errorf("%d cells of %d values cannot be compared with %d of %d", p.logs.Rows, p.logs.Cols, first.Rows, first.Cols)
+		if first := points[0]; !slices.Equal(p.logs.shape, first.logs.shape) {
+			return nil, fmt.Errorf("%d cells of %d values cannot be compared with %d of %d", p.Len(), p.logs.width(), first.Len(), first.logs.width())
 		}
 		vectors = append(vectors, p.Vector())
 	}
@@ -112,16 +114,16 @@ func (m ProductOf) Mean(ctx context.Context, points []*Product) (*Product, error
 	if err != nil {
 		return nil, err
 	}
-	logs := nd.NewMatrix(points[0].logs.Rows, points[0].logs.Cols)
+	logs := nd.NewMatrix(points[0].Len(), points[0].logs.width())
 	if m.Part == (LogEuclid{}) {
 		mean, err := Euclid{}.Mean(ctx, vectors)
 		if err != nil {
 			return nil, err
 		}
 		logs.Data = mean.Array().Re
-		return &Product{logs}, nil
+		return NewProduct(logs)
 	}
-	return &Product{logs}, par.Do(ctx, logs.Rows, func(k int) error {
+	err = par.Do(ctx, logs.Rows, func(k int) error {
 		parts, err := partsOf(ctx, points, k)
 		if err != nil {
 			return err
@@ -136,4 +138,8 @@ func (m ProductOf) Mean(ctx context.Context, points []*Product) (*Product, error
 		}
 		return err
 	})
+	if err != nil {
+		return nil, err
+	}
+	return NewProduct(logs)
 }

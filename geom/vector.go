@@ -13,11 +13,13 @@ import (
 // all around, so nothing is ever stored padded.
 //
 // Zeros and ones take a bit each, and a mostly zero array keeps only its other values.
+// Values that single precision holds exactly take half the room.
 type Vector struct {
-	shape  []int
-	values []float64 // all of them without a mask; with one, those it marks, or nil for ones
-	mask   []uint64  // each line (a run along the last axis) starts a new word
-	starts []int32   // where each line's values begin, if there are both
+	shape   []int
+	values  []float64 // all of them without a mask; with one, those it marks, or nil for ones
+	singles []float32 // in place of values, where that loses nothing
+	mask    []uint64  // each line (a run along the last axis) starts a new word
+	starts  []int32   // where each line's values begin, if there are both
 }
 
 // NewVector makes a point of a real, finite array. It may keep a's values.
@@ -41,7 +43,19 @@ func NewVector(a nd.Array) (*Vector, error) {
 			}
 		}
 	}
-	return v, nil
+	return v.narrowed(), nil
+}
+
+// narrowed moves v's values to singles if they all fit exactly, and returns v.
+func (v *Vector) narrowed() *Vector {
+	if len(v.values) > 0 && !slices.ContainsFunc(v.values, func(x float64) bool { return float64(float32(x)) != x }) {
+		v.singles = make([]float32, len(v.values))
+		for i, x := range v.values {
+			v.singles[i] = float32(x)
+		}
+		v.values = nil
+	}
+	return v
 }
 
 // markNonZero sets a bit for each value but 0, and reports whether they were all 1.
@@ -59,13 +73,13 @@ func markNonZero(values []float64, width int) (mask []uint64, marked int, binary
 func wordsFor(width int) int { return (width + 63) / 64 }
 
 func (v *Vector) width() int     { return v.shape[len(v.shape)-1] }
-func (v *Vector) isBinary() bool { return v.values == nil }
+func (v *Vector) isBinary() bool { return v.values == nil && v.singles == nil }
 
 // Shape returns the shape of the array that v was made from.
 func (v *Vector) Shape() []int { return slices.Clone(v.shape) }
 
 // Bytes returns the memory that v's values take.
-func (v *Vector) Bytes() int { return 8*(len(v.values)+len(v.mask)) + 4*len(v.starts) }
+func (v *Vector) Bytes() int { return 8*(len(v.values)+len(v.mask)) + 4*(len(v.singles)+len(v.starts)) }
 
 // Array returns a copy of the array that v was made from.
 func (v *Vector) Array() nd.Array { return Window(v.shape).Fill(v) }
@@ -78,19 +92,30 @@ func (v *Vector) maskLine(i int) []uint64 {
 
 // writeLine copies line i over zeros in dst.
 func (v *Vector) writeLine(i int, dst []float64) {
-	if v.mask == nil {
-		copy(dst, v.values[i*v.width():][:v.width()])
-		return
+	switch width := v.width(); {
+	case v.mask == nil && v.singles == nil:
+		copy(dst, v.values[i*width:][:width])
+	case v.mask == nil:
+		dst = dst[:width]
+		for j, x := range v.singles[i*width:][:width] {
+			dst[j] = float64(x)
+		}
+	case v.singles != nil:
+		scatter(dst, v.maskLine(i), v.singles[v.starts[i]:])
+	case v.values != nil:
+		scatter(dst, v.maskLine(i), v.values[v.starts[i]:])
+	default:
+		scatter[float64](dst, v.maskLine(i), nil)
 	}
-	var values []float64
-	if !v.isBinary() {
-		values = v.values[v.starts[i]:]
-	}
-	for w, word := range v.maskLine(i) {
+}
+
+// scatter puts the values, or else ones, where the mask has its bits.
+func scatter[T float32 | float64](dst []float64, mask []uint64, values []T) {
+	for w, word := range mask {
 		for ; word != 0; word &= word - 1 {
 			x := 1.0
 			if values != nil {
-				x, values = values[0], values[1:]
+				x, values = float64(values[0]), values[1:]
 			}
 			dst[64*w+bits.TrailingZeros64(word)] = x
 		}

@@ -117,13 +117,13 @@ func version() string {
 	return "(devel)"
 }
 
-// tuneCollector lets the heap grow by half, and by at least 100 MB, between collections.
+// tuneCollector lets the heap grow by a fifth, and by at least 40 MB, between collections.
 // Large jobs then peak lower, and small ones do not collect after every sample.
 // The block that it returns must stay reachable. It is never touched, so it takes no memory.
 func tuneCollector() []byte {
 	if os.Getenv("GOGC") != "" {
 		return nil
 	}
-	debug.SetGCPercent(50)
+	debug.SetGCPercent(20)
 	return make([]byte, 200<<20)
 }
