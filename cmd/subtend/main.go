@@ -13,6 +13,7 @@ import (
 	"runtime/debug"
 	"syscall"
 
+	"github.com/pbnjay/memory"
 	"github.com/spf13/cobra"
 
 	"github.com/subtend/subtend/internal/simd"
@@ -117,13 +118,13 @@ func version() string {
 	return "(devel)"
 }
 
-// tuneCollector lets the heap grow by a fifth, and by at least 40 MB, between collections.
+// tuneCollector lets the heap grow by a tenth, and by 50 MB more (less on a small board), between collections.
 // Large jobs then peak lower, and small ones do not collect after every sample.
 // The block that it returns must stay reachable. It is never touched, so it takes no memory.
 func tuneCollector() []byte {
 	if os.Getenv("GOGC") != "" {
 		return nil
 	}
-	debug.SetGCPercent(20)
-	return make([]byte, 200<<20)
+	debug.SetGCPercent(10)
+	return make([]byte, min(500<<20, memory.TotalMemory()/8))
 }
