@@ -55,22 +55,45 @@ func euclidTable(ctx context.Context, points []*Vector, table *nd.Matrix, symmet
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(points, func(v *Vector) bool { return !v.isBinary() }) {
-		err = w.Strips(ctx, points, func(_ int, strip *nd.Matrix) error {
-			return linalg.Sum{
-				Term:  simd.SquaredDiff,
-				A:     linalg.N(strip.RowRange(0, table.Rows)),
-				B:     linalg.T(strip.RowRange(len(points)-table.Cols, len(points))),
-				Lower: symmetric,
-			}.AddParallel(ctx, table)
-		})
-	} else {
+	switch {
+	case !slices.ContainsFunc(points, func(v *Vector) bool { return !v.isBinary() }):
 		err = countDifferences(ctx, w, points, table, symmetric)
+	case symmetric || table.Rows > simd.TileRows:
+		err = addSquares(ctx, w, points, table, symmetric)
+	default:
+		err = addSquaresOfFew(ctx, w, points, table)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return takeRoots(table, symmetric)
+}
+
+// addSquares adds the squared distances to the table.
+func addSquares(ctx context.Context, w Window, points []*Vector, table *nd.Matrix, lower bool) error {
+	return w.Strips(ctx, points, func(_ int, strip *nd.Matrix) error {
+		return linalg.Sum{
+			Term:  simd.SquaredDiff,
+			A:     linalg.N(strip.RowRange(0, table.Rows)),
+			B:     linalg.T(strip.RowRange(len(points)-table.Cols, len(points))),
+			Lower: lower,
+		}.AddParallel(ctx, table)
+	})
+}
+
+// addSquaresOfFew gives the same bits. With few rows the cost is in moving the columns, so it takes only as many as stay in the cache.
+func addSquaresOfFew(ctx context.Context, w Window, points []*Vector, table *nd.Matrix) error {
+	const block = 32
+	rows, cols := points[:table.Rows], points[table.Rows:]
+	return par.Do(ctx, (len(cols)+block-1)/block, func(k int) error {
+		some := cols[k*block : min((k+1)*block, len(cols))]
+		part := nd.NewMatrix(len(rows), len(some))
+		err := addSquares(ctx, w, slices.Concat(rows, some), part, false)
+		for i := range rows {
+			copy(table.Row(i)[k*block:], part.Row(i))
+		}
+		return err
+	})
 }
 
 // takeRoots turns squared distances into distances. If symmetric, it reads the lower triangle.

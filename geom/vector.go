@@ -92,20 +92,24 @@ func (v *Vector) maskLine(i int) []uint64 {
 
 // writeLine copies line i over zeros in dst.
 func (v *Vector) writeLine(i int, dst []float64) {
-	switch width := v.width(); {
-	case v.mask == nil && v.singles == nil:
-		copy(dst, v.values[i*width:][:width])
+	switch {
 	case v.mask == nil:
-		dst = dst[:width]
-		for j, x := range v.singles[i*width:][:width] {
-			dst[j] = float64(x)
-		}
+		v.writeDense(i*v.width(), dst[:v.width()])
 	case v.singles != nil:
 		scatter(dst, v.maskLine(i), v.singles[v.starts[i]:])
 	case v.values != nil:
 		scatter(dst, v.maskLine(i), v.values[v.starts[i]:])
 	default:
 		scatter[float64](dst, v.maskLine(i), nil)
+	}
+}
+
+// writeDense fills dst from an entry on, for a vector without a mask.
+func (v *Vector) writeDense(from int, dst []float64) {
+	if v.singles != nil {
+		simd.Widen(dst, v.singles[from:][:len(dst)])
+	} else {
+		copy(dst, v.values[from:])
 	}
 }
 

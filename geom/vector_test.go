@@ -34,14 +34,16 @@ func TestEuclidOnRaggedVectorsOfEveryStorage(t *testing.T) {
 		func(r *rand.Rand) float64 { return r.NormFloat64() },
 		func(r *rand.Rand) float64 { return float64(r.IntN(2)) },
 		func(r *rand.Rand) float64 { return max(0, r.NormFloat64()-1) },
+		func(r *rand.Rand) float64 { return float64(r.Float32()) },
+		func(r *rand.Rand) float64 { return max(0, float64(r.IntN(9)-6)) },
 	}
-	Property(t, 24, func(t *testing.T, rng *rand.Rand) {
-		storage, rank := rng.IntN(4), 1+rng.IntN(3)
+	Property(t, 36, func(t *testing.T, rng *rand.Rand) {
+		storage, rank := rng.IntN(6), 1+rng.IntN(3)
 		points := make([]*geom.Vector, 2+rng.IntN(9))
 		for i := range points {
 			shape := []int{1 + rng.IntN(3), 30 + rng.IntN(4), 60 + rng.IntN(150)}[3-rank:]
 			a := nd.Real(make([]float64, Must(nd.Count(shape...))), shape...)
-			entry := entries[[]int{0, 1, 2, i % 3}[storage]]
+			entry := entries[[]int{0, 1, 2, 3, 4, i % 5}[storage]]
 			for k := range a.Re {
 				a.Re[k] = entry(rng)
 			}
@@ -58,6 +60,15 @@ func TestEuclidOnRaggedVectorsOfEveryStorage(t *testing.T) {
 			Within(t, "padded by hand", pairs.At(0, i), math.Sqrt(sum), 1e-9)
 		}
 	})
+}
+
+func TestOneRowOfManyColumnsEqualsTheTable(t *testing.T) {
+	rng, points := Rand(1), make([]*geom.Vector, 75)
+	for i := range points {
+		points[i] = Must(geom.NewVector(Noise(rng, 30, 70).Array()))
+	}
+	table := Must(geom.Euclid{}.Pairs(t.Context(), points))
+	Close(t, "two rows", Must(geom.Euclid{}.Between(t.Context(), points[:2], points)).Data, table.RowRange(0, 2).Data, 0)
 }
 
 func TestWindowPadsAndCropsAboutTheCentre(t *testing.T) {

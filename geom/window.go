@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/subtend/subtend/internal/par"
 	"github.com/subtend/subtend/nd"
@@ -76,6 +77,10 @@ func (w Window) lineOf(v *Vector, line int) (int, bool) {
 // write copies v, as seen from the window's given line on, over zeros in dst.
 func (w Window) write(v *Vector, line int, dst []float64) {
 	width := w.width()
+	if v.mask == nil && slices.Equal(v.shape, w) {
+		v.writeDense(line*width, dst)
+		return
+	}
 	left := margin(width, v.width())
 	for ; len(dst) > 0; line, dst = line+1, dst[width:] {
 		switch i, ok := w.lineOf(v, line); {
@@ -141,6 +146,8 @@ func (w Window) Crop(v *Vector) (*Vector, error) {
 	return NewVector(inside.Fill(v))
 }
 
+var stripBuffers = sync.Pool{New: func() any { return new([]float64) }}
+
 // Strips walks the matrix whose rows are the vectors, filled to the window,
 // without ever holding it whole. It calls f on each run of columns, from left to
 // right. f may change the strip, but not keep it.
@@ -152,10 +159,12 @@ func (w Window) Strips(ctx context.Context, vectors []*Vector, f func(left int, 
 	}
 	const stripColumns = 1024
 	step := min(max(1, stripColumns/w.width()), w.lines())
-	buffer := make([]float64, len(vectors)*step*w.width())
+	buffer := stripBuffers.Get().(*[]float64)
+	defer stripBuffers.Put(buffer)
+	*buffer = slices.Grow(*buffer, len(vectors)*step*w.width())
 	for line := 0; line < w.lines(); line += step {
 		cols := min(step, w.lines()-line) * w.width()
-		strip := &nd.Matrix{Rows: len(vectors), Cols: cols, Data: buffer[:len(vectors)*cols]}
+		strip := &nd.Matrix{Rows: len(vectors), Cols: cols, Data: (*buffer)[:len(vectors)*cols]}
 		err := par.Ranges(ctx, len(vectors), 64, func(lo, hi int) {
 			for i := lo; i < hi; i++ {
 				clear(strip.Row(i))

@@ -65,7 +65,7 @@ func (m *Matrix) Array() Array { return Real(m.Data, m.Rows, m.Cols) }
 // T returns the transpose, as a copy.
 func (m *Matrix) T() *Matrix {
 	out := NewMatrix(m.Cols, m.Rows)
-	simd.Transpose(out.Data, m.Data, m.Rows, m.Cols)
+	simd.Transpose(out.Data, m.Data, m.Rows, m.Cols, m.Rows, m.Cols)
 	return out
 }
 

@@ -131,11 +131,7 @@ func (s Sum) pack(buffer *[]float64, k, depth int) []float64 {
 			}
 			continue
 		}
-		for j := range cols {
-			for p, v := range src[j*b.colStep:][:depth] {
-				panel[p*width+j] = v
-			}
-		}
+		simd.Transpose(panel, src, cols, depth, width, b.colStep)
 	}
 	return panels
 }

@@ -100,3 +100,6 @@ func classifyAVX2(n int, x *float64) (nonZero, one uint64)
 
 //go:noescape
 func reachesAVX2(n int, dst, x *float64, level float64)
+
+//go:noescape
+func widenAVX2(n int, dst *float64, x *float32)

@@ -9,6 +9,7 @@ var (
 	dotAVX2     func(x, y []float64) float64
 	axpyAVX2    func(alpha float64, x, y []float64)
 	dotAxpyAVX2 func(alpha float64, x, y, z []float64) float64
+	widenAVX2   func(n int, dst *float64, x *float32)
 	rotateAVX2  func(c, s float64, x, y []float64)
 
 	productAVX2, productAVX512         func(depth int, a *float64, aRow, aStep int, b, c *float64, bRow, cRow int)

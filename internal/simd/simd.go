@@ -85,3 +85,15 @@ func Scale(alpha float64, x []float64) {
 		x[i] *= alpha
 	}
 }
+
+// Widen copies x to dst.
+func Widen(dst []float64, x []float32) {
+	dst, done := dst[:len(x)], 0
+	if active >= avx2 && len(x) >= 4 {
+		done = len(x) &^ 3
+		widenAVX2(done, &dst[0], &x[0])
+	}
+	for i := done; i < len(x); i++ {
+		dst[i] = float64(x[i])
+	}
+}

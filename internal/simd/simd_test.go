@@ -54,6 +54,12 @@ func TestVectorLoopsAtEveryLengthAndAlignment(t *testing.T) {
 				near(t, "dots", []float64{Dot(x[:n], z), DotAxpy(0.3, x[:n], y2, z)}, []float64{dot, dot})
 				near(t, "Axpy", y1, sum)
 				near(t, "DotAxpy", y2, sum)
+				singles, wide := make([]float32, n), slices.Clone(y)
+				for i := range n {
+					singles[i], y1[i] = float32(z[i]), float64(float32(z[i]))
+				}
+				Widen(wide, singles)
+				near(t, "Widen", wide, y1)
 				Rotate(0.6, 0.8, x[:n], y)
 				near(t, "Rotate", append(x, y...), append(turnedX, turnedY...))
 			}

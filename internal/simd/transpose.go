@@ -1,19 +1,22 @@
 package simd
 
-// Transpose sets dst[j*rows+i] = src[i*cols+j].
-func Transpose(dst, src []float64, rows, cols int) {
+// Transpose sets dst[j*dstRow+i] = src[i*srcRow+j], for i under rows and j under cols.
+func Transpose(dst, src []float64, rows, cols, dstRow, srcRow int) {
 	const block = 8 // a cache line of doubles
-	dst, src = dst[:rows*cols], src[:rows*cols]
+	if rows == 0 || cols == 0 {
+		return
+	}
+	dst, src = dst[:(cols-1)*dstRow+rows], src[:(rows-1)*srcRow+cols]
 	for top := 0; top < rows; top += block {
 		height, done := min(block, rows-top), 0
 		if active >= avx2 && height == block && cols >= 4 {
 			done = cols &^ 3
-			transposeAVX2(done, &dst[top], &src[top*cols], rows, cols)
+			transposeAVX2(done, &dst[top], &src[top*srcRow], dstRow, srcRow)
 		}
 		for j := done; j < cols; j++ {
-			to, from := dst[j*rows+top:][:height], src[top*cols+j:]
+			to, from := dst[j*dstRow+top:][:height], src[top*srcRow+j:]
 			for i := range to {
-				to[i] = from[i*cols]
+				to[i] = from[i*srcRow]
 			}
 		}
 	}

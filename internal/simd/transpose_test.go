@@ -10,11 +10,12 @@ func TestTransposeAtEverySize(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 1))
 		for rows := range 19 {
 			for cols := range 14 {
-				src, got, want := noise(rng, rows*cols), make([]float64, rows*cols+1), make([]float64, rows*cols+1)
-				for i, v := range src {
-					want[i%cols*rows+i/cols] = v
+				dstRow, srcRow := rows+1, cols+2
+				src, got, want := noise(rng, rows*srcRow), make([]float64, cols*dstRow), make([]float64, cols*dstRow)
+				for k := range rows * cols {
+					want[k%cols*dstRow+k/cols] = src[k/cols*srcRow+k%cols]
 				}
-				Transpose(got, src, rows, cols)
+				Transpose(got, src, rows, cols, dstRow, srcRow)
 				near(t, "Transpose", got, want)
 			}
 		}
