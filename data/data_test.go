@@ -41,6 +41,8 @@ func TestNumbersAsPeopleSaveThem(t *testing.T) {
 		"1.5,-2\n3000,4\n", "\ufeff1.5,-2\r\n3000,4", "1.5, -2\r3e3, 4\r", "1,5;-2\n3000;4\n", "1,5\t\u22122\n3.000,0\t4\n",
 		"1.5  -2\n 3000 4\n", "\"1.5\",\"-2\"\n\"3,000\",\"4\"\n", "1.5,-2,,\n,,,\n\n3000,4,,\n", "My run\n\nleft,right\n1.5,-2\n3000,4\n",
 		"Time (s),I,Q\n0,1.5,-2\n0.1,3000,4\n", ",0,1\n0,1.5,-2\n1,3000,4\n", "0,1\n1.5,-2.0\n3000.0,4.0\n", "# by numpy\n1.5,-2\n3000,4\n",
+		"time,I,Q\ns,V,V\n0,1.5,-2\n0.1,3000,4\n", "I,Q,time\n1.5,-2,0\n3000,4,0.1\n", ",time,I,Q\n0,0,1.5,-2\n1,0.1,3000,4\n",
+		"I,Q,remarks\n1.5,-2,\"good, mostly\"\n3000,4,\n", "I,Q,remarks\n1.5,-2,\n3000,4,late\n", "Subject,Ann\nI,Q\n1.5,-2\n3000,4\n",
 		"sep=;\n1,5;-2\n3 000;4\n", Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("1.5\t-2\r\n3000\t4\r\n")),
 	} {
 		inFolder(t, files{"A.CSV": []byte(text)})

@@ -1,10 +1,11 @@
 package stream
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
-	"strconv"
 
 	"github.com/subtend/subtend/internal/format/raw"
 	"github.com/subtend/subtend/internal/format/table"
@@ -40,14 +41,21 @@ func ReadIntervals(path string) (truth []Interval, err error) {
 	if start < 0 || end < 0 {
 		return nil, errors.New("it needs the columns start and end")
 	}
+	var cells []string
 	for _, row := range rows {
-		var in Interval
-		var errs [2]error
-		in.Start, errs[0] = strconv.ParseInt(row.Cell(start), 10, 64)
-		in.End, errs[1] = strconv.ParseInt(row.Cell(end), 10, 64)
-		if errors.Join(errs[:]...) != nil || in.Start < 0 || in.End <= in.Start {
-			return nil, fmt.Errorf("line %d: start and end must count time samples, and end must be the greater", row.Line)
+		cells = append(cells, row.Cell(start), row.Cell(end))
+	}
+	parse := t.NumberParser(cells)
+	for _, row := range rows {
+		from, startErr := parse(row.Cell(start))
+		to, endErr := parse(row.Cell(end))
+		if err := cmp.Or(startErr, endErr); err != nil {
+			return nil, fmt.Errorf("line %d: %w", row.Line, err)
 		}
+		if from != math.Trunc(from) || to != math.Trunc(to) || from < 0 || to <= from || to > 1<<53 {
+			return nil, fmt.Errorf("line %d: start and end must count whole time samples, not seconds, and end must be the greater", row.Line)
+		}
+		in := Interval{Start: int64(from), End: int64(to)}
 		if label >= 0 {
 			in.Label = row.Cell(label)
 		}

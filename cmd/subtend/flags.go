@@ -26,6 +26,7 @@ func dataFlags(cmd *cobra.Command) *data.Options {
 	flags.StringVar(&o.LabelColumn, "label", "", "the `COLUMN` that holds labels (default label)")
 	recordingFlags(cmd, &o)
 	flags.StringToStringVar(&o.Events, "events", nil, "the events to cut epochs at, as `EVENT=LABEL,...` (default all)")
+	flags.Lookup("events").DefValue = ""
 	flags.Func("epoch", "cut a sample `FROM:TO` seconds after each event", func(text string) error {
 		from, to, _ := strings.Cut(text, ":")
 		var errs [2]error

@@ -64,6 +64,13 @@ Each gesture is printed as it ends, with its start and end in time samples.`,
 			if err != nil {
 				return err
 			}
+			labels := model.Classes()
+			for _, in := range truth {
+				labels = append(labels, in.Label)
+			}
+			if err := data.CheckSpelling("label", labels); err != nil {
+				return fmt.Errorf("%s, beside the model: %w", truthPath, err)
+			}
 			l.tally = stream.NewTally(truth)
 		}
 		if err := l.listen(ctx, append(args, "-")[1], read); err != nil {

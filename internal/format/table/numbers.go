@@ -14,38 +14,39 @@ import (
 var (
 	// timeColumn matches the names that a first column of times or row numbers goes by.
 	timeColumn = regexp.MustCompile(`^(|t|time|timestamp|seconds?|secs?|ms|index|idx|sample|frame|unnamed: 0)([ _]*[(\[].*|[ _](s|ms|us|sec))?$`)
+	// plainlyTime matches those that mean time in any column.
+	plainlyTime = regexp.MustCompile(`^(time|timestamp|seconds)([ _]*[(\[].*|[ _](s|ms|us|sec))?$`)
 	// maybeThousands matches 1,234, which is also one and a bit.
 	maybeThousands = regexp.MustCompile(`^[+-]?[1-9]\d{0,2}(,\d{3})+$`)
 	leadingZero    = regexp.MustCompile(`^0\d+$`)
 )
 
-// Numbers reads the table as a matrix. It leaves out titles, comments, a header,
-// and a first column that the header names as time. Cells may be real or complex.
+// Numbers reads the table as a matrix. It leaves out titles, comments, a header and its
+// units, and named columns of times or of words. Cells may be real or complex.
 func (t Table) Numbers() (nd.Array, error) {
 	rows, header := t.body()
 	if len(rows) == 0 {
 		return nd.Array{}, errors.New("it has no rows of numbers")
 	}
-	width, skip := len(rows[0].Cells), 0
-	if len(header) == width && width > 1 && timeColumn.MatchString(ColumnName(header[0])) {
-		skip = 1
-	}
+	width := len(rows[0].Cells)
+	kept, names := channels(rows, header)
 	decimalComma, err := t.usesDecimalComma(rows)
 	if err != nil {
 		return nd.Array{}, err
 	}
-	a := nd.Array{Shape: []int{len(rows), width - skip}}
-	if len(header) == width && width-skip > 1 && len(rows) > 1 && !slices.ContainsFunc(header[skip:], IsNumber) {
-		a.Names, a.NamesColumns = header[skip:], true
+	a := nd.Array{Shape: []int{len(rows), len(kept)}}
+	if len(names) > 1 && len(rows) > 1 && !slices.ContainsFunc(names, IsNumber) {
+		a.Names, a.NamesColumns = names, true
 	}
 	for _, row := range rows {
-		if len(row.Cells) != width {
-			return a, fmt.Errorf("line %d has %d values, and line %d has %d", row.Line, len(row.Cells), rows[0].Line, width)
+		if n := len(row.Cells); n != width && (names == nil || n <= kept[len(kept)-1] || n > len(header)) {
+			return a, fmt.Errorf("line %d has %d values, and line %d has %d", row.Line, n, rows[0].Line, width)
 		}
-		for j, cell := range row.Cells[skip:] {
+		for _, j := range kept {
+			cell := row.Cell(j)
 			v, ok := parseNumber(cell, decimalComma)
 			if !ok {
-				return a, fmt.Errorf("line %d, column %d: %.40q is not a number", row.Line, skip+j+1, cell)
+				return a, fmt.Errorf("line %d, column %d: %.40q is not a number", row.Line, j+1, cell)
 			}
 			if a.Im == nil && (imag(v) != 0 || strings.ContainsAny(cell[len(cell)-1:], "ij)")) {
 				a.Im = make([]float64, len(a.Re))
@@ -58,7 +59,26 @@ func (t Table) Numbers() (nd.Array, error) {
 	return a, nil
 }
 
-// body returns the rows of numbers, and the cells of the row just above them.
+// channels returns the columns that hold the signal and, if the header fits them, their names.
+func channels(rows []Row, header []string) (kept []int, names []string) {
+	width := 0
+	for _, row := range rows {
+		width = max(width, len(row.Cells))
+	}
+	for j := 0; j < width && len(header) == width; j++ {
+		name := ColumnName(header[j])
+		hasDigits := slices.ContainsFunc(rows, func(r Row) bool { return IsNumber(r.Cell(j)) || strings.ContainsAny(r.Cell(j), "0123456789") })
+		if hasDigits && !plainlyTime.MatchString(name) && (j > 0 || !timeColumn.MatchString(name)) {
+			kept, names = append(kept, j), append(names, header[j])
+		}
+	}
+	if kept == nil {
+		return nd.Range(len(rows[0].Cells)), nil
+	}
+	return kept, names
+}
+
+// body returns the rows of numbers, and the cells of the header above them.
 func (t Table) body() (rows []Row, header []string) {
 	rows = slices.DeleteFunc(slices.Clone(t.Rows), isComment)
 	if len(rows) == 0 {
@@ -71,7 +91,10 @@ func (t Table) body() (rows []Row, header []string) {
 	}
 	width := len(rows[len(rows)-1].Cells)
 	for len(rows) > 0 && isHeading(rows[0].Cells, width) {
-		rows, header = rows[1:], rows[0].Cells
+		if len(header) < width || !isUnits(rows[0].Cells, header) {
+			header = rows[0].Cells
+		}
+		rows = rows[1:]
 	}
 	if header == nil && len(rows) > 1 && isCountingHeader(rows[0].Cells, rows[1].Cells) {
 		rows, header = rows[1:], rows[0].Cells
@@ -88,6 +111,12 @@ func isHeading(cells []string, width int) bool {
 		}
 	}
 	return numbers == 0 || len(cells) < width && !IsNumber(cells[0])
+}
+
+// isUnits tells a row such as "s, g, g" from a header that follows a title of the same width.
+func isUnits(cells, above []string) bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(cells)))) < len(above) || strings.IndexAny(cells[0], "([") == 0 ||
+		plainlyTime.MatchString(ColumnName(above[0]))
 }
 
 // IsNumber reports whether a cell is a number, under either decimal mark.
@@ -120,6 +149,7 @@ func (t Table) usesDecimalComma(rows []Row) (bool, error) {
 		for j, cell := range row.Cells {
 			comma, point := strings.LastIndexByte(cell, ','), strings.LastIndexByte(cell, '.')
 			switch {
+			case max(comma, point) >= 0 && !strings.ContainsAny(cell, "0123456789"): // words
 			case comma >= 0 && point >= 0:
 				return comma > point, nil
 			case comma >= 0 && (t.delimiter == ';' || !maybeThousands.MatchString(cell)):
