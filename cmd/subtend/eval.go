@@ -28,6 +28,7 @@ func (a *app) eval() *cobra.Command {
 	flags.StringVar(&testLabels, "test-labels", "", "the labels `FILE` of a stacked --test")
 	flags.IntVar(&opts.Repeats, "repeats", 1, "draw a kfold or holdout split this many times")
 	flags.Float64SliceVar(&opts.TrainFractions, "train-fraction", nil, "train on these `SHARES` of each fold, for a learning curve")
+	flags.Lookup("train-fraction").DefValue = ""
 	flags.BoolVar(&opts.Tune, "tune", false, "pick among each pipeline's alternatives on inner folds")
 	output, machines := addReportFlags(cmd, ""), clusterFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("split", "test")
