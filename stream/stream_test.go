@@ -184,3 +184,24 @@ func ExampleRecogniser() {
 	}
 	// Output: named rightly: true
 }
+
+func FuzzFeeds(f *testing.F) {
+	f.Add([]byte("i,q\n1,2\nnan,nan\n3\n"), "int16,iq")
+	f.Add([]byte("\ufeff1+2i\r\n1,5;2\n"), "complex64,skip=3")
+	rng := Rand(1)
+	tone := func() nd.Array {
+		return nd.Array{Shape: []int{32}, Re: Noise(rng, 1, 32).Data, Im: Noise(rng, 1, 32).Data}
+	}
+	set := Must(data.FromArrays([]nd.Array{tone(), tone(), tone(), tone()}, []string{"a", "b", "a", "b"}))
+	model := Must(eval.Train(f.Context(), set, "db | flat | euclid | knn(k=1)", eval.Options{})).Model
+	f.Fuzz(func(t *testing.T, content []byte, layout string) {
+		r := Must(New(model, Options{}))
+		feed, err := r.Binary(bytes.NewReader(content), layout)
+		if err != nil {
+			feed = r.Lines(bytes.NewReader(content))
+		}
+		for re, im, err := feed(); err == nil; re, im, err = feed() {
+			Must(r.PushValues(t.Context(), re, im)) // a feed gives only whole time samples
+		}
+	})
+}

@@ -115,7 +115,7 @@ func Open(ctx context.Context, content *io.SectionReader, matlab bool) (*tree.No
 	if version < 2 {
 		c.take(4)
 	}
-	if c.int(1) != 8 || c.int(1) != 8 || version > 3 {
+	if offsets, lengths := c.int(1), c.int(1); offsets != 8 || lengths != 8 || version > 3 {
 		f.fail(unsupported("with addresses that are not 8 bytes, or a superblock after version 3"))
 	}
 	c.take(map[int64]int64{0: 9, 1: 13, 2: 1, 3: 1}[version])
