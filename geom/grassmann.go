@@ -175,7 +175,7 @@ func overlapTable(ctx context.Context, rows, cols []*Subspace, dist func(a, b *S
 				for k := range r {
 					copy(overlap.Row(k), overlaps.Row((i-top)*r + k)[(j-lo)*r:])
 				}
-				if overlap.Data[0] < 0.5 && rows[i].rank > 0 || !slices.Equal(rows[i].basis.Data, cols[j].basis.Data) { // a copy is at exactly 0
+				if overlap.Data[0] < 1-1e-9 && rows[i].rank > 0 || !slices.Equal(rows[i].basis.Data, cols[j].basis.Data) { // a copy is at exactly 0
 					table.Row(i)[j], err = dist(rows[i], cols[j], overlap)
 				}
 			}

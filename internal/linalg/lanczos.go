@@ -33,7 +33,7 @@ func LeadingEigen(ctx context.Context, a *nd.Matrix, k int) (Eigen, error) {
 	found, err := l.run(ctx, nd.NewMatrix(0, n), k, math.Inf(-1))
 
 	// One run sees a repeated eigenvalue once, so search the complement for more.
-	for err == nil && k < n {
+	for hidden := l.largestUnseen(); err == nil && k < n && hidden >= found.Values[k-1]; {
 		var next Eigen
 		bar := found.Values[k-1] + 10*residualLimit*l.norm
 		if next, err = l.run(ctx, found.Vectors, 1, bar); err != nil || next.Values[0] <= bar {
@@ -51,6 +51,20 @@ type lanczos struct {
 	rng  *rand.Rand
 	unit float64 // the iteration sees a / unit
 	norm float64 // a running estimate of |a| / unit
+	seen float64 // |T|² of the last run's tridiagonal matrix
+}
+
+// largestUnseen bounds the eigenvalues outside the space of the last run, by sqrt(|A|² − |T|²) in the Frobenius norm.
+func (l *lanczos) largestUnseen() float64 {
+	if l.unit < 1e-100 || l.unit > 1e100 {
+		return math.Inf(1)
+	}
+	squares := 0.0
+	for i := range l.a.Rows {
+		row := l.a.Row(i)
+		squares += 2*simd.Dot(row[:i], row) + row[i]*row[i]
+	}
+	return math.Sqrt((1+1e-10)*squares/(l.unit*l.unit) - l.seen)
 }
 
 // run returns the k largest eigenpairs orthogonal to the rows of known.
@@ -94,7 +108,7 @@ func (l *lanczos) run(ctx context.Context, known *nd.Matrix, k int, bar float64)
 			if ritz, err = tridiagonalEigen(diag, off, nd.Identity(m)); err != nil {
 				return Eigen{}, err
 			}
-			ritz = ritz.Top(k)
+			l.seen, ritz = simd.Dot(ritz.Values, ritz.Values), ritz.Top(k)
 			return Eigen{ritz.Values, Mul(N(ritz.Vectors), N(basis.RowRange(known.Rows, basis.Rows)))}, nil
 		}
 	}

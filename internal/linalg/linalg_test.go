@@ -48,14 +48,15 @@ func withSpectrum(rng *rand.Rand, values []float64) *nd.Matrix {
 
 func TestEigenpairs(t *testing.T) {
 	spectra := map[string]func(i int) float64{
-		"decaying":   func(i int) float64 { return 1 / float64(1+i) },
-		"flat":       func(i int) float64 { return 1 - float64(i)*1e-3 },
-		"repeated":   func(i int) float64 { return 1 / float64(1+i/4) },
-		"low rank":   func(i int) float64 { return max(0, float64(3-i)) },
-		"identity":   func(int) float64 { return 2 },
-		"zero":       func(int) float64 { return 0 },
-		"indefinite": func(i int) float64 { return 5 - float64(i) },
-		"tiny":       func(i int) float64 { return 1e-200 / float64(1+i) },
+		"decaying":    func(i int) float64 { return 1 / float64(1+i) },
+		"flat":        func(i int) float64 { return 1 - float64(i)*1e-3 },
+		"repeated":    func(i int) float64 { return 1 / float64(1+i/4) },
+		"steep pairs": func(i int) float64 { return math.Pow(0.3, float64(i/2)) },
+		"low rank":    func(i int) float64 { return max(0, float64(3-i)) },
+		"identity":    func(int) float64 { return 2 },
+		"zero":        func(int) float64 { return 0 },
+		"indefinite":  func(i int) float64 { return 5 - float64(i) },
+		"tiny":        func(i int) float64 { return 1e-200 / float64(1+i) },
 	}
 	for name, spectrum := range spectra {
 		for _, size := range [][2]int{{1, 1}, {2, 2}, {3, 3}, {37, 37}, {200, 10}} {
