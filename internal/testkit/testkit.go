@@ -2,6 +2,7 @@
 package testkit
 
 import (
+	"cmp"
 	"encoding/json"
 	"math"
 	"math/rand/v2"
@@ -44,7 +45,7 @@ func ReadJSON(t testing.TB, path string, into any) {
 // Without them the test is skipped, or fails when CI=true. -short skips it too.
 func PublicData(t testing.TB, elem ...string) string {
 	t.Helper()
-	path := filepath.Join(append([]string{Root(), "..", "shared", "data"}, elem...)...)
+	path := filepath.Join(cmp.Or(os.Getenv("SUBTEND_DATA"), filepath.Join(Root(), "..", "shared", "data")), filepath.Join(elem...))
 	_, err := os.Stat(path)
 	need(t, err)
 	return path
