@@ -87,7 +87,7 @@ func build(platform, common string) (string, []byte, error) {
 	if err := os.CopyFS(filepath.Join(dir, name), os.DirFS(common)); err != nil {
 		return "", nil, err
 	}
-	cmd := exec.Command("go", "build", "-trimpath", "-ldflags=-s", "-o", filepath.Join(dir, name, program), "./cmd/subtend")
+	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=auto", "-ldflags=-s", "-o", filepath.Join(dir, name, program), "./cmd/subtend")
 	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+strings.TrimSuffix(arch, "v7"), "GOARM=7"), os.Stderr
 	if err := cmd.Run(); err != nil {
 		return "", nil, err
