@@ -5,7 +5,7 @@
 
 A peer's clock leaves out its imports. subtend's covers the whole process, but for svm,
 cnn1 and cnn2, where both sides time the fit alone. Answers must agree.
-Each side runs REPEATS times, and the least time counts. The pure-Go build runs once.
+The sides take turns, REPEATS times each, and the least time counts. The pure-Go build runs once.
 dopnet simulates 7 GB of MAT files, unless SUBTEND_DOPNET names a folder of them.
 """
 import functools
@@ -63,12 +63,14 @@ class Build:
 
 
 TUNED, PURE = Build(""), Build("purego")
+LARGE_INPUTS = []  # read before each turn, so that both sides find them in the page cache
 
 
 def dopnet():
     folder = os.environ.get("SUBTEND_DOPNET")
     if not folder:
         TUNED.run("simulate", "--full", "--format", "dopnet", "-o", folder := WORK / "dopnet", threads=os.cpu_count())
+    LARGE_INPUTS.extend(Path(folder).rglob("*.mat"))
     return lambda: peers.dopnet(folder), lambda b: b.accuracy(folder, "db | " + PAPER, "--split", "kfold:5"), 0.02
 
 
@@ -112,20 +114,31 @@ def timed(run, clock=time.process_time):
     return run(), clock() - start
 
 
-def best(run):
-    return min((run() for _ in range(REPEATS)), key=lambda result: result[1])
+def least(results):
+    return min(results, key=lambda result: result[1])
+
+
+def warmed(run):
+    for path in LARGE_INPUTS:
+        with open(path, "rb") as file:
+            while file.read(1 << 20):
+                pass
+    return run()
 
 
 def compare(name):
     peer, ours, tolerance = JOBS[name]()
-    (theirs, their_cpu), (answer, cpu), (pure_answer, pure_cpu) = best(lambda: timed(peer)), best(lambda: ours(TUNED)), ours(PURE)
+    turns = [(warmed(lambda: timed(peer)), warmed(lambda: ours(TUNED))) for _ in range(REPEATS)]
+    (theirs, their_cpu), (answer, cpu) = map(least, zip(*turns))
+    pure_answer, pure_cpu = warmed(lambda: ours(PURE))
+    LARGE_INPUTS.clear()
     same = max(abs(theirs - answer), abs(theirs - pure_answer)) <= tolerance
     print(f"{name:10} {their_cpu:8.2f} {cpu:8.2f} {their_cpu / cpu:6.1f} {their_cpu / pure_cpu:8.1f}  {theirs:.8g} and {answer:.8g}{'' if same else '  DIFFER'}", flush=True)
     return same
 
 
 def wall(run):
-    return best(lambda: timed(run, time.perf_counter))
+    return least(timed(run, time.perf_counter) for _ in range(REPEATS))
 
 
 def threads():
