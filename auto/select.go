@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/optim"
 	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/learn"
@@ -33,7 +34,7 @@ func (p Plan) Select(ctx context.Context, f *pipe.Fold, labels learn.Labels, gro
 		if err != nil {
 			return pipe.Spec{}, err
 		}
-		if family == nil || sum(v.losses) < sum(best.losses) {
+		if family == nil || linalg.Total(v.losses) < linalg.Total(best.losses) {
 			family, best = rival, v
 		}
 	}
@@ -119,7 +120,7 @@ func (j judge) clearlyBetter(a, b verdict) bool {
 		total, squares = total+gain, squares+gain*gain
 	}
 	n := float64(len(j.groups))
-	return total > 0.01*sum(b.losses) && total*total*(n-1) >= 4*(n*squares-total*total)
+	return total > 0.01*linalg.Total(b.losses) && total*total*(n-1) >= 4*(n*squares-total*total)
 }
 
 func (j judge) try(ctx context.Context, f *pipe.Fold, text string, lambda float64) (verdict, error) {
@@ -166,10 +167,10 @@ func (j judge) bestLambda(ctx context.Context, gram *nd.Matrix) (best verdict, e
 	last := math.Inf(1)
 	for k, lambda := range lambdas {
 		v, err := j.verdict(ctx, gram, lambda)
-		if err != nil || k > 0 && sum(v.losses) >= last {
+		if err != nil || k > 0 && linalg.Total(v.losses) >= last {
 			return best, err
 		}
-		if last = sum(v.losses); k == 0 || j.labels.Values != nil || j.clearlyBetter(v, best) {
+		if last = linalg.Total(v.losses); k == 0 || j.labels.Values != nil || j.clearlyBetter(v, best) {
 			best = v
 		}
 	}
@@ -222,7 +223,7 @@ func (j judge) blend(ctx context.Context, scores []*nd.Matrix) (weights []float6
 				simd.Axpy(weights[v], s.Row(i), blended)
 			}
 			if copy(slope, blended); j.labels.Values != nil {
-				slope[0] += (1-sum(weights))*mean - j.labels.Values[i]
+				slope[0] += (1-linalg.Total(weights))*mean - j.labels.Values[i]
 				loss += slope[0] * slope[0] / 2
 			} else {
 				loss += learn.Softmax(slope)
@@ -245,11 +246,4 @@ func (j judge) blend(ctx context.Context, scores []*nd.Matrix) (weights []float6
 		weights[v] = math.Exp(max(-50, log))
 	}
 	return weights, err
-}
-
-func sum(x []float64) (total float64) {
-	for _, v := range x {
-		total += v
-	}
-	return total
 }

@@ -63,7 +63,7 @@ func checkMatrix(a nd.Array) error {
 
 // taps returns count of them. A Span reaches so many deviations, and a Warp first smooths the activity over 1/parts of the axis.
 func (z Zoom) taps(activity []float64, count int, deviations, parts float64) []tap {
-	n, total := len(activity), sum(activity)
+	n, total := len(activity), linalg.Total(activity)
 	if z == Whole || total == 0 {
 		return triangleTaps(n, count)
 	}
@@ -81,7 +81,7 @@ func (z Zoom) taps(activity []float64, count int, deviations, parts float64) []t
 		}
 	} else {
 		density := filterAxis(activity, n, 1, gaussianTaps(n, n, float64(n)/parts))
-		total, below, i := sum(density), 0.0, 0
+		total, below, i := linalg.Total(density), 0.0, 0
 		share := func() float64 { return 0.7*density[i]/total + 0.3/float64(n) }
 		for k := range edges {
 			for ; i < n-1 && below+share() < float64(k)/float64(count); i++ {
@@ -95,13 +95,6 @@ func (z Zoom) taps(activity []float64, count int, deviations, parts float64) []t
 		taps[k] = triangleTap(n, (edges[k]+edges[k+1])/2-0.5, edges[k+1]-edges[k])
 	}
 	return taps
-}
-
-func sum(x []float64) (total float64) {
-	for _, v := range x {
-		total += v
-	}
-	return total
 }
 
 // Floor subtracts the level that the given share of the values lie under, and raises what is then negative to 0.

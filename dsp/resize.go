@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/nd"
 )
@@ -114,7 +115,7 @@ func newTap(n int, centre, radius float64, filter func(offset float64) float64) 
 	for j := range weights {
 		weights[j] = filter(float64(lo+j) - centre)
 	}
-	simd.Scale(1/sum(weights), weights)
+	simd.Scale(1/linalg.Total(weights), weights)
 	return tap{lo, weights}
 }
 

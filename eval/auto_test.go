@@ -97,7 +97,7 @@ func TestAutoGivesAnOrdinaryPipelineWithProbabilities(t *testing.T) {
 	}
 	stranger := spectrogram(Must(sim.Study{People: 1, Repeats: 1, Seed: 9}.Takes())[0])
 	p := Must(model.Predict(t.Context(), stranger))
-	Within(t, "the scores' sum", sum(p.Scores), 1, 1e-12)
+	Within(t, "the scores' sum", linalg.Total(p.Scores), 1, 1e-12)
 	simd.Scale(1e6, stranger.Re)
 	if loud := Must(model.Predict(t.Context(), stranger)); loud.Label != p.Label || loud.Unknown != p.Unknown {
 		t.Errorf("in other units, %+v became %+v", p, loud)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/pipe"
 )
 
@@ -97,7 +98,7 @@ func (st *study) report(ctx context.Context, rows []row, fractions []float64, jo
 			}
 			if result.Score, err = st.score(jobsAt(len(r.Results)), k, row.chooses()); err != nil {
 				result.Error, failure = err.Error(), cmp.Or(failure, err)
-			} else if r.Best < 0 || sum(result.losses) < sum(r.Results[r.Best].losses) {
+			} else if r.Best < 0 || linalg.Total(result.losses) < linalg.Total(r.Results[r.Best].losses) {
 				r.Best = len(r.Results)
 			}
 			r.Results = append(r.Results, result)

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/pipe"
 )
@@ -53,7 +54,7 @@ func (st *study) score(jobs []job, row int, tuned bool) (*Score, error) {
 	if st.values == nil {
 		s.Classification = st.classification(jobs, row, s)
 	} else {
-		s.Regression = st.regression(jobs, sum(s.losses))
+		s.Regression = st.regression(jobs, linalg.Total(s.losses))
 	}
 	return s, nil
 }
@@ -65,7 +66,7 @@ func (st *study) regression(jobs []job, squares float64) *Regression {
 			values = append(values, st.values[i])
 		}
 	}
-	mean, spread := sum(values)/float64(len(values)), 0.0
+	mean, spread := linalg.Total(values)/float64(len(values)), 0.0
 	for _, v := range values {
 		spread += (v - mean) * (v - mean)
 	}
@@ -88,7 +89,7 @@ func (st *study) classification(jobs []job, row int, s *Score) *Classification {
 			total, tested[st.unit[i]] = total+1, true
 		}
 	}
-	c.Accuracy, c.BalancedAccuracy = (total-sum(s.losses))/total, meanRecall(c.Confusion)
+	c.Accuracy, c.BalancedAccuracy = (total-linalg.Total(s.losses))/total, meanRecall(c.Confusion)
 
 	// Repeats and copies add no evidence, and nor do more samples of the same few people.
 	c.Interval = wilson(c.Accuracy, float64(len(tested)), distuv.UnitNormal.Quantile(0.975))
@@ -100,17 +101,10 @@ func (st *study) classification(jobs []job, row int, s *Score) *Classification {
 	return c
 }
 
-func sum[T int | float64](x []T) (total T) {
-	for _, v := range x {
-		total += v
-	}
-	return total
-}
-
 func meanRecall(confusion [][]int) float64 {
 	var total, classes float64
 	for class, row := range confusion {
-		if n := sum(row); n > 0 {
+		if n := linalg.Total(row); n > 0 {
 			total, classes = total+float64(row[class])/float64(n), classes+1
 		}
 	}
@@ -146,7 +140,7 @@ func signFlipTest(a, b []float64) float64 {
 			gaps, squares = append(gaps, gap), squares+gap*gap
 		}
 	}
-	observed := math.Abs(sum(gaps))
+	observed := math.Abs(linalg.Total(gaps))
 	if len(gaps) > 20 {
 		return math.Erfc(observed / math.Sqrt(2*squares))
 	}

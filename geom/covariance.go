@@ -195,7 +195,7 @@ func AsSPD(a nd.Array) (spd *SPD, lifted bool, err error) {
 		return nil, false, err
 	}
 	rounding := 0x1p-24
-	if slices.ContainsFunc(x.Data, func(v float64) bool { return float64(float32(v)) != v }) {
+	if !linalg.FitsSingle(x.Data) {
 		rounding = 0x1p-53
 	}
 	l, pivot := linalg.Cholesky(x)

@@ -81,22 +81,24 @@ type SVD struct {
 // NewSVD decomposes a real matrix, or frames as columns, up to the given rank.
 // A singular value under 1e-7 of the first counts as 0, and its vector is zeros.
 func NewSVD(ctx context.Context, a nd.Array, rank int) (*SVD, error) {
-	if err := checkReal(a); err != nil {
-		return nil, err
-	}
-	// Most rows of a thresholded spectrogram are empty, and every vector is 0 there.
-	m, filled := &nd.Matrix{Rows: a.Shape[0], Cols: len(a.Re) / a.Shape[0], Data: a.Re}, []int(nil)
-	for i := range m.Rows {
-		if linalg.MaxAbs(m.Row(i)) > 0 {
-			filled = append(filled, i)
-		}
-	}
-	if len(a.Shape) != 2 || len(filled) == m.Rows || len(filled) < max(rank, 1) {
+	if len(a.Shape) != 2 {
 		steps, err := byTime(a)
 		if err != nil {
 			return nil, err
 		}
 		return truncatedSVD(ctx, steps, rank, 1)
+	}
+	if err := checkReal(a); err != nil {
+		return nil, err
+	}
+	return matrixSVD(ctx, &nd.Matrix{Rows: a.Shape[0], Cols: a.Shape[1], Data: a.Re}, rank)
+}
+
+// matrixSVD leaves out empty rows, where every vector is 0. Most rows of a thresholded spectrogram are.
+func matrixSVD(ctx context.Context, m *nd.Matrix, rank int) (*SVD, error) {
+	filled := slices.DeleteFunc(nd.Range(m.Rows), func(i int) bool { return linalg.MaxAbs(m.Row(i)) == 0 })
+	if len(filled) == m.Rows || len(filled) < max(rank, 1) {
+		return truncatedSVD(ctx, m.T(), rank, 1)
 	}
 	kept := nd.NewMatrix(len(filled), m.Cols)
 	for k, i := range filled {

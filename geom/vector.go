@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/nd"
 )
@@ -48,7 +49,7 @@ func NewVector(a nd.Array) (*Vector, error) {
 
 // narrowed moves v's values to singles if they all fit exactly, and returns v.
 func (v *Vector) narrowed() *Vector {
-	if len(v.values) > 0 && !slices.ContainsFunc(v.values, func(x float64) bool { return float64(float32(x)) != x }) {
+	if len(v.values) > 0 && linalg.FitsSingle(v.values) {
 		v.singles = make([]float32, len(v.values))
 		for i, x := range v.values {
 			v.singles[i] = float32(x)

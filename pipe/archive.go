@@ -12,6 +12,7 @@ import (
 	"github.com/subtend/subtend/internal/format/npy"
 	"github.com/subtend/subtend/internal/format/raw"
 	"github.com/subtend/subtend/internal/format/tree"
+	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/nd"
 )
 
@@ -46,7 +47,7 @@ func (w *writer) array(name string, a nd.Array) {
 		if nd.FirstNonFinite(a.Re) >= 0 {
 			return fmt.Errorf("the fit overflowed in %s%s; scale the values nearer to 1", w.folder, name)
 		}
-		if slices.ContainsFunc(a.Re, func(v float64) bool { return float64(float32(v)) != v }) {
+		if !linalg.FitsSingle(a.Re) {
 			return npy.Write(out, a, npy.Double)
 		}
 		return npy.Write(out, a, npy.Single) // which loses nothing

@@ -68,11 +68,7 @@ func (c *Cache) Distances(ctx context.Context, spec Spec, train Training) (*nd.M
 	if len(spec.views) == 1 {
 		return f.measure(ctx, spec, trainSide)(0)
 	}
-	h, err := f.fitKernels(ctx, spec)
-	if err != nil {
-		return nil, err
-	}
-	table, err := f.trainTable(ctx, spec, h)
+	table, err := f.fittedTable(ctx, spec)
 	if err != nil {
 		return nil, err
 	}

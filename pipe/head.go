@@ -157,6 +157,15 @@ func (f *Fold) trainTable(ctx context.Context, spec Spec, h head) (*nd.Matrix, e
 	})
 }
 
+// fittedTable fits the kernels, if there are any, and returns their trainTable.
+func (f *Fold) fittedTable(ctx context.Context, spec Spec) (*nd.Matrix, error) {
+	h, err := f.fitKernels(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	return f.trainTable(ctx, spec, h)
+}
+
 func (f *Fold) fitHead(ctx context.Context, spec Spec) (head, error) {
 	return remember(&f.memo, fitting, "head "+spec.String(), func() (head, error) {
 		h, err := f.fitKernels(ctx, spec)

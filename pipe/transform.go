@@ -54,11 +54,7 @@ func (f *Fold) output(ctx context.Context, spec Spec) (*Output, error) {
 		}
 		return pointOutput(v.out(), points, nil)
 	}
-	h, err := f.fitKernels(ctx, spec)
-	if err != nil {
-		return nil, err
-	}
-	table, err := f.trainTable(ctx, spec, h)
+	table, err := f.fittedTable(ctx, spec)
 	if err != nil {
 		return nil, err
 	}

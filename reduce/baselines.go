@@ -102,7 +102,7 @@ func laplacianQuartic(ctx context.Context, points []*geom.SPD, a *nd.Matrix) (qu
 		return quartic{}, err
 	}
 	for i := range a.Rows {
-		a.Set(i, i, -sum(a.Row(i)))
+		a.Set(i, i, -linalg.Total(a.Row(i)))
 	}
 	return newQuartic(ctx, logs, a)
 }
@@ -171,8 +171,8 @@ func (m PDDRSPD) affinity(squares, logDensity *nd.Matrix, labels learn.Labels) *
 		}
 		for k, j := range far {
 			share := 1 / float64(len(far))
-			if sum(gaps) > 0 {
-				share = gaps[k] / sum(gaps)
+			if linalg.Total(gaps) > 0 {
+				share = gaps[k] / linalg.Total(gaps)
 			}
 			a.Set(i, j, float64(len(far)-1)*share)
 		}
@@ -274,11 +274,4 @@ func least(k, n int, key func(j int) (value float64, allowed bool)) []int {
 		best[at] = index[place]
 	}
 	return best
-}
-
-func sum(x []float64) (total float64) {
-	for _, v := range x {
-		total += v
-	}
-	return total
 }

@@ -112,7 +112,7 @@ func TestIsometryLaws(t *testing.T) {
 			Within(t, "f never falls", max(loss, fit.Trace.Loss[i]), fit.Trace.Loss[i], -1e-12*loss)
 		}
 		b, _ := doubleCentre(Must(geom.AIRM{}.Pairs(ctx, train.Points)))
-		Within(t, "B 1", sum(b.Row(0)), 0, 1e-10)
+		Within(t, "B 1", linalg.Total(b.Row(0)), 0, 1e-10)
 		turned := linalg.Mul(linalg.N(linalg.Orthonormalise(Noise(rng, iso.Dim, iso.Dim))), linalg.T(fit.W))
 		q := Must(newQuartic(ctx, Must(centredLogs(ctx, train.Points)), b))
 		Within(t, "f(WQ)", traceOn(turned, Must(q.at(ctx, turned)))/fit.Trace.last(), -1, 1e-10)

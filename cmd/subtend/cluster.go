@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -79,7 +78,7 @@ func spread[T any](ctx context.Context, a *app, c *cluster, work *eval.Work[T]) 
 	switch {
 	case missing != nil && c.planOnly:
 		for _, part := range missing {
-			a.printf("%s worker %s %s\n", shellWord(program), shellWord(plan.Dir), part)
+			a.printf("%s worker %s %s\n", shellQuote(program), shellQuote(plan.Dir), part)
 		}
 		return none, errDone
 	case missing != nil:
@@ -89,8 +88,6 @@ func spread[T any](ctx context.Context, a *app, c *cluster, work *eval.Work[T]) 
 	}
 	return work.Join(ctx, plan.Get)
 }
-
-func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 func (a *app) worker() *cobra.Command {
 	return &cobra.Command{

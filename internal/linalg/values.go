@@ -1,0 +1,16 @@
+package linalg
+
+import "slices"
+
+// Total adds x from left to right, so that its bits are the same on every processor.
+func Total[T int | float64](x []T) (total T) {
+	for _, v := range x {
+		total += v
+	}
+	return total
+}
+
+// FitsSingle reports whether single precision holds every value exactly.
+func FitsSingle(x []float64) bool {
+	return !slices.ContainsFunc(x, func(v float64) bool { return float64(float32(v)) != v })
+}
