@@ -14,7 +14,6 @@ import (
 	"sync"
 	"weak"
 
-	"github.com/subtend/subtend/dsp"
 	"github.com/subtend/subtend/internal/format/eeg"
 	"github.com/subtend/subtend/internal/format/raw"
 	"github.com/subtend/subtend/internal/par"
@@ -26,8 +25,8 @@ const Recording = "recording"
 
 // A Span is a stretch of time, in seconds or else in time samples.
 type Span struct {
-	Length  float64
-	Seconds bool
+	Length  float64 `json:"length"`
+	Seconds bool    `json:"seconds,omitempty"`
 }
 
 // ParseSpan reads "2.5s" or "512".
@@ -50,6 +49,30 @@ func (s Span) Samples(rate float64) (int, error) {
 	return int(max(1, min(math.Round(s.Length*rate), math.MaxInt32))), nil
 }
 
+// A cutting says how recordings become samples.
+type cutting struct {
+	epoch       [2]float64
+	events      map[string]string
+	window, hop Span
+	// inherited is set if it comes from a model. A recording that cannot be cut so is then a sample already.
+	inherited bool
+}
+
+// cutting returns what the user asked for, or else what was done to a model's training files.
+func (o Options) cutting() (cutting, error) {
+	c := cutting{epoch: o.Epoch, events: o.Events, window: o.Window, hop: o.Hop}
+	if trained := o.trained(); c.epoch == [2]float64{} && c.window.Length == 0 && o.Reading != nil {
+		c = cutting{trained.Epoch, trained.Events, trained.Window, cmp.Or(o.Hop, trained.Hop), true}
+		if o.Events != nil {
+			c.events, c.inherited = o.Events, false
+		}
+	}
+	if !(c.epoch[1] > c.epoch[0]) && (c.events != nil || c.epoch != [2]float64{}) {
+		return c, errors.New("events need an epoch that ends after it starts, as in 0.5:3.5")
+	}
+	return c, nil
+}
+
 // expand replaces each sample by its parts.
 func (s *Set) expand(ctx context.Context, parts func(Sample) ([]Sample, error)) error {
 	all, err := par.Map(ctx, len(s.Samples), func(i int) ([]Sample, error) {
@@ -63,7 +86,7 @@ func (s *Set) expand(ctx context.Context, parts func(Sample) ([]Sample, error)) 
 }
 
 // part returns a sample cut from s.
-func (s Sample) part(place string, load func(context.Context) (nd.Array, error)) Sample {
+func (s Sample) part(place string, load Loader) Sample {
 	s.Columns = maps.Clone(s.Columns)
 	s.Columns[Recording] = cmp.Or(s.Columns[Recording], s.Name)
 	s.Name, s.Load = s.Name+"@"+place, load
@@ -71,14 +94,17 @@ func (s Sample) part(place string, load func(context.Context) (nd.Array, error))
 }
 
 // cutEpochs cuts every recording at its events.
-func (s *Set) cutEpochs(ctx context.Context, opts Options) error {
+func (s *Set) cutEpochs(ctx context.Context, how cutting, channels []string) error {
 	var mu sync.Mutex
 	seen, overhanging := map[string]bool{}, 0
 	err := s.expand(ctx, func(whole Sample) (epochs []Sample, err error) {
 		if !formats[extension(whole.File)].events {
+			if how.inherited {
+				return []Sample{whole}, nil
+			}
 			return nil, errors.New("only EDF, BDF and GDF recordings have events to cut at")
 		}
-		r, picked, events, err := readEvents(whole.File, opts.Channels)
+		r, picked, events, err := readEvents(whole.File, channels)
 		if err != nil {
 			return nil, err
 		}
@@ -86,12 +112,12 @@ func (s *Set) cutEpochs(ctx context.Context, opts Options) error {
 		defer mu.Unlock()
 		rate, end, source := r.Rate(picked), 0.0, ""
 		for _, e := range events {
-			label, wanted := opts.Events[e.Name]
-			if seen[e.Name] = true; opts.Events != nil && !wanted {
+			label, wanted := how.events[e.Name]
+			if seen[e.Name] = true; how.events != nil && !wanted {
 				continue
 			}
-			lo := math.Round((e.Seconds + opts.Epoch[0]) * rate)
-			hi := lo + math.Round((opts.Epoch[1]-opts.Epoch[0])*rate)
+			lo := math.Round((e.Seconds + how.epoch[0]) * rate)
+			hi := lo + math.Round((how.epoch[1]-how.epoch[0])*rate)
 			if lo < 0 || hi > float64(r.Length(picked)) {
 				overhanging++
 				continue
@@ -107,15 +133,15 @@ func (s *Set) cutEpochs(ctx context.Context, opts Options) error {
 			if source == "" || lo >= end { // epochs that overlap stay together
 				source = epoch.Name
 			}
-			if epoch.Source, end = source, hi; opts.Events != nil || epoch.Columns[labelColumn] == "" {
+			if epoch.Source, end = source, hi; how.events != nil || epoch.Columns[labelColumn] == "" {
 				epoch.Columns[labelColumn] = cmp.Or(label, e.Name)
 			}
 			epochs = append(epochs, epoch)
 		}
 		return epochs, nil
 	})
-	for _, name := range slices.Sorted(maps.Keys(opts.Events)) {
-		if !seen[name] && err == nil {
+	for _, name := range slices.Sorted(maps.Keys(how.events)) {
+		if !seen[name] && !how.inherited && err == nil {
 			err = fmt.Errorf("there is no event %q; there are %.40q", name, slices.Sorted(maps.Keys(seen)))
 		}
 	}
@@ -154,7 +180,7 @@ func Events(path string) (map[string]int, error) {
 }
 
 // cutWindows slides a window along every sample, which it must read to learn its length.
-func (s *Set) cutWindows(ctx context.Context, opts Options) error {
+func (s *Set) cutWindows(ctx context.Context, how cutting) error {
 	s.Form += ", cut into windows"
 	return s.expand(ctx, func(whole Sample) (windows []Sample, err error) {
 		load := keptUntilCollected(whole.Load)
@@ -166,11 +192,13 @@ func (s *Set) cutWindows(ctx context.Context, opts Options) error {
 			whole.Load = func(context.Context) (nd.Array, error) { return nd.Array{}, err }
 			return []Sample{whole}, ctx.Err()
 		}
-		size, err := opts.Window.Samples(a.Rate)
-		hop, hopErr := cmp.Or(opts.Hop, Span{Length: float64(max(1, size/2))}).Samples(a.Rate)
+		size, err := how.window.Samples(a.Rate)
+		hop, hopErr := cmp.Or(how.hop, Span{Length: float64(max(1, size/2))}).Samples(a.Rate)
 		switch {
 		case err != nil || hopErr != nil:
 			return nil, cmp.Or(err, hopErr)
+		case size >= a.Length() && how.inherited:
+			return []Sample{whole}, nil
 		case size > a.Length():
 			return nil, fmt.Errorf("it has %d time samples, fewer than the window of %d; if time runs down its rows, add --transpose", a.Length(), size)
 		case (a.Length()-size)/hop >= MaxSamples:
@@ -195,7 +223,7 @@ func (s *Set) cutWindows(ctx context.Context, opts Options) error {
 }
 
 // keptUntilCollected lets neighbouring windows share one reading of their recording, without holding them all.
-func keptUntilCollected(load func(context.Context) (nd.Array, error)) func(context.Context) (nd.Array, error) {
+func keptUntilCollected(load Loader) Loader {
 	var mu sync.Mutex
 	var kept weak.Pointer[nd.Array]
 	return func(ctx context.Context) (nd.Array, error) {
@@ -209,33 +237,6 @@ func keptUntilCollected(load func(context.Context) (nd.Array, error)) func(conte
 			kept = weak.Make(&a)
 		}
 		return a, err
-	}
-}
-
-// arrange transposes each sample and picks its channels, if the options ask for that.
-func (s *Set) arrange(opts Options) {
-	for i, sample := range s.Samples {
-		s.Samples[i].Load = func(ctx context.Context) (nd.Array, error) {
-			a, err := sample.Load(ctx)
-			if err == nil && opts.Transpose {
-				a, err = dsp.Transpose(a)
-			}
-			if err != nil || opts.Channels == nil || formats[extension(sample.File)].events { // which picks as it reads
-				return a, err
-			}
-			if len(a.Shape) != 2 || a.CheckShape() != nil {
-				return a, fmt.Errorf("it is %s, which has no channels to pick", a)
-			}
-			names := a.Names
-			for row := 0; a.Names == nil && row < a.Shape[0]; row++ {
-				names = append(names, strconv.Itoa(row+1))
-			}
-			places, err := nd.FindNames(names, opts.Channels)
-			if err != nil {
-				return a, err
-			}
-			return a.PickChannels(places), nil
-		}
 	}
 }
 

@@ -99,9 +99,9 @@ func TestFormsOfData(t *testing.T) {
 		want string
 	}{
 		{"classes", Options{}, "classes/a/x2.npy=a/:[2]1 classes/a/x10.npy=a/:[3]2 classes/b/clip=b/:[2 2 3]1"},
-		{"classes/b/clip", Options{Axes: 3}, "classes/b/clip=/:[2 2 3]1"},
+		{"classes/b/clip", Options{Rank: 3}, "classes/b/clip=/:[2 2 3]1"},
 		{"x.npy", Options{}, "x.npy=/:[2 3 4]23"},
-		{"x.npy", Options{Axes: 2}, "x.npy[0]=/:[3 4]11 x.npy[1]=/:[3 4]23"},
+		{"x.npy", Options{Rank: 2}, "x.npy[0]=/:[3 4]11 x.npy[1]=/:[3 4]23"},
 		{"x.npy", Options{Labels: "y.csv"}, "x.npy[0]=up/p:[3 4]11 x.npy[1]=down/q:[3 4]23"},
 		{"x.npy", Options{Labels: "y.csv", LabelColumn: "Subject"}, "x.npy[0]=p/p:[3 4]11 x.npy[1]=q/q:[3 4]23"},
 		{"x.npy", Options{Labels: "titled.txt"}, "x.npy[0]=up/:[3 4]11 x.npy[1]=down/:[3 4]23"},

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,14 +80,14 @@ func formatOf(path string, opts Options) (format, error) {
 		return f, nil
 	case isSigMF(path):
 		return sigMFFormat, nil
-	case opts.Layout != "":
+	case opts.layout() != "":
 		return captureFormat, nil
 	}
 	return format{}, fmt.Errorf("its kind is unknown; a headerless capture needs --layout, and these are read too: %s", strings.Join(slices.Sorted(maps.Keys(formats)), " "))
 }
 
 func openCapture(_ context.Context, s source) (*tree.Node, error) {
-	layout, err := capture.ParseLayout(s.opts.Layout)
+	layout, err := capture.ParseLayout(s.opts.layout())
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +99,7 @@ func openRecording(_ context.Context, s source) (*tree.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	picked, err := r.Select(s.opts.Channels)
+	picked, err := r.Select(s.opts.channelsToRead())
 	return &tree.Node{Kind: tree.Numbers, Type: "numbers", Shape: []int{len(picked), r.Length(picked)}, Read: func() (nd.Array, error) {
 		return r.Read(s, picked, 0, r.Length(picked))
 	}}, err
@@ -183,7 +184,10 @@ func (f format) read(n *tree.Node) (nd.Array, error) {
 		return nd.Array{}, fmt.Errorf("it holds %s, and not one array of numbers", describe(n))
 	}
 	a, err := n.Read()
-	a.Shape = f.shapeOf(a.Shape)
+	if shape := f.shapeOf(a.Shape); len(shape) != len(a.Shape) {
+		long := a.Axis(slices.Index(a.Shape, shape[0]))
+		a.Shape, a.Axes = shape, []nd.Axis{{Role: long.Role}}
+	}
 	return a, err
 }
 
@@ -194,10 +198,13 @@ func ReadArray(ctx context.Context, path string, opts Options) (nd.Array, error)
 	return a, inFile(path, err)
 }
 
-// ReadRecording is ReadArray, and then the options Transpose and Channels. Values need not be finite.
+// ReadRecording is ReadArray, and then the options that arrange a recording: Transpose, Axes, Rate,
+// Channels and Reading. Nothing is cut, and values need not be finite.
 func ReadRecording(ctx context.Context, path string, opts Options) (nd.Array, error) {
 	set := Set{Samples: []Sample{fileSample(path, opts)}}
-	set.arrange(opts)
+	if err := cmp.Or(opts.Check(), set.arrange(ctx, opts)); err != nil {
+		return nd.Array{}, err
+	}
 	a, err := set.Samples[0].Load(ctx)
 	return a, inFile(path, err)
 }
@@ -211,7 +218,7 @@ func readArray(ctx context.Context, path string, opts Options) (nd.Array, error)
 		return nd.Array{}, err
 	}
 	defer f.Close()
-	node, err := pick(f.root, opts.Var, "--var", holdsSamples)
+	node, err := pick(f.root, opts.variable(f.root), "--var", holdsSamples)
 	if err != nil {
 		return nd.Array{}, err
 	}

@@ -49,7 +49,7 @@ func list(dir string) (l listing, err error) {
 
 // takeCaptures counts the files of no known kind as captures, if there is a layout.
 func (l *listing) takeCaptures(opts Options) {
-	if opts.Layout != "" {
+	if opts.Layout != "" || opts.layout() != "" && l.files == nil {
 		l.files, l.unknown = l.unknown, l.files
 	}
 }
@@ -124,7 +124,7 @@ func (s *Set) addFolder(ctx context.Context, dir string, opts Options) error {
 // addEntries adds a sample for each file and subfolder of dir, unless dir is itself a video.
 func (s *Set) addEntries(dir string, l listing, label string, opts Options) {
 	paths := slices.Concat(l.files, l.folders)
-	if opts.Axes == 3 && l.onlyPictures() {
+	if opts.rank() == 3 && l.onlyPictures() {
 		paths, label = []string{dir}, ""
 	}
 	for _, path := range paths {

@@ -143,8 +143,8 @@ func TestPublicEEGFiles(t *testing.T) {
 
 func TestOriginalsOfThePublicSets(t *testing.T) {
 	gdf := PublicData(t, "ssvep", "gdf", "record-[2012.07.11-15.25.23].gdf")
-	if a := Must(ReadArray(t.Context(), gdf, Options{})); a.Shape[1] != 59040 || a.Rate != 256 || a.Names[3] != "PO3" || math.Abs(a.Re[1]/5.8171988e-9-1) > 1e-6 {
-		t.Errorf("read %v at %g Hz, named %v, with %g second", a.Shape, a.Rate, a.Names, a.Re[1])
+	if a := Must(ReadArray(t.Context(), gdf, Options{})); a.Shape[1] != 59040 || a.Rate != 256 || a.Axes[0].Names[3] != "PO3" || math.Abs(a.Re[1]/5.8171988e-9-1) > 1e-6 {
+		t.Errorf("read %v at %g Hz, named %v, with %g second", a.Shape, a.Rate, a.Axes[0].Names, a.Re[1])
 	}
 	events := 0
 	for _, n := range Must(Events(gdf)) {

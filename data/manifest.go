@@ -18,6 +18,7 @@ func (s *Set) addManifest(manifest string, t table.Table, opts Options) (found b
 		return false, err
 	}
 	s.Form = "a manifest"
+	layouts := map[string]bool{}
 	for i, columns := range rowColumns(names, rows) {
 		path := filepath.FromSlash(strings.ReplaceAll(columns[pathColumn], `\`, "/"))
 		if path == "" {
@@ -28,11 +29,16 @@ func (s *Set) addManifest(manifest string, t table.Table, opts Options) (found b
 		}
 		own := opts
 		own.Layout = cmp.Or(columns[layoutColumn], opts.Layout)
+		layouts[own.Layout] = true
+		s.stated.Layout = own.Layout
 		sample := fileSample(path, own)
 		delete(columns, pathColumn)
 		delete(columns, layoutColumn)
 		sample.Columns = columns
 		s.Samples = append(s.Samples, sample)
+	}
+	if len(layouts) > 1 {
+		s.stated.Layout = opts.Layout
 	}
 	return true, nil
 }

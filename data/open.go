@@ -1,12 +1,17 @@
 package data
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"math"
 	"os"
 
 	"github.com/subtend/subtend/internal/format/raw"
+	"github.com/subtend/subtend/internal/format/tree"
+	"github.com/subtend/subtend/nd"
 )
 
 // Options say how to read a set where its files do not.
@@ -21,24 +26,78 @@ type Options struct {
 	Describing []string
 
 	// These apply to each recording, in this order.
-	Transpose bool     // move its last axis to the front
-	Channels  []string // keep these, by name or by number from 1
+	Transpose bool      // move its last axis to the front
+	Axes      []nd.Role // the role of each of its axes
+	Rate      float64   // its time samples a second
+	Channels  []string  // keep these, by name or by number from 1
 	// Epoch cuts from so many seconds after each event to so many. Events picks them, and gives each its label.
 	Epoch       [2]float64
 	Events      map[string]string
 	Window, Hop Span // of a sliding window; no Hop means half the Window
 
-	// Axes is how many axes a sample has, if that is known. An array with one
+	Kind Kind // what the samples are, in place of what a survey would find
+
+	// Reading, if set, is a model's. Files are then read as its training files were, wherever nothing else is said.
+	Reading *Reading
+
+	// Rank is how many axes a sample has, if that is known. An array with one
 	// more is then a stack, and with 3 a folder of pictures is one sample.
-	Axes int
+	Rank int
 	// Several says that one sample would be of no use, so a lone array is a stack.
 	Several bool
+}
+
+// Check reports options that no data could satisfy.
+func (o Options) Check() error {
+	if !(o.Rate >= 0) || math.IsInf(o.Rate, 0) {
+		return fmt.Errorf("the rate cannot be %g", o.Rate)
+	}
+	if o.Kind != "" {
+		return cmp.Or(o.Kind.check(), nd.CheckRoles(o.Axes))
+	}
+	return nd.CheckRoles(o.Axes)
+}
+
+// trained returns the Reading that the files are held to, which is empty if there is none.
+func (o Options) trained() Reading {
+	if o.Reading == nil {
+		return Reading{}
+	}
+	return *o.Reading
+}
+
+// rank returns how many axes a sample has, or 0 if that is not known.
+func (o Options) rank() int { return cmp.Or(len(o.Axes), len(o.trained().Shape), o.Rank) }
+
+// layout returns the layout of headerless captures, if there is one.
+func (o Options) layout() string { return cmp.Or(o.Layout, o.trained().Layout) }
+
+// variable returns the name of the variable to read. A model's counts only in a file that has it.
+func (o Options) variable(root *tree.Node) string {
+	if name := o.trained().Var; o.Var == "" && findVariable(root, name) != nil {
+		return name
+	}
+	return o.Var
+}
+
+// channelsToRead returns the channels that a format which picks as it reads should keep, or none for all.
+func (o Options) channelsToRead() []string {
+	if trained := o.trained(); o.Channels == nil && !trained.picksByNumber() {
+		return trained.Channels()
+	}
+	return o.Channels
 }
 
 // Open reads a manifest, a folder, a stacked array or a single recording.
 // docs/data.md describes each form. The set must be closed.
 func Open(ctx context.Context, path string, opts Options) (*Set, error) {
-	set := &Set{}
+	if err := opts.Check(); err != nil {
+		return nil, err
+	}
+	set := &Set{stated: Reading{
+		Kind: opts.Kind, Var: opts.Var, Layout: opts.Layout, Transpose: opts.Transpose,
+		Epoch: opts.Epoch, Events: maps.Clone(opts.Events), Window: opts.Window, Hop: opts.Hop,
+	}}
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -83,20 +142,24 @@ func inFile(path string, err error) error {
 }
 
 // cut arranges the recordings and cuts them into samples.
-func (s *Set) cut(ctx context.Context, opts Options) (err error) {
-	if opts.Epoch[1] > opts.Epoch[0] {
-		err = s.cutEpochs(ctx, opts)
-	} else if opts.Events != nil || opts.Epoch != [2]float64{} {
-		err = errors.New("events need an epoch that ends after it starts, as in 0.5:3.5")
+func (s *Set) cut(ctx context.Context, opts Options) error {
+	defer s.shortenRecordings()
+	how, err := opts.cutting()
+	if err != nil {
+		return err
 	}
-	if opts.Transpose || opts.Channels != nil {
-		s.arrange(opts)
+	if how.epoch != [2]float64{} {
+		if err := s.cutEpochs(ctx, how, opts.channelsToRead()); err != nil {
+			return err
+		}
 	}
-	if err == nil && opts.Window.Length > 0 {
-		err = s.cutWindows(ctx, opts)
+	if err := s.arrange(ctx, opts); err != nil {
+		return err
 	}
-	s.shortenRecordings()
-	return err
+	if how.window.Length > 0 {
+		return s.cutWindows(ctx, how)
+	}
+	return nil
 }
 
 // addTable adds a manifest or a table of samples, if the file is either.

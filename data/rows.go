@@ -25,7 +25,7 @@ func (s *Set) addRows(path string, t table.Table, opts Options) (found bool, err
 		for j := range t.Rows[0].Cells {
 			names = append(names, strconv.Itoa(j+1))
 		}
-	} else if names == nil && err == nil && opts.Axes == 1 {
+	} else if names == nil && err == nil && opts.rank() == 1 {
 		names, rows, err = t.Under(Subject)
 	}
 	if names == nil || err != nil {
@@ -52,7 +52,7 @@ func (s *Set) addRows(path string, t table.Table, opts Options) (found bool, err
 	}
 	for i, columns := range rowColumns(others, rows) {
 		s.Samples = append(s.Samples, Sample{Name: fmt.Sprintf("%s:%d", path, rows[i].Line), File: path, Columns: columns, Load: func(context.Context) (a nd.Array, err error) {
-			a = nd.Array{Shape: []int{len(features)}, Re: make([]float64, len(features)), Names: featureNames, NamesColumns: true}
+			a = nd.Array{Shape: []int{len(features)}, Re: make([]float64, len(features)), Axes: []nd.Axis{{Names: featureNames}}}
 			for k, j := range features {
 				if a.Re[k], err = parse(rows[i].Cell(j)); err != nil {
 					return a, fmt.Errorf("column %q: %w", names[j], err)

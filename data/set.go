@@ -26,9 +26,11 @@ type Sample struct {
 	Source  string
 	Label   string            // empty if it has none
 	Columns map[string]string // what else is known of it, such as its Subject, by lower-case name
-	// Load reads the recording. Its errors give the cause without the Name.
-	Load func(context.Context) (nd.Array, error)
+	Load    Loader
 }
+
+// A Loader reads a sample's recording. Its errors give the cause without the sample's name.
+type Loader func(context.Context) (nd.Array, error)
 
 // Read loads the recording, and checks that it is finite and well shaped.
 func (s Sample) Read(ctx context.Context) (nd.Array, error) {
@@ -47,6 +49,7 @@ type Set struct {
 	Samples []Sample
 	Form    string   // how it was read, in words
 	Notes   []string // what was left out of it
+	stated  Reading  // what the user said; Settle completes it
 	open    []io.Closer
 }
 
@@ -59,10 +62,14 @@ func (s *Set) Close() (err error) {
 	return err
 }
 
-// FromArrays makes a set of arrays that are in memory. labels may be nil.
-func FromArrays(arrays []nd.Array, labels []string) (*Set, error) {
+// FromArrays makes a set of arrays that are in memory. labels may be nil. groups, if any, says who
+// each array came from, so that a split keeps people apart.
+func FromArrays(arrays []nd.Array, labels []string, groups ...string) (*Set, error) {
 	if labels != nil && len(labels) != len(arrays) {
 		return nil, fmt.Errorf("there are %d arrays and %d labels", len(arrays), len(labels))
+	}
+	if groups != nil && len(groups) != len(arrays) {
+		return nil, fmt.Errorf("there are %d arrays and %d groups", len(arrays), len(groups))
 	}
 	set := &Set{Form: "arrays in memory"}
 	for i, a := range arrays {
@@ -71,9 +78,17 @@ func FromArrays(arrays []nd.Array, labels []string) (*Set, error) {
 		if labels != nil {
 			sample.Label = labels[i]
 		}
+		if groups != nil {
+			sample.Columns[Subject] = groups[i]
+		}
 		set.Samples = append(set.Samples, sample)
 	}
 	return set, nil
+}
+
+// Subset returns a set of some samples, which is read as s is. They load from s's files, so s must stay open.
+func (s *Set) Subset(samples []Sample) *Set {
+	return &Set{Samples: samples, Form: s.Form, stated: s.stated}
 }
 
 // Column returns the named column's value for each sample. Every sample must have one.

@@ -21,10 +21,7 @@ func (s *Set) addArray(ctx context.Context, path string, f *file, opts Options) 
 		return err
 	}
 	node = node.Unwrap()
-	axes := len(f.shapeOf(node.Shape))
-	stacked := opts.Labels != "" || node.Kind == tree.List || axes == 4 || !f.single &&
-		(opts.Axes > 0 && axes == opts.Axes+1 || opts.Several && axes > 1)
-	if !stacked {
+	if !isStack(f.format, node, opts) {
 		s.Form = "one recording"
 		s.Samples = []Sample{{Name: path, File: path, Columns: map[string]string{}, Load: func(context.Context) (nd.Array, error) { return f.read(node) }}}
 		return nil
@@ -64,9 +61,23 @@ func (s *Set) addArray(ctx context.Context, path string, f *file, opts Options) 
 	return nil
 }
 
+// isStack tells a stack of samples from one recording.
+func isStack(f format, node *tree.Node, opts Options) bool {
+	axes, rank := len(f.shapeOf(node.Shape)), opts.rank()
+	switch {
+	case opts.Labels != "" || node.Kind == tree.List:
+		return true
+	case f.single || axes == rank && axes > 3:
+		return false
+	case axes > 3: // samples of so many axes are rare, and come with --axes or a model
+		return true
+	}
+	return rank > 0 && axes == rank+1 || opts.Several && axes > 1
+}
+
 // pickStack is pick, except that a vector cannot be the stack that labels go with.
 func pickStack(f *file, opts Options) (*tree.Node, error) {
-	return pick(f.root, opts.Var, "--var", func(n *tree.Node) bool {
+	return pick(f.root, opts.variable(f.root), "--var", func(n *tree.Node) bool {
 		return holdsSamples(n) && (opts.Labels == "" || n.Kind == tree.List || len(f.shapeOf(n.Shape)) > 1)
 	})
 }

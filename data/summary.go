@@ -18,6 +18,9 @@ import (
 // A Summary says what a set holds, and what is wrong with it.
 type Summary struct {
 	Form       string         `json:"form"`
+	Kind       Kind           `json:"kind,omitempty"` // this and the next two are those of its Reading
+	Axes       []nd.Role      `json:"axes,omitempty"`
+	Rate       float64        `json:"rate,omitempty"`
 	Samples    int            `json:"samples"`
 	Duplicates int            `json:"duplicates"` // samples that copy an earlier one
 	LowRank    int            `json:"low_rank"`   // signals whose channels depend on each other
@@ -43,16 +46,20 @@ type Shapes struct {
 
 // Summarise reads every sample once.
 func (s *Set) Summarise(ctx context.Context) (*Summary, error) {
-	n := len(s.Samples)
+	reading, samples, unsettled := s.Settle(ctx)
+	if unsettled != nil { // which is one more thing to report
+		samples = s.Samples
+	}
+	n := len(samples)
 	digests, shapes, faults := make([]Digest, n), make([]Shapes, n), make([]error, n)
 	var lowRank atomic.Int64
 	step := progress.Start(ctx, "reading", n)
 	err := par.Do(ctx, n, func(i int) error {
 		defer step()
 		var a nd.Array
-		if a, faults[i] = s.Samples[i].Read(ctx); faults[i] == nil {
+		if a, faults[i] = samples[i].Read(ctx); faults[i] == nil {
 			digests[i] = DigestOf(a)
-			shapes[i] = Shapes{1, a.IsComplex(), a.Shape, a.Shape, min(f64.Min(a.Re), f64.Min(a.Im)), max(f64.Max(a.Re), f64.Max(a.Im)), a.Rate, a.Names}
+			shapes[i] = Shapes{1, a.IsComplex(), a.Shape, a.Shape, min(f64.Min(a.Re), f64.Min(a.Im)), max(f64.Max(a.Re), f64.Max(a.Im)), a.Rate, Reading{Axes: a.Axes}.Channels()}
 			if hasLowRank(a) {
 				lowRank.Add(1)
 			}
@@ -65,6 +72,11 @@ func (s *Set) Summarise(ctx context.Context) (*Summary, error) {
 	sum := &Summary{
 		Form: s.Form, Samples: n, LowRank: int(lowRank.Load()), Classes: map[string]int{}, Subjects: map[string]int{},
 		Columns: append([]string{}, ColumnNames(s.Samples)...), Shapes: []Shapes{}, Unusable: []string{}, Notes: append([]string{}, s.Notes...),
+	}
+	if unsettled == nil {
+		sum.Kind, sum.Axes, sum.Rate = reading.Kind, reading.Roles(), reading.Rate
+	} else if slices.Contains(faults, nil) {
+		sum.Notes = append(sum.Notes, unsettled.Error())
 	}
 	_, sum.Duplicates = Originals(digests)
 	var labels []string

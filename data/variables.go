@@ -51,20 +51,26 @@ func listVariables(n *tree.Node, path string, list []Variable) []Variable {
 	return list
 }
 
-// pick finds the named variable or, without a name, the only one that suits.
-func pick(root *tree.Node, name, flag string, suits func(*tree.Node) bool) (*tree.Node, error) {
-	if root.Kind != tree.Record {
-		return root, nil
-	}
+// findVariable returns the variable at a path, or nil.
+func findVariable(root *tree.Node, name string) (named *tree.Node) {
 	name = strings.ReplaceAll(strings.TrimPrefix(name, "/"), "/", ".") // as HDF5 writes paths
-	var named, only *tree.Node
-	var candidates []string
 	root.Walk("", func(path string, n *tree.Node) bool {
 		if path == name {
 			named = n
 		}
 		return named == nil && strings.HasPrefix(name, path)
 	})
+	return named
+}
+
+// pick finds the named variable or, without a name, the only one that suits.
+func pick(root *tree.Node, name, flag string, suits func(*tree.Node) bool) (*tree.Node, error) {
+	if root.Kind != tree.Record {
+		return root, nil
+	}
+	named := findVariable(root, name)
+	var only *tree.Node
+	var candidates []string
 	root.Walk("", func(path string, n *tree.Node) bool {
 		if !suits(n) {
 			return true

@@ -23,7 +23,8 @@ type Bandpass struct {
 
 // Apply filters each channel.
 func (b Bandpass) Apply(a nd.Array) (nd.Array, error) {
-	if err := a.CheckShape(); err != nil {
+	a, err := AlongTime(a)
+	if err != nil {
 		return a, err
 	}
 	rate, order, bands := cmp.Or(b.Rate, a.Rate), cmp.Or(b.Order, 4), max(1, b.Bands)
@@ -35,7 +36,7 @@ func (b Bandpass) Apply(a nd.Array) (nd.Array, error) {
 		return a, fmt.Errorf("its file gives no sample rate; state it, as in bandpass(lo=%g, hi=%g, rate=250)", b.Lo, b.Hi)
 	case !(0 < b.Lo && b.Lo < b.Hi && b.Hi < rate/2 && width > 0 && width <= b.Hi-b.Lo) || order < 1 || order > 16:
 		return a, fmt.Errorf("the bands must lie between 0 and %g Hz, half the sample rate, and within lo < hi", rate/2)
-	case len(a.Shape) == 3:
+	case len(a.Shape) > 2:
 		return a, fmt.Errorf("it is %s, and a signal is a vector or a matrix", a)
 	case length <= pad:
 		return a, fmt.Errorf("it has %d time samples, and the filter needs more than %d%s", length, pad, transposeHint(a))

@@ -22,12 +22,9 @@ type FMCW struct {
 // matrix with a row for each bin of each channel in turn, and a column for each chirp.
 // The range transform has a Hann window. Real samples give half as many bins.
 func (f FMCW) Apply(a nd.Array) (nd.Array, error) {
-	if err := a.CheckShape(); err != nil {
+	a, err := asChirps(a)
+	if err != nil {
 		return a, err
-	}
-	if len(a.Shape) == 2 {
-		a, _ = Transpose(a) // its shape is sound
-		a.Shape = []int{a.Shape[0], 1, a.Shape[1]}
 	}
 	chirps, channels, samples := a.Dims()
 	bins := samples
@@ -58,14 +55,33 @@ func (f FMCW) Apply(a nd.Array) (nd.Array, error) {
 	if first < 0 {
 		first = busiest(moving, bins, count)
 	}
-	return profiles.Map([]int{channels * count, chirps}, func(x []float64) (out []float64) {
+	kept := profiles.Map([]int{channels * count, chirps}, func(x []float64) (out []float64) {
 		for row := range channels * count {
 			for t := range chirps {
 				out = append(out, x[(t*channels+row/count)*samples+first+row%count])
 			}
 		}
 		return out
-	}), nil
+	})
+	return kept.WithRoles(nd.Channel, nd.Time), nil
+}
+
+// asChirps returns chirps x channels x samples.
+func asChirps(a nd.Array) (nd.Array, error) {
+	a, err := AlongTime(a)
+	if err != nil {
+		return a, err
+	}
+	switch len(a.Shape) {
+	case 2:
+		a = a.Permute([]int{1, 0})
+		a.Shape = []int{a.Shape[0], 1, a.Shape[1]}
+	case 3:
+	default:
+		return a, fmt.Errorf("it is %s, and chirps x channels x samples are needed", a)
+	}
+	a.Axes = nd.AxesOf(nd.Chirp, nd.Channel, nd.Sample)
+	return a, nil
 }
 
 // busiest returns the first of count bins about the one with the most power.

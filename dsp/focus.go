@@ -29,7 +29,8 @@ type Focus struct {
 
 // Apply resamples a real matrix.
 func (f Focus) Apply(a nd.Array) (nd.Array, error) {
-	if err := checkMatrix(a); err != nil {
+	a, err := matrixAlongTime(a)
+	if err != nil {
 		return a, err
 	}
 	_, rows, cols := a.Dims()
@@ -48,17 +49,16 @@ func (f Focus) Apply(a nd.Array) (nd.Array, error) {
 		}
 	}
 	x := filterAxis(a.Re, rows, cols, f.Band.taps(byRow, f.Rows, 2.5, 20))
-	return nd.Real(filterAxis(x, cols, 1, f.Time.taps(byCol, f.Cols, 2.2, 40)), f.Rows, f.Cols), nil
+	x = filterAxis(x, cols, 1, f.Time.taps(byCol, f.Cols, 2.2, 40))
+	return nd.Real(x, f.Rows, f.Cols).WithRoles(nd.Doppler, nd.Time), nil
 }
 
-func checkMatrix(a nd.Array) error {
-	if err := checkReal(a); err != nil {
-		return err
+// matrixAlongTime returns a real vector or matrix, with time in its columns.
+func matrixAlongTime(a nd.Array) (nd.Array, error) {
+	if len(a.Shape) > 2 {
+		return a, fmt.Errorf("it is %s, and a matrix is needed", a)
 	}
-	if len(a.Shape) == 3 {
-		return fmt.Errorf("it is %s, and a matrix is needed", a)
-	}
-	return nil
+	return realAlongTime(a)
 }
 
 // taps returns count of them. A Span reaches so many deviations, and a Warp first smooths the activity over 1/parts of the axis.
@@ -111,7 +111,7 @@ func Floor(a nd.Array, share float64) (nd.Array, error) {
 	for i, v := range a.Re {
 		out[i] = max(v-floor, 0)
 	}
-	return nd.Array{Shape: a.Shape, Re: out, Rate: a.Rate}, nil
+	return a.WithValues(out), nil
 }
 
 // Blur smooths a real array along every axis with a Gaussian of the given deviation.

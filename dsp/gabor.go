@@ -26,7 +26,8 @@ type Gabor struct {
 
 // Apply returns the square roots of those averages, as one vector in single precision. It ignores the gain.
 func (g Gabor) Apply(a nd.Array) (nd.Array, error) {
-	if err := checkMatrix(a); err != nil {
+	a, err := matrixAlongTime(a)
+	if err != nil {
 		return a, err
 	}
 	_, rows, cols := a.Dims()
@@ -67,7 +68,7 @@ func (g Gabor) Apply(a nd.Array) (nd.Array, error) {
 	for i, v := range out {
 		out[i] = float64(float32(math.Sqrt(v)))
 	}
-	return nd.Real(out), nil
+	return nd.Real(out).WithRoles(nd.Column), nil
 }
 
 // envelope is the Gaussian's deviation, over the scale.

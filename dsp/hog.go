@@ -19,6 +19,10 @@ func (h HOG) Apply(a nd.Array) (nd.Array, error) {
 	if err := checkReal(a); err != nil {
 		return a, err
 	}
+	a, err := framesFirst(a)
+	if err != nil {
+		return a, err
+	}
 	frames, rows, cols := a.Dims()
 	size, err := nd.Count(h.Rows, h.Cols, h.Bins)
 	if err == nil {
@@ -27,7 +31,7 @@ func (h HOG) Apply(a nd.Array) (nd.Array, error) {
 	switch {
 	case err != nil:
 		return a, err
-	case size == 0 || len(a.Shape) == 1:
+	case size == 0 || len(a.Shape) == 1 || len(a.Shape) > 3:
 		return a, fmt.Errorf("it is %s, and a grid of %d x %d x %d needs a picture or frames", a, h.Rows, h.Cols, h.Bins)
 	}
 	out := nd.NewMatrix(frames, size)
@@ -36,9 +40,10 @@ func (h HOG) Apply(a nd.Array) (nd.Array, error) {
 		h.normalise(out.Row(f))
 	}
 	if len(a.Shape) == 2 {
-		return nd.Real(out.Data), nil
+		return nd.Real(out.Data).WithRoles(nd.Column), nil
 	}
-	return nd.Array{Shape: []int{size, frames}, Re: out.T().Data, Rate: a.Rate}, nil
+	histograms := nd.Array{Shape: []int{size, frames}, Re: out.T().Data, Rate: a.Rate}
+	return histograms.WithRoles(nd.Channel, nd.Time), nil
 }
 
 // vote shares each pixel's gradient between the two nearest directions, from 0 to π, and the four nearest cells.
@@ -89,6 +94,10 @@ func (h HOG) normalise(histograms []float64) {
 // Equalize replaces each value by the share of its picture that is at or below it.
 func Equalize(a nd.Array) (nd.Array, error) {
 	if err := checkReal(a); err != nil {
+		return a, err
+	}
+	a, err := framesFirst(a)
+	if err != nil {
 		return a, err
 	}
 	_, rows, cols := a.Dims()

@@ -49,7 +49,7 @@ func DB(a nd.Array) (nd.Array, error) {
 		f64.ClampScale(x, x, Background/10, 0, 10) // 10 (level + 24), from 0 up
 		f64.AddScalar(x, x, Background)
 	}
-	return nd.Array{Shape: a.Shape, Re: level, Rate: a.Rate}, nil
+	return a.WithValues(level), nil
 }
 
 // TopDB returns max(DB + span, 0): the top span decibels above a floor of 0,
@@ -80,5 +80,5 @@ func Log1p(a nd.Array) (nd.Array, error) {
 		}
 		out[i] = math.Log1p(v)
 	}
-	return nd.Array{Shape: a.Shape, Re: out, Rate: a.Rate}, nil
+	return a.WithValues(out), nil
 }

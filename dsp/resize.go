@@ -19,7 +19,8 @@ type Box struct{ Top, Left, Rows, Cols int }
 
 // Crop returns the part of a that lies in the box.
 func Crop(a nd.Array, box Box) (nd.Array, error) {
-	if err := a.CheckShape(); err != nil {
+	a, err := framesFirst(a)
+	if err != nil {
 		return a, err
 	}
 	frames, rows, cols := a.Dims()
@@ -28,7 +29,13 @@ func Crop(a nd.Array, box Box) (nd.Array, error) {
 	if height <= 0 || width <= 0 {
 		return a, fmt.Errorf("it is %s, and the box lies outside it", a)
 	}
-	return a.Map([]int{frames, height, width}[3-len(a.Shape):], func(x []float64) []float64 {
+	shape := slices.Clone(a.Shape)
+	last := len(shape) - 1
+	shape[last] = width
+	if last > 0 {
+		shape[last-1] = height
+	}
+	return a.Map(shape, func(x []float64) []float64 {
 		out := make([]float64, 0, frames*height*width)
 		for f := range frames {
 			for r := range height {
@@ -51,31 +58,41 @@ func span(start, size, length int) (int, int) {
 // Resize stretches a to the given size; 0 leaves an axis as it is. It interpolates
 // linearly, with a wider triangle when it shrinks, so that detail is averaged and not skipped.
 func Resize(a nd.Array, frames, rows, cols int) (nd.Array, error) {
-	if err := a.CheckShape(); err != nil {
+	a, err := framesFirst(a)
+	if err != nil {
 		return a, err
 	}
-	rank := len(a.Shape)
-	for axis, size := range []int{frames, rows, cols} {
-		axis -= 3 - rank
-		switch {
-		case size == 0:
+	switch axes := len(a.Shape); {
+	case frames != 0 && axes < 3:
+		return a, fmt.Errorf("it is %s, which has no frames", a)
+	case rows != 0 && axes < 2:
+		return a, fmt.Errorf("it is %s, which has no rows", a)
+	}
+	last := len(a.Shape) - 1
+	for _, to := range []struct{ axis, size int }{{0, frames}, {last - 1, rows}, {last, cols}} {
+		if to.size == 0 {
 			continue
-		case axis < 0:
-			return a, fmt.Errorf("it is %s, which has no %s", a, []string{"frames", "rows"}[axis+3-rank])
 		}
-		from, shape := a.Shape[axis], slices.Clone(a.Shape)
-		shape[axis] = size
-		if _, err := nd.Count(shape...); err != nil {
+		if a, err = resizeAxis(a, to.axis, to.size); err != nil {
 			return a, err
-		}
-		inner, _ := nd.Count(shape[axis+1:]...)
-		taps := triangleTaps(from, size)
-		a = a.Map(shape, func(x []float64) []float64 { return filterAxis(x, from, inner, taps) })
-		if timeAxis := (rank + 1) % 2; axis == timeAxis {
-			a.Rate *= float64(size) / float64(from)
 		}
 	}
 	return a, nil
+}
+
+func resizeAxis(a nd.Array, axis, size int) (nd.Array, error) {
+	from, shape := a.Shape[axis], slices.Clone(a.Shape)
+	shape[axis] = size
+	if _, err := nd.Count(shape...); err != nil {
+		return a, err
+	}
+	inner, _ := nd.Count(shape[axis+1:]...)
+	taps := triangleTaps(from, size)
+	out := a.Map(shape, func(x []float64) []float64 { return filterAxis(x, from, inner, taps) })
+	if axis == a.TimeAxis() {
+		out.Rate *= float64(size) / float64(from)
+	}
+	return out, nil
 }
 
 // A tap makes one output from the inputs that begin at start.

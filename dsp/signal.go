@@ -1,8 +1,8 @@
 // Package dsp prepares one recording at a time: signals become spectrograms,
 // and spectrograms become clean pictures. Nothing here is fitted to data.
 //
-// Time runs along a vector, along the columns of a matrix, and along the first
-// axis of frames. Values must be finite, as nd.Array.Check confirms.
+// Whatever works along time finds it by the roles of the array's axes, and gives its
+// result in the standard order. Values must be finite, as nd.Array.Check confirms.
 package dsp
 
 import (
@@ -13,26 +13,53 @@ import (
 	"github.com/subtend/subtend/nd"
 )
 
-// Transpose moves the last axis to the front. It swaps a matrix's rows and
-// columns, and turns MATLAB's height x width x frames into frames.
+// Transpose moves the last axis to the front, and takes the result to be in the standard order.
+// It swaps a matrix's rows and columns, and turns MATLAB's height x width x frames into frames.
 func Transpose(a nd.Array) (nd.Array, error) {
 	if err := a.CheckShape(); err != nil {
 		return a, err
 	}
-	last := len(a.Shape) - 1
-	out := a.Map(slices.Concat(a.Shape[last:], a.Shape[:last]), func(x []float64) []float64 {
-		m := nd.Matrix{Rows: len(x) / a.Shape[last], Cols: a.Shape[last], Data: x}
-		return m.T().Data
-	})
-	if last == 1 && a.Names != nil {
-		out.Names, out.NamesColumns = a.Names, !a.NamesColumns
+	out := a.MoveAxis(len(a.Shape)-1, 0)
+	if !a.StatesTime() {
+		return out, nil
 	}
-	return out, nil
+	roles := a.Roles()
+	return out.WithRoles(nd.Pick(roles, nd.StandardOrder(roles))...), nil
+}
+
+// Arrange puts the axes in the standard order, by their roles.
+func Arrange(a nd.Array) (nd.Array, error) {
+	if err := a.CheckShape(); err != nil {
+		return a, err
+	}
+	return a.Standard(), nil
+}
+
+// AlongTime is Arrange for whatever needs time. An array that has none, such as a vector
+// of features, is then taken to have it where the standard order does.
+func AlongTime(a nd.Array) (nd.Array, error) {
+	if a.TimeAxis() < 0 {
+		a.Axes = nil
+	}
+	return Arrange(a)
+}
+
+// Tile makes frames of an array with more than three axes. At each time, its pictures stand one above another.
+func Tile(a nd.Array) (nd.Array, error) {
+	a, err := Arrange(a)
+	if err != nil || len(a.Shape) <= 3 {
+		return a, err
+	}
+	frames, cols := a.Shape[0], a.Shape[len(a.Shape)-1]
+	a.Shape = []int{frames, len(a.Re) / frames / cols, cols}
+	a.Axes = nd.AxesOf(nd.Time, nd.Row, nd.Column)
+	return a, nil
 }
 
 // IQ joins each pair of real channels, I then Q, into the complex channel I + iQ.
 func IQ(a nd.Array) (nd.Array, error) {
-	if err := a.CheckShape(); err != nil {
+	a, err := Arrange(a)
+	if err != nil {
 		return a, err
 	}
 	_, rows, cols := a.Dims()
@@ -42,7 +69,7 @@ func IQ(a nd.Array) (nd.Array, error) {
 	case len(a.Shape) != 2 || rows%2 != 0 || rows > cols:
 		return a, fmt.Errorf("it is %s, and pairs of channels are needed in its rows%s", a, transposeHint(a))
 	}
-	out := nd.Array{Shape: []int{rows / 2, cols}, Rate: a.Rate}
+	out := nd.Array{Shape: []int{rows / 2, cols}, Axes: nd.AxesOf(nd.Channel, nd.Time), Rate: a.Rate}
 	for r := 0; r < rows; r += 2 {
 		out.Re = append(out.Re, a.Re[r*cols:][:cols]...)
 		out.Im = append(out.Im, a.Re[(r+1)*cols:][:cols]...)
@@ -60,19 +87,20 @@ func transposeHint(a nd.Array) string {
 // Center removes the mean over time: each channel's mean, or the mean frame.
 // On radar returns this removes static clutter.
 func Center(a nd.Array) (nd.Array, error) {
-	if err := a.CheckShape(); err != nil {
+	a, err := AlongTime(a)
+	if err != nil {
 		return a, err
 	}
-	frames, rows, cols := a.Dims()
+	frames := a.Length()
 	return a.Map(a.Shape, func(x []float64) []float64 {
 		x = slices.Clone(x)
-		if len(a.Shape) < 3 {
-			for channel := range slices.Chunk(x, cols) {
+		if a.TimeAxis() == len(a.Shape)-1 {
+			for channel := range slices.Chunk(x, a.Length()) {
 				removeMean(channel)
 			}
 			return x
 		}
-		sum := make([]float64, rows*cols)
+		sum := make([]float64, len(x)/frames)
 		for frame := range slices.Chunk(x, len(sum)) {
 			simd.Axpy(1, frame, sum)
 		}
@@ -106,4 +134,21 @@ func checkReal(a nd.Array) error {
 		return fmt.Errorf("it is %s, and real values are needed; put db first", a)
 	}
 	return nil
+}
+
+// realAlongTime is AlongTime for an array that must be real.
+func realAlongTime(a nd.Array) (nd.Array, error) {
+	if err := checkReal(a); err != nil {
+		return a, err
+	}
+	return AlongTime(a)
+}
+
+// framesFirst arranges an array of three or more axes, so that its last two are those of each picture.
+// A matrix is one picture, and stays as it is.
+func framesFirst(a nd.Array) (nd.Array, error) {
+	if len(a.Shape) < 3 {
+		return a, a.CheckShape()
+	}
+	return Arrange(a)
 }

@@ -22,6 +22,10 @@ type STFT struct {
 
 // Magnitude returns sqrt(Σ_channels |X|²).
 func (s STFT) Magnitude(a nd.Array) (nd.Array, error) {
+	a, err := AlongTime(a)
+	if err != nil {
+		return a, err
+	}
 	bins, steps, err := s.shape(a)
 	if err != nil {
 		return a, err
@@ -34,11 +38,15 @@ func (s STFT) Magnitude(a nd.Array) (nd.Array, error) {
 		}
 	})
 	f64.Sqrt(power.Data, power.Data)
-	return nd.Array{Shape: []int{bins, steps}, Re: power.T().Data, Rate: a.Rate / float64(s.Hop)}, err
+	return s.spectrogram(power.T(), a.Rate), err
 }
 
 // Complex returns Σ_channels X.
 func (s STFT) Complex(a nd.Array) (nd.Array, error) {
+	a, err := AlongTime(a)
+	if err != nil {
+		return a, err
+	}
 	bins, steps, err := s.shape(a)
 	if err != nil {
 		return a, err
@@ -48,18 +56,24 @@ func (s STFT) Complex(a nd.Array) (nd.Array, error) {
 		f64.Add(sumRe.Row(t), sumRe.Row(t), re)
 		f64.Add(sumIm.Row(t), sumIm.Row(t), im)
 	})
-	return nd.Array{Shape: []int{bins, steps}, Re: sumRe.T().Data, Im: sumIm.T().Data, Rate: a.Rate / float64(s.Hop)}, err
+	out := s.spectrogram(sumRe.T(), a.Rate)
+	out.Im = sumIm.T().Data
+	return out, err
+}
+
+// spectrogram gives its axes and its rate to a matrix of frequency x time.
+func (s STFT) spectrogram(m *nd.Matrix, signalRate float64) nd.Array {
+	out := m.Array().WithRoles(nd.Doppler, nd.Time)
+	out.Rate = signalRate / float64(s.Hop)
+	return out
 }
 
 func (s STFT) shape(a nd.Array) (bins, steps int, err error) {
-	if err := a.CheckShape(); err != nil {
-		return 0, 0, err
-	}
 	_, _, length := a.Dims()
 	switch {
 	case s.Window < 2 || s.Hop < 1:
 		return 0, 0, fmt.Errorf("the window must be at least 2 and the hop at least 1, not %d and %d", s.Window, s.Hop)
-	case len(a.Shape) == 3:
+	case len(a.Shape) > 2:
 		return 0, 0, fmt.Errorf("it is %s, and a signal is a vector or a matrix", a)
 	case length < s.Window:
 		return 0, 0, fmt.Errorf("it has %d time samples, fewer than the window of %d%s", length, s.Window, transposeHint(a))

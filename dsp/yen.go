@@ -84,7 +84,7 @@ func yen(a nd.Array, binary bool) (nd.Array, error) {
 	if err := checkReal(a); err != nil {
 		return a, err
 	}
-	out := nd.Array{Shape: a.Shape, Re: make([]float64, len(a.Re)), Rate: a.Rate}
+	out := a.WithValues(make([]float64, len(a.Re)))
 	threshold := YenThreshold(a.Re)
 	if binary && threshold > Background {
 		simd.Reaches(out.Re, a.Re, threshold)

@@ -30,9 +30,9 @@ func TestWindowsStayWithTheirRecording(t *testing.T) {
 
 func TestChannelsAreMatchedByName(t *testing.T) {
 	named := func(i int, a nd.Array) nd.Array {
-		a.Names, a.Rate = []string{"C3", "C4", "Cz"}, 250
+		a.Axes, a.Rate = []nd.Axis{{Names: []string{"C3", "C4", "Cz"}}, {}}, 250
 		if i%3 == 1 {
-			return a.PickChannels([]int{1, 2, 0})
+			return a.Along(0, []int{1, 2, 0})
 		}
 		return a
 	}
@@ -42,9 +42,9 @@ func TestChannelsAreMatchedByName(t *testing.T) {
 
 	a := Must(set.Samples[0].Read(t.Context()))
 	want := Must(model.Predict(t.Context(), a))
-	Close(t, "reordered", Must(model.Predict(t.Context(), a.PickChannels([]int{2, 1, 0}))).Scores, want.Scores, 0)
+	Close(t, "reordered", Must(model.Predict(t.Context(), a.Along(0, []int{2, 1, 0}))).Scores, want.Scores, 0)
 	Close(t, "bare", Must(model.Predict(t.Context(), nd.Real(a.Re, a.Shape...))).Scores, want.Scores, 0)
-	_, err := model.Predict(t.Context(), a.PickChannels([]int{0, 1}))
+	_, err := model.Predict(t.Context(), a.Along(0, []int{0, 1}))
 	Refuses(t, err, `it has no channel "Cz"`)
 	a.Rate = 500
 	_, err = model.Predict(t.Context(), a)

@@ -35,7 +35,11 @@ func (c Cells) Of(a nd.Array) (*Product, error) {
 	if err := checkReal(a); err != nil {
 		return nil, err
 	}
-	if len(a.Shape) == 1 || min(c.Steps, c.Rows, c.Cols) < 0 || max(c.Steps, c.Rows, c.Cols) > 64 {
+	a, err := dsp.AlongTime(a)
+	if err != nil {
+		return nil, err
+	}
+	if len(a.Shape) == 1 || len(a.Shape) > 3 || min(c.Steps, c.Rows, c.Cols) < 0 || max(c.Steps, c.Rows, c.Cols) > 64 {
 		return nil, fmt.Errorf("it is %s, and cells need a matrix or frames, and at most 64 a side", a)
 	}
 	size, grid, features := [3]int{0, 96, 64}, [3]int{1, cmp.Or(c.Rows, 6), cmp.Or(c.Steps, 4)}, matrixFeatures
@@ -47,7 +51,7 @@ func (c Cells) Of(a nd.Array) (*Product, error) {
 	if c.Unstretched {
 		size = [3]int{}
 	}
-	a, err := dsp.Resize(a, size[0], size[1], size[2])
+	a, err = dsp.Resize(a, size[0], size[1], size[2])
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package geom
 import (
 	"fmt"
 
+	"github.com/subtend/subtend/dsp"
 	"github.com/subtend/subtend/nd"
 )
 
@@ -18,16 +19,14 @@ func NewCloud(a nd.Array) (*Cloud, error) {
 	return &Cloud{m}, nil
 }
 
-// byTime returns a row for each frame, or each column, of a real array.
+// byTime returns a row for each time sample of a real array.
 func byTime(a nd.Array) (*nd.Matrix, error) {
 	if err := checkReal(a); err != nil {
 		return nil, err
 	}
-	frames, rows, cols := a.Dims()
-	if len(a.Shape) == 3 {
-		return &nd.Matrix{Rows: frames, Cols: rows * cols, Data: a.Re}, nil
-	}
-	return (&nd.Matrix{Rows: rows, Cols: cols, Data: a.Re}).T(), nil
+	a, _ = dsp.AlongTime(a) // its shape is sound
+	a = a.MoveAxis(a.TimeAxis(), 0)
+	return &nd.Matrix{Rows: a.Shape[0], Cols: len(a.Re) / a.Shape[0], Data: a.Re}, nil
 }
 
 func checkReal(a nd.Array) error {

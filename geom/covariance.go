@@ -86,11 +86,11 @@ func (c Covariance) channels(a nd.Array) (*nd.Matrix, int, error) {
 	if err := a.Check(); err != nil {
 		return nil, 0, err
 	}
-	frames, rows, length := a.Dims()
-	if len(a.Shape) == 3 {
-		rows, length = rows*length, frames
-		a = a.Map([]int{rows, length}, func(x []float64) []float64 { return (&nd.Matrix{Rows: length, Cols: rows, Data: x}).T().Data })
-	}
+	a, _ = dsp.AlongTime(a) // its shape is sound
+	length := a.Length()
+	rows := len(a.Re) / length
+	a = a.MoveAxis(a.TimeAxis(), len(a.Shape)-1)
+	a.Axes = nil // whatever is not time is a channel
 	delay, parts := max(1, c.Delay), 1
 	if a.IsComplex() {
 		parts = 2
@@ -157,6 +157,7 @@ func ImageSetCovariance(frames nd.Array, ridge float64) (*SPD, error) {
 	if err := frames.Check(); err != nil {
 		return nil, err
 	}
+	frames, _ = dsp.AlongTime(frames) // its shape is sound
 	if len(frames.Shape) != 3 || frames.Shape[0] < 2 || frames.IsComplex() {
 		return nil, fmt.Errorf("it is %s, and two or more real frames are needed", frames)
 	}

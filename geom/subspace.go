@@ -91,6 +91,7 @@ func NewSVD(ctx context.Context, a nd.Array, rank int) (*SVD, error) {
 	if err := checkReal(a); err != nil {
 		return nil, err
 	}
+	a = a.Standard()
 	return matrixSVD(ctx, &nd.Matrix{Rows: a.Shape[0], Cols: a.Shape[1], Data: a.Re}, rank)
 }
 

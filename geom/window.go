@@ -68,10 +68,17 @@ func margin(size, n int) int { return (size+1)/2 - (n+1)/2 }
 
 // lineOf returns which line of v lies on a line of the window, if any does.
 func (w Window) lineOf(v *Vector, line int) (int, bool) {
-	frames, rows, _ := nd.Array{Shape: w}.Dims()
-	vFrames, vRows, _ := nd.Array{Shape: v.shape}.Dims()
-	f, r := line/rows-margin(frames, vFrames), line%rows-margin(rows, vRows)
-	return f*vRows + r, f >= 0 && f < vFrames && r >= 0 && r < vRows
+	own, stride := 0, 1
+	for axis := len(w) - 2; axis >= 0; axis-- {
+		at := line%w[axis] - margin(w[axis], v.shape[axis])
+		if at < 0 || at >= v.shape[axis] {
+			return 0, false
+		}
+		own += at * stride
+		stride *= v.shape[axis]
+		line /= w[axis]
+	}
+	return own, true
 }
 
 // write copies v, as seen from the window's given line on, over zeros in dst.

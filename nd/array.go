@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,16 +20,17 @@ import (
 // MaxValues is the most values that one array may hold: 1 GiB of doubles.
 const MaxValues = 1 << 27
 
-// An Array is a vector, a matrix or frames (frames x height x width), real or
-// complex. A matrix has channels or Doppler bins in its rows and time in its columns.
+// MaxAxes is the most axes that a sample may have.
+const MaxAxes = 8
+
+// An Array is one recording, real or complex: a vector, a matrix, frames, or something of more axes.
 type Array struct {
 	Shape []int
 	Re    []float64
 	Im    []float64 // nil for a real array
-	Rate  float64   // time samples a second; 0 if unknown
-	// Names, if the file gave any, are those of the channels: the rows, or else the last axis.
-	Names        []string
-	NamesColumns bool
+	// Axes, if set, describes each axis. See Roles for what is assumed without it.
+	Axes []Axis
+	Rate float64 // of the time axis, in time samples a second; 0 if unknown
 }
 
 // Real wraps values as a real array of the given shape, or as a vector without one.
@@ -101,16 +103,21 @@ func (a Array) CheckShape() error {
 	case err != nil:
 		return err
 	case len(a.Shape) == 0:
-		return errors.New("it has no axes, and a sample has 1 to 3")
-	case len(a.Shape) > 3:
-		return fmt.Errorf("it is %s, and a sample has at most 3 axes", a)
+		return errors.New("it has no axes, and a sample has one or more")
+	case len(a.Shape) > MaxAxes:
+		return fmt.Errorf("it is %s, and a sample has at most %d axes", a, MaxAxes)
 	case count == 0:
 		return fmt.Errorf("it is empty (%s)", ShapeText(a.Shape))
 	case len(a.Re) != count || a.IsComplex() && len(a.Im) != count:
 		return fmt.Errorf("its values do not fill the shape %s", ShapeText(a.Shape))
 	}
-	if _, rows, cols := a.Dims(); a.Names != nil && (len(a.Shape) == 3 || a.NamesColumns && len(a.Names) != cols || !a.NamesColumns && len(a.Names) != rows) {
-		return fmt.Errorf("it is %s, with %d names", a, len(a.Names))
+	if a.Axes != nil && len(a.Axes) != len(a.Shape) {
+		return fmt.Errorf("it is %s, and %d axes are described", a, len(a.Axes))
+	}
+	for i, axis := range a.Axes {
+		if axis.Names != nil && len(axis.Names) != a.Shape[i] {
+			return fmt.Errorf("it is %s, with %d names", a, len(axis.Names))
+		}
 	}
 	return nil
 }
@@ -159,21 +166,54 @@ func (a Array) Slice(i int) Array {
 	if a.IsComplex() {
 		out.Im = a.Im[i*size : (i+1)*size]
 	}
+	if a.Axes != nil {
+		out.Axes = a.Axes[1:]
+	}
 	return out
 }
 
 // Map returns an array of the given shape whose real and imaginary parts are f of a's.
+// If it has as many axes as a, they keep their roles, but not their names.
 func (a Array) Map(shape []int, f func(part []float64) []float64) Array {
 	out := Array{Shape: shape, Re: f(a.Re), Rate: a.Rate}
 	if a.IsComplex() {
 		out.Im = f(a.Im)
 	}
+	if len(a.Axes) == len(shape) {
+		for _, axis := range a.Axes {
+			out.Axes = append(out.Axes, Axis{Role: axis.Role})
+		}
+	}
 	return out
 }
 
-// Dims returns the shape as frames, rows and columns, with 1 for each missing axis.
+// WithValues returns a real array with a's shape, axes and rate.
+func (a Array) WithValues(values []float64) Array {
+	a.Re, a.Im = values, nil
+	return a
+}
+
+// Clone returns a copy that shares no memory with a.
+func (a Array) Clone() Array {
+	a.Shape = slices.Clone(a.Shape)
+	a.Re = slices.Clone(a.Re)
+	a.Im = slices.Clone(a.Im)
+	a.Axes = slices.Clone(a.Axes)
+	for i, axis := range a.Axes {
+		a.Axes[i].Names = slices.Clone(axis.Names)
+	}
+	return a
+}
+
+// Dims sees the array as matrices that follow one another: its last two axes are their rows and
+// columns, and all the others count frames. A missing axis has the size 1.
 func (a Array) Dims() (frames, rows, cols int) {
-	dims := [3]int{1, 1, 1}
-	copy(dims[max(0, 3-len(a.Shape)):], a.Shape)
-	return dims[0], dims[1], dims[2]
+	switch n := len(a.Shape); n {
+	case 0:
+		return 1, 1, 1
+	case 1:
+		return 1, 1, a.Shape[0]
+	default:
+		return product(a.Shape[:n-2]), a.Shape[n-2], a.Shape[n-1]
+	}
 }

@@ -14,7 +14,7 @@ func TestCheckNamesWhatIsWrong(t *testing.T) {
 		"no axes":                          {},
 		"empty (0 x 3)":                    nd.Real(nil, 0, 3),
 		"negative":                         nd.Real(nil, -1, -1),
-		"at most 3 axes":                   nd.Real([]float64{1}, 1, 1, 1, 1),
+		"at most 8 axes":                   nd.Real([]float64{1}, 1, 1, 1, 1, 1, 1, 1, 1, 1),
 		"past the limit":                   nd.Real(nil, 1<<20, 1<<20, 1<<20),
 		"do not fill":                      nd.Real([]float64{1}, 2),
 		"NaN at position 2":                nd.Complex([]complex128{1, complex(0, math.NaN())}),

@@ -22,7 +22,13 @@ type Input struct {
 }
 
 func inputOf(a nd.Array) Input {
-	return Input{Axes: len(a.Shape), Complex: a.IsComplex(), Shape: a.Shape, Rate: a.Rate, Names: a.Names, NamesColumns: a.NamesColumns}
+	in := Input{Axes: len(a.Shape), Complex: a.IsComplex(), Shape: a.Shape, Rate: a.Rate}
+	for axis, described := range a.Axes {
+		if described.Names != nil {
+			in.Names, in.NamesColumns = described.Names, axis == len(a.Shape)-1
+		}
+	}
+	return in
 }
 
 func (in Input) String() string {
@@ -39,21 +45,18 @@ func (in Input) Conform(a nd.Array) (nd.Array, error) {
 	if a.Rate = cmp.Or(a.Rate, in.Rate); in.Rate > 0 && math.Abs(a.Rate/in.Rate-1) > 0.01 && len(a.Shape) < 3 {
 		return a, fmt.Errorf("it is sampled at %g Hz, and the others at %g Hz", a.Rate, in.Rate)
 	}
-	if in.Names == nil || a.Names == nil || a.NamesColumns != in.NamesColumns || slices.Equal(a.Names, in.Names) {
+	own := inputOf(a)
+	if in.Names == nil || own.Names == nil || own.NamesColumns != in.NamesColumns || slices.Equal(own.Names, in.Names) {
 		return a, nil
 	}
-	places, err := nd.FindNames(a.Names, in.Names)
-	if a.NamesColumns && len(a.Shape) == 2 && (err != nil || len(a.Names) != len(in.Names)) {
-		if _, none := nd.FindNames(a.Names, in.Names[:1]); none != nil || len(a.Names) != len(in.Names) {
-			return a, nil // a header need not name channels: it may count time
-		}
-	}
+	places, err := nd.FindNames(own.Names, in.Names)
 	if err != nil {
 		return a, err
 	}
-	out := a.PickChannels(places)
-	out.Shape = out.Shape[2-len(a.Shape):]
-	return out, nil
+	if own.NamesColumns {
+		return a.Along(len(a.Shape)-1, places), nil
+	}
+	return a.Along(0, places), nil
 }
 
 func (s Spec) uses(names ...string) bool {

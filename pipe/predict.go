@@ -103,9 +103,9 @@ func inBatches[T any](ctx context.Context, m *Model, samples []data.Sample, fini
 func (m *Model) newQuery(a nd.Array) (*query, error) {
 	switch axes := m.input.Axes; { // a vector and a matrix of one row are the same signal
 	case axes == 1 && len(a.Shape) == 2 && slices.Contains(a.Shape, 1):
-		a.Shape = []int{len(a.Re)}
+		a.Shape, a.Axes = []int{len(a.Re)}, nil
 	case axes == 2 && len(a.Shape) == 1:
-		a.Shape = []int{1, len(a.Re)}
+		a.Shape, a.Axes = []int{1, len(a.Re)}, nil
 	case axes != len(a.Shape):
 		return nil, fmt.Errorf("it is %s, and the model takes %s", a, m.input)
 	}

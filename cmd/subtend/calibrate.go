@@ -34,7 +34,7 @@ recenter, it moves to the mean of all the examples, with labels or without.`,
 		if err != nil {
 			return err
 		}
-		read.Axes = model.Input().Axes
+		read.Rank = model.Input().Axes
 		set, err := data.Open(ctx, args[1], *read)
 		if err != nil {
 			return err

@@ -36,7 +36,7 @@ func (a *app) predict() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		read.Axes = model.Input().Axes
+		read.Rank = model.Input().Axes
 
 		// Files are opened a few at a time, as there may be more than a process can hold open.
 		for paths := range slices.Chunk(args[1:], 96) {

@@ -30,14 +30,12 @@ Each gesture is printed as it ends, with its start and end in time samples.`,
 		opts        stream.Options
 		window, hop data.Span
 		truthPath   string
-		rate        float64
 	)
 	flags := cmd.Flags()
 	recordingFlags(cmd, &read)
 	spanFlag(cmd, &window, "window", "name fixed windows of this `LENGTH`, as 2s or as 500 time samples")
 	spanFlag(cmd, &hop, "hop", "the `LENGTH` between windows (default half a window)")
 	flags.Float64Var(&opts.Rise, "rise", 0, "look for bursts that stand this many `DECIBELS` above the noise floor (default 5)")
-	flags.Float64Var(&rate, "rate", 0, "time samples a second, if the model does not know")
 	flags.StringVar(&truthPath, "truth", "", "score the run against a CSV `FILE` with start, end and label")
 	load := modelLoader(cmd)
 	cmd.MarkFlagsMutuallyExclusive("rise", "window")
@@ -49,7 +47,7 @@ Each gesture is printed as it ends, with its start and end in time samples.`,
 		if err != nil {
 			return err
 		}
-		l := listener{app: a, rate: cmp.Or(rate, model.Input().Rate)}
+		l := listener{app: a, rate: cmp.Or(read.Rate, model.Input().Rate)}
 		var errs [2]error
 		opts.Window, errs[0] = window.Samples(l.rate)
 		opts.Hop, errs[1] = hop.Samples(l.rate)

@@ -38,7 +38,7 @@ func (a *app) train() *cobra.Command {
 			return err
 		}
 		if specs, err := pipe.Parse(text); err == nil && !specs[0].Learns() { // it needs no labels to tell a stack
-			read.Axes, read.Several = specs[0].Axes(), true
+			read.Rank, read.Several = specs[0].Axes(), true
 		}
 		read.Describing = []string{opts.Split.Column()}
 		set, err := data.Open(ctx, args[0], *read)

@@ -54,9 +54,9 @@ fit, train a model on the rest and pass it as --model.`,
 		var model *pipe.Model
 		if modelPath == "" {
 			spec, err = oneTransform(pipeline)
-			read.Axes, read.Several = spec.Axes(), spec.Compares()
+			read.Rank, read.Several = spec.Axes(), spec.Compares()
 		} else if model, err = pipe.Load(ctx, modelPath); err == nil {
-			read.Axes = model.Input().Axes
+			read.Rank = model.Input().Axes
 		}
 		if err = cmp.Or(err, machines.check()); err != nil {
 			return err

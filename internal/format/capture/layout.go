@@ -102,8 +102,10 @@ func (l Layout) place(channel, sample int) (re, im int) {
 func (l Layout) Decode(frames []byte) nd.Array {
 	count, per := len(frames)/l.FrameSize(), max(1, l.Samples)
 	a := nd.Array{Shape: []int{l.Channels, count}, Re: make([]float64, count*l.Channels*per), Rate: l.Rate}
+	a.Axes = nd.AxesOf(nd.Channel, nd.Time)
 	frameStep, channelStep := 1, count
 	if l.Samples > 0 {
+		a.Axes = nd.AxesOf(nd.Chirp, nd.Channel, nd.Sample)
 		a.Shape, frameStep, channelStep = []int{count, l.Channels, per}, l.Channels*per, per
 	}
 	if l.Order != "" {

@@ -141,6 +141,7 @@ func (r *Recording) Length(picked []int) int {
 // Read returns time samples lo to hi−1 of the channels. Slower channels are interpolated linearly.
 func (r *Recording) Read(file io.ReaderAt, picked []int, lo, hi int) (nd.Array, error) {
 	a, per := nd.Array{Shape: []int{len(picked), hi - lo}, Rate: r.Rate(picked)}, r.perRecord(picked)
+	a.Axes = nd.AxesOf(nd.Channel, nd.Time)
 	count, err := nd.Count(a.Shape...)
 	if err != nil || count == 0 {
 		return a, err
@@ -162,7 +163,7 @@ func (r *Recording) Read(file io.ReaderAt, picked []int, lo, hi int) (nd.Array, 
 			}
 			a.Re = append(a.Re, c.origin+c.gain*v)
 		}
-		a.Names = append(a.Names, c.name)
+		a.Axes[0].Names = append(a.Axes[0].Names, c.name)
 	}
 	return a, nil
 }

@@ -36,7 +36,7 @@ func (t Table) Numbers() (nd.Array, error) {
 	}
 	a := nd.Array{Shape: []int{len(rows), len(kept)}}
 	if len(names) > 1 && len(rows) > 1 && !slices.ContainsFunc(names, IsNumber) {
-		a.Names, a.NamesColumns = names, true
+		a.Axes = []nd.Axis{{}, {Names: names}}
 	}
 	for _, row := range rows {
 		if n := len(row.Cells); n != width && (names == nil || n <= kept[len(kept)-1] || n > len(header)) {

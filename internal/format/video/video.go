@@ -55,6 +55,7 @@ func readFrames(r *bufio.Reader) (a nd.Array, err error) {
 		return a, errors.New("it has no frames")
 	}
 	var pixels bytes.Buffer
+	a.Axes = nd.AxesOf(nd.Time, nd.Row, nd.Column)
 	a.Shape, a.Rate = []int{0, height, width}, float64(frames)/float64(max(1, seconds))
 	for _, err := r.ReadString('\n'); err == nil; _, err = r.ReadString('\n') {
 		a.Shape[0]++

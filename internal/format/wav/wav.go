@@ -90,6 +90,7 @@ func readSamples(data *io.SectionReader, format []byte, order binary.ByteOrder) 
 	for i, v := range a.Re {
 		a.Re[i] = (v - offset) * scale
 	}
+	a.Axes = nd.AxesOf(nd.Channel, nd.Time)
 	a.Rate = float64(order.Uint32(format[4:]))
 	return a, err
 }

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/nd"
+)
+
+// An inspection is what inspect says of data.
+type inspection struct {
+	*data.Summary
+	Variables []data.Variable `json:"variables,omitempty"`
+	Events    map[string]int  `json:"events,omitempty"`
+	Problem   string          `json:"problem,omitempty"` // why a file with variables gives no samples
+}
+
+func (a *app) inspectData(ctx context.Context, path string, read data.Options) error {
+	var found inspection
+	set, err := data.Open(ctx, path, read)
+	if err == nil {
+		defer set.Close()
+		if found.Summary, err = set.Summarise(ctx); err != nil {
+			return err
+		}
+	}
+	if info, statErr := os.Stat(path); statErr == nil && !info.IsDir() {
+		found.Variables, _ = data.Variables(ctx, path) // Open has met the same error
+		found.Events, _ = data.Events(path)
+	}
+	if err != nil {
+		if found.Variables == nil {
+			return err
+		}
+		found.Problem = err.Error()
+	}
+	if a.json {
+		a.printJSON(found)
+		return nil
+	}
+	if found.Variables != nil {
+		a.printVariables(found.Variables)
+	}
+	if found.Summary == nil {
+		a.printf("%s\n", plain(found.Problem))
+	} else {
+		a.printSummary(found.Summary, found.Events)
+	}
+	return nil
+}
+
+func (a *app) printVariables(variables []data.Variable) {
+	var rows [][]string
+	for _, v := range variables {
+		row := []string{v.Path, nd.ShapeText(v.Shape), v.Type}
+		if v.More > 0 {
+			row = append(row, fmt.Sprintf("and %d more after it", v.More))
+		}
+		rows = append(rows, row)
+	}
+	a.printTable("l", rows)
+	a.printf("\n")
+}
+
+func (a *app) printSummary(s *data.Summary, events map[string]int) {
+	rows := [][]string{{"read as", s.Form}, {"samples", fmt.Sprintf("%d, with %s", s.Samples, count(s.Duplicates, "copy", "copies"))}}
+	add := func(name, value string) {
+		if value != "" {
+			rows = append(rows, []string{name, value})
+		}
+	}
+	add("kind", string(s.Kind))
+	add("axes", nd.RolesText(s.Axes, " x "))
+	for _, shapes := range s.Shapes {
+		add("shapes", describeShapes(shapes))
+		add("channels", strings.Join(shapes.Channels, ", "))
+	}
+	add("events", tally(events))
+	if s.LowRank > 0 {
+		add("rank", fmt.Sprintf("in %d samples the channels depend on each other; cov shrinks them to full rank", s.LowRank))
+	}
+	add("classes", tally(s.Classes))
+	add("subjects", tally(s.Subjects))
+	add("columns", strings.Join(s.Columns, ", "))
+	for _, note := range s.Notes {
+		add("note", note)
+	}
+	for _, fault := range s.Unusable {
+		add("unusable", fault)
+	}
+	a.printTable("l", rows)
+}
+
+func describeShapes(s data.Shapes) string {
+	var sizes []string
+	for axis, n := range s.Largest {
+		if sizes = append(sizes, fmt.Sprint(n)); s.Smallest[axis] < n {
+			sizes[axis] = fmt.Sprint(s.Smallest[axis], "..", n)
+		}
+	}
+	text := fmt.Sprintf("%s of %s (%d), values from %.4g to %.4g", data.DescribeSamples(len(sizes), s.Complex), strings.Join(sizes, " x "), s.Samples, s.Min, s.Max)
+	if s.Rate > 0 {
+		text += fmt.Sprintf(", at %g Hz", s.Rate)
+	}
+	return text
+}
+
+// tally writes counts as "Click (40), Wave (38)".
+func tally(counts map[string]int) string {
+	var parts []string
+	for _, name := range slices.SortedStableFunc(slices.Values(slices.Sorted(maps.Keys(counts))), data.CompareNatural) {
+		parts = append(parts, fmt.Sprintf("%s (%d)", name, counts[name]))
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,149 @@
+package data
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/subtend/subtend/nd"
+)
+
+// rateTolerance is the share by which two sample rates may differ and still count as one.
+const rateTolerance = 0.01
+
+// Conform makes a well-shaped recording into a sample of this Reading, or says why it cannot be one.
+// It transposes, gives the axes their roles, and picks the channels in their order.
+// A recording that states no rate is taken to have the Reading's. Conforming twice changes nothing more.
+func (r Reading) Conform(a nd.Array) (nd.Array, error) {
+	a, err := r.matchRank(a)
+	if err != nil {
+		return a, err
+	}
+	a = r.orient(a)
+	if err := r.CheckRate(a.Rate); err != nil {
+		return a, err
+	}
+	if a.Rate == 0 {
+		a.Rate = r.Rate
+	}
+	return r.matchChannels(a)
+}
+
+// CheckRate refuses a sample rate other than the Reading's. Videos may have any, and 0 means unknown.
+func (r Reading) CheckRate(rate float64) error {
+	if rate == 0 || r.Rate == 0 || r.Kind == Frames || math.Abs(rate/r.Rate-1) <= rateTolerance {
+		return nil
+	}
+	return fmt.Errorf("it is sampled at %g Hz, and the others at %g Hz", rate, r.Rate)
+}
+
+// matchRank lets a vector stand for a matrix of one channel, and the other way round.
+func (r Reading) matchRank(a nd.Array) (nd.Array, error) {
+	switch want := len(r.Shape); {
+	case want == len(a.Shape):
+		return a, nil
+	case want == 1 && len(a.Shape) == 2 && slices.Contains(a.Shape, 1):
+		long := slices.Index(a.Shape, len(a.Re))
+		a.Shape, a.Axes = []int{len(a.Re)}, []nd.Axis{{Names: a.Axis(long).Names}}
+		return a, nil
+	case want == 2 && len(a.Shape) == 1:
+		a.Shape, a.Axes = []int{1, len(a.Re)}, nd.AxesOf(nd.Channel, nd.Time)
+		return a, nil
+	}
+	return a, fmt.Errorf("it is %s, and the training samples are %s", a, r)
+}
+
+// orient puts time where the Reading has it, and gives every axis the Reading's role.
+func (r Reading) orient(a nd.Array) nd.Array {
+	roles := r.Roles()
+	switch {
+	case a.StatesTime() && r.TimeAxis() >= 0:
+		from, to := nd.StandardOrder(a.Roles()), nd.StandardOrder(roles)
+		order := make([]int, len(roles))
+		for place, axis := range to {
+			order[axis] = from[place]
+		}
+		a = a.Permute(order)
+	case r.Transpose && !hasRoles(a):
+		// A recording whose sizes fit only as they are has been transposed by its owner.
+		transposed := a.MoveAxis(len(a.Shape)-1, 0)
+		if r.fits(transposed.Shape) || !r.fits(a.Shape) {
+			a = transposed
+		}
+	}
+	return a.WithRoles(roles...)
+}
+
+func hasRoles(a nd.Array) bool {
+	return slices.ContainsFunc(a.Axes, func(axis nd.Axis) bool { return axis.Role != "" })
+}
+
+// fits reports whether a shape has the Reading's size along every axis but time, before or after channels are picked.
+func (r Reading) fits(shape []int) bool {
+	for axis, size := range shape {
+		allChannels := axis == r.namedAxis() && size == len(r.Recorded)
+		if axis != r.TimeAxis() && size != r.Shape[axis] && !allChannels {
+			return false
+		}
+	}
+	return true
+}
+
+// matchChannels picks the Reading's channels, in its order.
+func (r Reading) matchChannels(a nd.Array) (nd.Array, error) {
+	axis := r.namedAxis()
+	if axis < 0 {
+		return a, nil
+	}
+	names := a.Axis(axis).Names
+	places, err := r.FindChannels(names, a.Shape[axis])
+	if axis == r.TimeAxis() && (err != nil || len(places) != a.Shape[axis]) {
+		return a, nil // a header along time names no channels
+	}
+	if err != nil {
+		return a, err
+	}
+	if !slices.Equal(places, nd.Range(a.Shape[axis])) {
+		a = a.Along(axis, places)
+	}
+	a.Axes = slices.Clone(a.Axes)
+	a.Axes[axis].Names = r.Channels()
+	return a, nil
+}
+
+// FindChannels returns the place of each of the Reading's channels among count that have the given names, or none.
+// Without names, they are taken to be all the channels that the training files had, or else just those kept.
+func (r Reading) FindChannels(names []string, count int) ([]int, error) {
+	wanted := r.Channels()
+	if names != nil {
+		places, err := nd.FindNames(names, wanted)
+		if err == nil || !r.picksByNumber() {
+			return places, err
+		}
+	}
+	switch {
+	case count == len(r.Recorded):
+		return nd.FindNames(r.Recorded, wanted)
+	case count == len(wanted):
+		return nd.Range(count), nil
+	case r.Recorded != nil:
+		const format = "it has %d channels, and the training files had %d, of which %d were kept; pick those with --channels"
+		return nil, fmt.Errorf(format, count, len(r.Recorded), len(wanted))
+	}
+	return nil, fmt.Errorf("it has %d channels, and the training samples have %d", count, len(wanted))
+}
+
+// picksByNumber reports whether the channels were picked from files that gave them no names.
+func (r Reading) picksByNumber() bool {
+	return r.Recorded != nil && slices.Equal(r.Recorded, numbering(len(r.Recorded)))
+}
+
+// numbering names channels by their numbers from 1.
+func numbering(count int) []string {
+	names := make([]string, count)
+	for i := range names {
+		names[i] = strconv.Itoa(i + 1)
+	}
+	return names
+}

@@ -1,0 +1,160 @@
+package data
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/subtend/subtend/internal/par"
+	"github.com/subtend/subtend/internal/survey"
+	"github.com/subtend/subtend/nd"
+)
+
+// A survey reads up to mostSurveyed samples. Of large ones it reads as many as
+// hold surveyedValues between them, but at least fewestSurveyed.
+const (
+	mostSurveyed   = 64
+	fewestSurveyed = 8
+	surveyedValues = 8 << 20
+)
+
+// Settle completes the set's Reading, by a survey of some samples that never sees a label.
+// It also returns the samples. Those that the survey read are not read a second time.
+func (s *Set) Settle(ctx context.Context) (Reading, []Sample, error) {
+	summary, samples, err := surveyOf(ctx, s.Samples)
+	if err != nil {
+		return Reading{}, nil, err
+	}
+	reading, err := s.stated.completed(summary)
+	return reading, samples, err
+}
+
+// surveyOf sums up some of the samples, passing over those with faults unless all have them.
+func surveyOf(ctx context.Context, samples []Sample) (survey.Summary, []Sample, error) {
+	if len(samples) == 0 {
+		return survey.Summary{}, nil, errors.New("there are no samples")
+	}
+	samples = slices.Clone(samples)
+	var kept atomic.Int64
+	look := func(i int) (survey.Traits, error) {
+		a, err := samples[i].Read(ctx)
+		if err != nil {
+			return survey.Traits{}, fmt.Errorf("%s: %w", samples[i].Name, err)
+		}
+		if kept.Add(int64(len(a.Re)+len(a.Im))) <= surveyedValues {
+			samples[i].Load = handedOverOnce(a, samples[i].Load)
+		}
+		return survey.Of(a), nil
+	}
+	first, firstFault := look(0)
+	count := max(fewestSurveyed, min(mostSurveyed, surveyedValues/max(1, kept.Load())))
+	others := survey.Evenly(nd.Range(len(samples)), int(count))[1:]
+	all, err := par.Map(ctx, len(others), func(k int) (survey.Traits, error) {
+		traits, _ := look(others[k]) // a fault is reported, or skipped, when the sample is used
+		return traits, nil
+	})
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return survey.Summary{}, nil, err
+	}
+	all = slices.DeleteFunc(slices.Insert(all, 0, first), func(t survey.Traits) bool { return t.Shape == nil })
+	if len(all) == 0 {
+		return survey.Summary{}, nil, firstFault
+	}
+	return survey.Summarise(all), samples, nil
+}
+
+// handedOverOnce returns a loader that gives a the first time, and lets go of it.
+func handedOverOnce(a nd.Array, load Loader) Loader {
+	var held atomic.Pointer[nd.Array]
+	held.Store(&a)
+	return func(ctx context.Context) (nd.Array, error) {
+		if a := held.Swap(nil); a != nil {
+			return *a, nil
+		}
+		return load(ctx)
+	}
+}
+
+// completed fills in what the user did not state.
+func (r Reading) completed(s survey.Summary) (Reading, error) {
+	typical := s.Typical()
+	time, basis := findTime(s, r.Kind)
+	standard := s.Standard(withTime(typical, time).Roles())
+	if r.Kind == "" {
+		r.Kind, r.Rivals = findKind(standard, typical)
+	}
+	roles, err := rolesOf(r.Kind, typical, time)
+	if err != nil {
+		return r, err
+	}
+	r.Axes = typical.WithRoles(roles...).Axes
+	r.Basis = basis
+	r.Shape = s.Shape
+	r.Complex = s.Complex
+	r.Rate = s.Rate
+	r.Ragged = slices.Max(s.Varies) > 0
+	r.Steady = r.Kind == Signal && !r.Ragged && !pauses(s, time)
+	return r, nil
+}
+
+// withTime states that time runs along one axis, unless the array has stated another.
+func withTime(a nd.Array, axis int) nd.Array {
+	if a.StatesTime() || axis < 0 {
+		return a
+	}
+	roles := statedRoles(a)
+	roles[axis] = nd.Time
+	return a.WithRoles(roles...)
+}
+
+// rolesOf returns the role of each axis of a sample of some kind. Roles that the sample states are kept.
+func rolesOf(kind Kind, typical nd.Array, time int) ([]nd.Role, error) {
+	rank := len(typical.Shape)
+	if least, most := kind.ranks(); rank < least || rank > most {
+		return nil, fmt.Errorf("samples of %s cannot be of the kind %s", nd.ShapeText(typical.Shape), kind)
+	}
+	switch {
+	case kind == SPD:
+		return []nd.Role{nd.Row, nd.Column}, nil
+	case kind == Vector && rank == 1 && typical.Axis(0).Names != nil:
+		return []nd.Role{nd.Column}, nil
+	}
+	roles := withTime(typical, time).Roles()
+	besideTime := map[Kind][]nd.Role{ // from the last axis backwards; any more are channels
+		Spectrogram:  {nd.Doppler},
+		Frames:       {nd.Column, nd.Row},
+		RangeDoppler: {nd.Doppler, nd.RangeBin},
+		Chirps:       {nd.Sample},
+	}[kind]
+	for axis := rank - 1; axis >= 0; axis-- {
+		switch {
+		case typical.Axis(axis).Role != "" && axis != time:
+		case axis == time && kind == Chirps && !slices.Contains(roles, nd.Chirp):
+			roles[axis] = nd.Chirp
+		case axis == time:
+		case len(besideTime) > 0:
+			roles[axis], besideTime = besideTime[0], besideTime[1:]
+		default:
+			roles[axis] = nd.Channel
+		}
+	}
+	return roles, nil
+}
+
+// ranks returns the least and the most axes that a sample of the kind has.
+func (k Kind) ranks() (least, most int) {
+	switch k {
+	case Signal, IQ:
+		return 1, 2
+	case Spectrogram, SPD:
+		return 2, 2
+	case Frames, RangeDoppler:
+		return 3, nd.MaxAxes
+	case Chirps:
+		return 2, nd.MaxAxes
+	}
+	return 1, nd.MaxAxes
+}

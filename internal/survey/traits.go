@@ -1,0 +1,136 @@
+// Package survey measures what samples look like, without their labels. Package data
+// settles a Reading from it, and package auto sizes its views by it.
+package survey
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tphakala/simd/f64"
+
+	"github.com/subtend/subtend/geom"
+	"github.com/subtend/subtend/internal/linalg"
+	"github.com/subtend/subtend/nd"
+)
+
+// Traits describe one sample.
+type Traits struct {
+	Shape   []int
+	Axes    []nd.Axis // as far as the sample states them
+	Rate    float64
+	Complex bool
+	SPD     bool // it is a symmetric positive semi-definite matrix
+
+	// The rest are of the real parts.
+	Negative, Positive float64 // the shares of the values with each sign
+	Largest            float64 // magnitude
+	Peak               float64 // the largest magnitude, over the median of those that are not 0
+	PictureLevels      bool    // every value is one of the 256 levels from 0 to 1
+	Along              []AxisTraits
+}
+
+// AxisTraits describe how the values change along one axis.
+type AxisTraits struct {
+	Correlation float64 // between neighbours
+	// Contrast is the power of the steps between neighbours in the busiest eighth of the axis, over the quietest.
+	Contrast float64
+}
+
+// Of describes a sample, which must pass its Check.
+func Of(a nd.Array) Traits {
+	t := Traits{Shape: a.Shape, Axes: a.Axes, Rate: a.Rate, Complex: a.IsComplex(), Largest: linalg.MaxAbs(a.Re)}
+	if len(a.Shape) == 2 && a.Shape[0] == a.Shape[1] && a.Shape[0] > 1 {
+		_, _, err := geom.AsSPD(a)
+		t.SPD = err == nil
+	}
+	t.Along = make([]AxisTraits, len(a.Shape))
+	if t.Largest == 0 {
+		return t
+	}
+	places := Probes(len(a.Re))
+	t.measureValues(nd.Pick(a.Re, places))
+	if t.Negative == 0 && f64.Min(a.Re) < 0 { // the probes missed it
+		t.Negative = 1 / float64(len(a.Re))
+	}
+	for axis := range a.Shape {
+		t.Along[axis] = measureAxis(a, axis, places, t.Largest)
+	}
+	return t
+}
+
+// Probes returns the places at which to look among n values: all of them, or 4,096 that are spread evenly.
+func Probes(n int) []int {
+	const most = 4096
+	places := nd.Range(min(n, most))
+	if n <= most {
+		return places
+	}
+	for k := range places { // steps of the golden ratio fall in line with no row or column
+		turns := float64(float64(k) * (math.Phi - 1))
+		places[k] = int((turns - math.Floor(turns)) * float64(n))
+	}
+	return places
+}
+
+func (t *Traits) measureValues(values []float64) {
+	const levels, levelTolerance = 255, 1e-4
+	share := 1 / float64(len(values))
+	var magnitudes []float64
+	t.PictureLevels = t.Largest <= 1
+	for _, v := range values {
+		switch {
+		case v < 0:
+			t.Negative += share
+		case v > 0:
+			t.Positive += share
+		default:
+			continue
+		}
+		magnitudes = append(magnitudes, math.Abs(v))
+		if math.Abs(levels*v-math.Round(levels*v)) >= levelTolerance {
+			t.PictureLevels = false
+		}
+	}
+	if magnitudes != nil {
+		t.Peak = t.Largest / linalg.Median(magnitudes)
+	}
+}
+
+// measureAxis compares the value at each place with the next along the axis.
+func measureAxis(a nd.Array, axis int, places []int, scale float64) AxisTraits {
+	const parts, tiny = 8, 1e-300
+	length := a.Shape[axis]
+	stride, _ := nd.Count(a.Shape[axis+1:]...)
+	mean := 0.0
+	for _, i := range places {
+		mean += a.Re[i] / scale / float64(len(places))
+	}
+	var together, alone float64
+	var power, steps [parts]float64
+	for _, i := range places {
+		position := i / stride % length
+		if position == length-1 {
+			continue
+		}
+		x := a.Re[i]/scale - mean
+		next := a.Re[i+stride]/scale - mean
+		together += x * next
+		alone += x * x
+		part := position * parts / (length - 1)
+		power[part] += (next - x) * (next - x)
+		steps[part]++
+	}
+	var meanPowers []float64
+	for part, count := range steps {
+		if count > 0 {
+			meanPowers = append(meanPowers, power[part]/count)
+		}
+	}
+	if meanPowers == nil {
+		return AxisTraits{}
+	}
+	return AxisTraits{
+		Correlation: together / max(alone, tiny),
+		Contrast:    slices.Max(meanPowers) / max(slices.Min(meanPowers), tiny),
+	}
+}
