@@ -31,7 +31,8 @@ func openGDF(file *io.SectionReader, lead []byte) (*Recording, error) {
 	if !(version > 0 && version < 3) {
 		return nil, fmt.Errorf("GDF version %q cannot be read", lead[4:8])
 	}
-	r := &Recording{gdf: version, start: int64(le.Uint64(lead[184:])), records: int(max(-2, min(int64(le.Uint64(lead[236:])), math.MaxInt32)))}
+	r := &Recording{gdf: version, start: int64(le.Uint64(lead[184:]))}
+	r.records = int(max(-2, min(int64(le.Uint64(lead[236:])), math.MaxInt32)))
 	r.seconds = float64(le.Uint32(lead[244:])) / float64(le.Uint32(lead[248:]))
 	digital := func(field []byte) float64 { return float64(int64(le.Uint64(field))) }
 	if version >= 1.9 {
@@ -54,14 +55,15 @@ func openGDF(file *io.SectionReader, lead []byte) (*Recording, error) {
 	physicalMin, physicalMax, digitalMin, digitalMax := f.next(8), f.next(8), f.next(8), f.next(8)
 	_, samples, types := f.next(80), f.next(4), f.next(4)
 	for i, name := range names {
-		c, unit := channel{name: text(name), number: gdfTypes[le.Uint32(types[i])], samples: int(int32(le.Uint32(samples[i])))}, text(units[i])
+		c := channel{name: text(name), unit: text(units[i]), number: gdfTypes[le.Uint32(types[i])]}
+		c.samples = int(int32(le.Uint32(samples[i])))
 		if !c.number.Valid() {
 			return nil, fmt.Errorf("channel %q has GDF type %d, which cannot be read", c.name, le.Uint32(types[i]))
 		}
 		if codes != nil {
-			unit = cmp.Or(gdfUnits[le.Uint16(codes[i])], unit)
+			c.unit = cmp.Or(gdfUnits[le.Uint16(codes[i])], c.unit)
 		}
-		c.calibrate(unit, [2]float64{float(physicalMin[i]), float(physicalMax[i])}, [2]float64{digital(digitalMin[i]), digital(digitalMax[i])})
+		c.calibrate(float(physicalMin[i]), float(physicalMax[i]), digital(digitalMin[i]), digital(digitalMax[i]))
 		r.channels = append(r.channels, c)
 	}
 	return r, nil
@@ -89,7 +91,9 @@ func (r *Recording) eventTable(file *io.SectionReader) (events []Event, err erro
 	table := make([]byte, 6*count)
 	err = raw.ReadAt(file, table, at+8)
 	for i := range count {
-		events = append(events, Event{(float64(le.Uint32(table[4*i:])) - 1) / rate, strconv.Itoa(int(le.Uint16(table[4*count+2*i:])))})
+		position := float64(le.Uint32(table[4*i:]))
+		code := int(le.Uint16(table[4*count+2*i:]))
+		events = append(events, Event{Seconds: (position - 1) / rate, Name: strconv.Itoa(code)})
 	}
 	return events, err
 }

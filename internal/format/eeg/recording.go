@@ -1,15 +1,20 @@
 // Package eeg reads EDF, EDF+, BDF and GDF recordings: channels, in physical units, and events.
+//
+//	r, err := eeg.Open(file)
+//	picked, err := r.Select(nil) // the signals, or else the channels that are listed
+//	r.LeftOut(picked)            // the markers, clocks and counters, each with a reason
+//	r.Stretches(picked)          // the time samples between gaps; a window must lie inside one
+//	events, err := r.Events(file)
+//	r.Holds(picked, lo, hi)      // whether an epoch lies inside one stretch
+//	r.Read(file, picked, lo, hi)
 package eeg
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"math"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/subtend/subtend/internal/format/raw"
@@ -26,23 +31,14 @@ type Recording struct {
 	records    int
 	seconds    float64 // of a record
 	gdf        float64 // the version, or 0 for EDF and BDF
+
+	discontinuous bool      // the header says EDF+D
+	parts         []segment // at least one, with a gap before each of the others
+	origin        float64   // when the first record starts, on the clock of the annotations
+	disorder      error     // why annotations cannot be placed, if they cannot
 }
 
-type channel struct {
-	name         string
-	number       raw.Type
-	samples      int   // in a record
-	offset       int64 // in a record
-	gain, origin float64
-}
-
-// An Event is a marked moment.
-type Event struct {
-	Seconds float64
-	Name    string
-}
-
-// Open reads the header.
+// Open reads the header, finds the gaps, and looks at enough values to tell signals from other channels.
 func Open(file *io.SectionReader) (r *Recording, err error) {
 	lead := make([]byte, 256)
 	if n, _ := file.ReadAt(lead, 0); n < 8 {
@@ -61,65 +57,56 @@ func Open(file *io.SectionReader) (r *Recording, err error) {
 	if err != nil {
 		return nil, err
 	}
+	r.numberNamesakes()
+	if err := r.locateRecords(file.Size()); err != nil {
+		return nil, err
+	}
+	for i := range r.channels {
+		if err := r.findRole(file, &r.channels[i]); err != nil {
+			return nil, err
+		}
+	}
+	if err := r.findGaps(file); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// numberNamesakes tells channels of one name apart, as A-0 and A-1.
+func (r *Recording) numberNamesakes() {
 	seen := map[string]int{}
 	for _, c := range r.channels {
 		seen[c.name]++
 	}
 	numbered := map[string]int{}
-	for i := range r.channels {
-		c := &r.channels[i]
+	for i, c := range r.channels {
+		if seen[c.name] > 1 {
+			r.channels[i].name = fmt.Sprint(c.name, "-", numbered[c.name])
+			numbered[c.name]++
+		}
+	}
+}
+
+// locateRecords places each channel in a record, and checks that the file holds the records.
+func (r *Recording) locateRecords(size int64) error {
+	for i, c := range r.channels {
 		if c.samples < 0 || c.samples > nd.MaxValues {
-			return nil, errDamaged
+			return errDamaged
 		}
-		c.offset, r.recordSize = r.recordSize, r.recordSize+int64(c.samples)*int64(c.number.Size)
-		if name := c.name; seen[name] > 1 {
-			c.name = fmt.Sprint(name, "-", numbered[name])
-			numbered[name]++
-		}
+		r.channels[i].offset = r.recordSize
+		r.recordSize += int64(c.samples) * int64(c.number.Size)
 	}
 	if r.recordSize == 0 || !(r.seconds > 1e-9 && r.seconds < 1e9) || r.start < 256 {
-		return nil, errDamaged
+		return errDamaged
 	}
-	present := int(min((file.Size()-r.start)/r.recordSize, math.MaxInt32))
+	present := int(max(0, min((size-r.start)/r.recordSize, math.MaxInt32)))
 	if r.records == -1 { // the recorder never closed the file
 		r.records = present
 	}
-	if r.records < 0 || r.records > present {
-		return nil, raw.ErrTruncated
+	if r.records < 0 || r.records > present || r.start > size {
+		return raw.ErrTruncated
 	}
-	return r, nil
-}
-
-// calibrate sets the map from digital values to volts, or to the channel's own unit if that is not a voltage.
-func (c *channel) calibrate(unit string, physical, digital [2]float64) {
-	scale := cmp.Or(map[string]float64{"mV": 1e-3, "uV": 1e-6, "uv": 1e-6, "µV": 1e-6, "μV": 1e-6, "\xb5V": 1e-6, "nV": 1e-9}[unit], 1)
-	if c.gain = scale; physical[0] != physical[1] && digital[0] != digital[1] {
-		c.gain *= (physical[1] - physical[0]) / (digital[1] - digital[0])
-		c.origin = scale*physical[0] - c.gain*digital[0]
-	}
-}
-
-var (
-	annotationChannel = regexp.MustCompile(`^[EB]DF Annotations`)
-	triggerChannel    = regexp.MustCompile(`(?i)^(status|trigger|trig|markers?|events?|sti ?\d*|stim|dig dtrig)$`)
-)
-
-// Select returns the named channels or, with no names, all that are signals.
-// A trigger channel is not one, since it would give the labels away.
-func (r *Recording) Select(names []string) (picked []int, err error) {
-	var all []string
-	for i, c := range r.channels {
-		if all = append(all, c.name); names == nil && c.samples > 0 && !annotationChannel.MatchString(c.name) && !triggerChannel.MatchString(c.name) {
-			picked = append(picked, i)
-		}
-	}
-	if names != nil {
-		picked, err = nd.FindNames(all, names)
-	}
-	if err == nil && (picked == nil || slices.ContainsFunc(picked, func(i int) bool { return r.channels[i].samples == 0 })) {
-		err = errors.New("it has no signal")
-	}
-	return picked, err
+	return nil
 }
 
 // perRecord is the most samples that any of the channels has in a record.
@@ -139,6 +126,7 @@ func (r *Recording) Length(picked []int) int {
 }
 
 // Read returns time samples lo to hi−1 of the channels. Slower channels are interpolated linearly.
+// Stretches follow one another with nothing between them.
 func (r *Recording) Read(file io.ReaderAt, picked []int, lo, hi int) (nd.Array, error) {
 	a, per := nd.Array{Shape: []int{len(picked), hi - lo}, Rate: r.Rate(picked)}, r.perRecord(picked)
 	a.Axes = nd.AxesOf(nd.Channel, nd.Time)
@@ -146,7 +134,11 @@ func (r *Recording) Read(file io.ReaderAt, picked []int, lo, hi int) (nd.Array, 
 	if err != nil || count == 0 {
 		return a, err
 	}
-	first, last := lo/per, min(r.records, (hi-1)/per+2)
+	first := lo / per
+	last := min(r.records, (hi-1)/per+2)
+	if !raw.Fits([]int{last - first}, 1, math.MaxInt/r.recordSize) {
+		return a, errors.New("it is too large for this machine")
+	}
 	records := make([]byte, int64(last-first)*r.recordSize)
 	if err := raw.ReadAt(file, records, r.start+int64(first)*r.recordSize); err != nil {
 		return a, err
@@ -155,13 +147,15 @@ func (r *Recording) Read(file io.ReaderAt, picked []int, lo, hi int) (nd.Array, 
 	for _, i := range picked {
 		c := r.channels[i]
 		digital := r.decode(c, records)
+		origin, gain := c.toSI()
 		for t := lo - first*per; t < hi-first*per; t++ {
 			at, share := math.Modf(float64(t) * float64(c.samples) / float64(per))
 			v := digital[int(at)]
-			if share > 0 {
-				v += share * (digital[min(int(at)+1, len(digital)-1)] - v)
+			next := int(at) + 1
+			if share > 0 && next < len(digital) && !(next%c.samples == 0 && r.followsGap(first+next/c.samples)) {
+				v += share * (digital[next] - v)
 			}
-			a.Re = append(a.Re, c.origin+c.gain*v)
+			a.Re = append(a.Re, origin+gain*v)
 		}
 		a.Axes[0].Names = append(a.Axes[0].Names, c.name)
 	}
@@ -176,46 +170,35 @@ func (r *Recording) decode(c channel, records []byte) []float64 {
 	return values
 }
 
-// Events returns the annotations, the event table, and the moments when a trigger channel takes a new value, in order.
-func (r *Recording) Events(file *io.SectionReader) (events []Event, err error) {
-	if r.gdf > 0 {
-		if events, err = r.eventTable(file); err != nil {
-			return nil, err
+// eachRun calls visit with a channel's bytes in each record, until it returns false.
+func (r *Recording) eachRun(file io.ReaderAt, c channel, visit func(record int, run []byte) bool) error {
+	if r.records == 0 { // and so nothing vouches for the size of a run
+		return nil
+	}
+	run := make([]byte, c.samples*c.number.Size)
+	for record := range r.records {
+		if err := raw.ReadAt(file, run, r.start+int64(record)*r.recordSize+c.offset); err != nil {
+			return err
+		}
+		if !visit(record, run) {
+			break
 		}
 	}
-	var notes annotations
-	for _, c := range r.channels {
-		isText := annotationChannel.MatchString(c.name)
-		if c.samples == 0 || !isText && !triggerChannel.MatchString(c.name) {
-			continue
-		}
-		run, values, before := make([]byte, c.samples*c.number.Size), make([]float64, c.samples), 0
-		for k := range r.records {
-			if err := raw.ReadAt(file, run, r.start+int64(k)*r.recordSize+c.offset); err != nil {
-				return nil, err
-			}
-			if isText {
-				if err := notes.add(string(run), float64(k)*r.seconds, r.seconds); err != nil {
-					return nil, err
-				}
-				continue
-			}
-			c.number.Decode(values, run, c.number.Size)
-			for t, v := range values {
-				code := int(math.Round(c.origin + c.gain*v))
-				if c.number.Size == 3 { // BioSemi keeps its own state in the top byte
-					code = int(v) & 0xffff
-				}
-				if code != before && code != 0 {
-					events = append(events, Event{(float64(k) + float64(t)/float64(c.samples)) * r.seconds, strconv.Itoa(code)})
-				}
-				before = code
+	return nil
+}
+
+// eachValue calls visit with a channel's digital values in order, until it returns false.
+func (r *Recording) eachValue(file io.ReaderAt, c channel, visit func(digital float64) bool) error {
+	var value [1]float64
+	return r.eachRun(file, c, func(_ int, run []byte) bool {
+		for stored := range slices.Chunk(run, c.number.Size) {
+			c.number.Decode(value[:], stored, c.number.Size)
+			if !visit(value[0]) {
+				return false
 			}
 		}
-	}
-	events = append(events, notes.events...)
-	slices.SortStableFunc(events, func(a, b Event) int { return cmp.Compare(a.Seconds, b.Seconds) })
-	return events, nil
+		return true
+	})
 }
 
 // fields walks a header that lists one field for every channel, and then the next.
