@@ -22,7 +22,7 @@ func TestFilesOfManySamples(t *testing.T) {
 		{"ucr.tsv", Options{LabelColumn: "1"}, "ucr.tsv:1=1/:[2]7 ucr.tsv:2=2/:[2]9"},
 		{"a.ts", Options{}, "a.ts[0]=a/:[2 2]4 a.ts[1]=b/:[2 1]6"},
 		{"a.arff", Options{}, "a.arff[0]=a/:[2 2]4 a.arff[1]=b, c/:[2 1]6"},
-		{"a.sigmf-data", Options{}, "a.sigmf-data@1=x/:[1 2]5"},
+		{"a.sigmf-data", Options{}, "a.sigmf-data@1=x/:[1 2]0.000152587890625"},
 		{"a.bin", Options{Layout: "int16,channels=2"}, "a.bin=/:[2 4]-1"},
 		{"a.edf", Options{Epoch: [2]float64{0, 1}, Channels: []string{"c3"}}, "a.edf@1.000s=T1/:[1 2]6e-06 a.edf@2.500s=T2/:[1 2]9e-06"},
 		{"a.edf", Options{Epoch: [2]float64{-1, 1}, Events: map[string]string{"T1": "fists"}}, "a.edf@1.000s=fists/:[2 4]7e-06"},

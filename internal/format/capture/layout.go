@@ -2,11 +2,14 @@
 package capture
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"regexp"
+	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -19,61 +22,102 @@ type Layout struct {
 	Number   raw.Type
 	Channels int
 	Samples  int    // in a chirp; 0 if there are no chirps
-	Order    string // of complex parts: "iq", "qi", "dca1000", "dca1000-4lane", or nothing for real values
+	Order    string // of complex parts: "iq", "dca1000", "dca1000-4lane", or nothing for real values
+	QFirst   bool   // I and Q change places in that order
 	Rate     float64
 	Skip     int64 // bytes before the first frame
-	trailing int64
+
+	// Only SigMF sets these.
+	fullScale bool      // integers are scaled to run from −1 to 1
+	captures  []segment // in order
+	trailing  int64     // bytes after the last frame
 }
+
+// A segment is where one of SigMF's captures starts.
+type segment struct {
+	frame   int64
+	headers int64 // the bytes in its header and in all the earlier ones
+}
+
+// The orders of complex parts.
+const (
+	pairs     = "iq"            // I Q
+	twoLanes  = "dca1000"       // I I Q Q
+	fourLanes = "dca1000-4lane" // each lane's I, then each lane's Q
+)
 
 var numberName = regexp.MustCompile(`^(int|uint|float|complex)(\d+)(le|be)?$`)
 
-// ParseLayout reads words such as "int16, iq, channels=4, rate=1000".
+// ParseLayout reads words such as "int16, iq, channels=4, rate=1000", in any order.
 func ParseLayout(text string) (Layout, error) {
 	l := Layout{Channels: 1}
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return r == ',' || r == ' ' }) {
-		name, value, _ := strings.Cut(word, "=")
-		v, err := strconv.ParseFloat(value, 64)
-		whole := err == nil && v == math.Trunc(v) && v >= 0 && v <= 1<<30
-		switch match := numberName.FindStringSubmatch(word); {
-		case match != nil:
-			bits, _ := strconv.Atoi(match[2])
-			if l.Number = (raw.Type{Kind: match[1][0], Size: bits / 8, BigEndian: match[3] == "be"}); match[1] == "complex" {
-				l.Number.Kind, l.Number.Size, l.Order = 'f', bits/16, "iq"
-			}
-			if bits%8 != 0 {
-				l.Number.Size = 0
-			}
-		case word == "iq" || word == "qi":
-			l.Order = word
-		case word == "dca1000" || word == "dca1000-4lane":
-			l.Order, l.Number = word, raw.Type{Kind: 'i', Size: 2}
-		case name == "channels" && whole && v >= 1 && v <= 4096:
-			l.Channels = int(v)
-		case name == "samples" && whole && v >= 2 && v <= 1<<14:
-			l.Samples = int(v)
-		case name == "skip" && whole:
-			l.Skip = int64(v)
-		case name == "rate" && v > 0 && v < 1e15:
-			l.Rate = v
-		default:
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r == ',' || r == ' ' })
+	for _, word := range words {
+		if !l.take(word) {
 			return l, fmt.Errorf("%q is not part of a layout, such as int16,iq,channels=4,rate=1000", word)
 		}
+	}
+	for _, rivals := range [][2]string{{"iq", "qi"}, {twoLanes, fourLanes}} {
+		if slices.Contains(words, rivals[0]) && slices.Contains(words, rivals[1]) {
+			return l, fmt.Errorf("a layout cannot have both %s and %s; keep one", rivals[0], rivals[1])
+		}
+	}
+	isBoard := l.Order == twoLanes || l.Order == fourLanes
+	if isBoard && l.Number == (raw.Type{}) {
+		l.Number = raw.Type{Kind: 'i', Size: 2}
 	}
 	switch {
 	case !l.Number.Valid():
 		return l, errors.New("a layout needs a type, such as int16, float32, int16be, complex64 or dca1000")
-	case strings.HasPrefix(l.Order, "dca") && (l.Samples == 0 || l.Samples%2 == 1):
-		return l, errors.New("a DCA1000 layout needs an even number of samples in a chirp, as in dca1000,channels=4,samples=256")
-	case l.Order == "dca1000-4lane" && l.Channels > 4:
+	case isBoard && (l.Samples == 0 || l.Samples%2 == 1):
+		const example = "dca1000,channels=4,samples=256"
+		return l, errors.New("a DCA1000 layout needs an even number of samples in a chirp, as in " + example)
+	case l.Order == fourLanes && l.Channels > 4:
 		return l, errors.New("four lanes carry at most 4 channels")
 	}
 	return l, nil
 }
 
+// take applies one word of a layout, and reports whether it is one.
+func (l *Layout) take(word string) bool {
+	name, value, _ := strings.Cut(word, "=")
+	v, err := strconv.ParseFloat(value, 64)
+	whole := err == nil && v == math.Trunc(v) && v >= 0 && v <= 1<<30
+	switch match := numberName.FindStringSubmatch(word); {
+	case match != nil:
+		bits, _ := strconv.Atoi(match[2]) // too many digits give a size that is not valid
+		l.Number = raw.Type{Kind: match[1][0], BigEndian: match[3] == "be"}
+		bitsForEachByte := 8
+		if match[1] == "complex" { // its bits count both parts
+			l.Number.Kind, bitsForEachByte = 'f', 16
+			l.Order = cmp.Or(l.Order, pairs)
+		}
+		if bits%bitsForEachByte == 0 {
+			l.Number.Size = bits / bitsForEachByte
+		}
+	case word == "iq" || word == "qi":
+		l.Order = cmp.Or(l.Order, pairs)
+		l.QFirst = word == "qi"
+	case word == twoLanes || word == fourLanes:
+		l.Order = word
+	case name == "channels" && whole && v >= 1 && v <= 4096:
+		l.Channels = int(v)
+	case name == "samples" && whole && v >= 2 && v <= 1<<14:
+		l.Samples = int(v)
+	case name == "skip" && whole:
+		l.Skip = int64(v)
+	case name == "rate" && v > 0 && v < 1e15:
+		l.Rate = v
+	default:
+		return false
+	}
+	return true
+}
+
 // FrameSize returns the bytes in a frame.
 func (l Layout) FrameSize() int {
 	numbers := l.Channels * max(1, l.Samples)
-	if l.Order == "dca1000-4lane" { // unused lanes are written too
+	if l.Order == fourLanes { // unused lanes are written too
 		numbers = 4 * l.Samples
 	}
 	if l.Order != "" {
@@ -82,20 +126,31 @@ func (l Layout) FrameSize() int {
 	return numbers * l.Number.Size
 }
 
-// place returns where a channel's sample lies among a frame's numbers. Chirps come one channel after another.
-func (l Layout) place(channel, sample int) (re, im int) {
+// place returns where the first and second parts of a channel's sample lie among a frame's numbers.
+// Chirps come one channel after another.
+func (l Layout) place(channel, sample int) (first, second int) {
 	k := channel*max(1, l.Samples) + sample
 	switch l.Order {
-	case "iq":
+	case pairs:
 		return 2 * k, 2*k + 1
-	case "qi":
-		return 2*k + 1, 2 * k
-	case "dca1000": // I I Q Q
+	case twoLanes:
 		return 2*k - k%2, 2*k - k%2 + 2
-	case "dca1000-4lane": // each lane's I, then each lane's Q
+	case fourLanes:
 		return 8*sample + channel, 8*sample + 4 + channel
 	}
 	return k, k
+}
+
+// toFullScale maps integers of b bits to v/2ᵇ⁻¹ if they are signed, and to v/2ᵇ⁻¹ − 1 if not.
+func (l Layout) toFullScale(numbers []float64) {
+	step := math.Ldexp(1, 1-8*l.Number.Size)
+	zero := 0.0
+	if l.Number.Kind == 'u' {
+		zero = 1
+	}
+	for i, v := range numbers {
+		numbers[i] = v*step - zero
+	}
 }
 
 // Decode turns whole frames into channels x time or, with chirps, into chirps x channels x samples.
@@ -111,28 +166,65 @@ func (l Layout) Decode(frames []byte) nd.Array {
 	if l.Order != "" {
 		a.Im = make([]float64, len(a.Re))
 	}
+	if count == 0 {
+		return a
+	}
 	numbers := make([]float64, l.FrameSize()/l.Number.Size)
 	for f := range count {
 		l.Number.Decode(numbers, frames[f*l.FrameSize():], l.Number.Size)
 		for k := range l.Channels * per {
-			re, im := l.place(k/per, k%per)
+			first, second := l.place(k/per, k%per)
 			at := f*frameStep + k/per*channelStep + k%per
-			if a.Re[at] = numbers[re]; a.Im != nil {
-				a.Im[at] = numbers[im]
+			a.Re[at] = numbers[first]
+			if a.Im != nil {
+				a.Im[at] = numbers[second]
 			}
 		}
+	}
+	if l.QFirst {
+		a.Re, a.Im = a.Im, a.Re
+	}
+	if l.fullScale {
+		l.toFullScale(a.Re)
+		l.toFullScale(a.Im)
 	}
 	return a
 }
 
+// captureAt returns the bytes of headers that lie before a frame, and the frame at which the next capture starts.
+func (l Layout) captureAt(frame int64) (headers, next int64) {
+	after := sort.Search(len(l.captures), func(i int) bool { return l.captures[i].frame > frame })
+	next = math.MaxInt64
+	if after < len(l.captures) {
+		next = l.captures[after].frame
+	}
+	if after > 0 {
+		headers = l.captures[after-1].headers
+	}
+	return headers, next
+}
+
+// Breaks returns the frames at which SigMF's second and later captures start.
+// The receiver may have stopped or been retuned there, so no window should span one.
+func (l Layout) Breaks() (frames []int) {
+	for _, c := range l.captures[min(1, len(l.captures)):] {
+		if c.frame > 0 && c.frame < math.MaxInt32 {
+			frames = append(frames, int(c.frame))
+		}
+	}
+	return slices.Compact(frames)
+}
+
 // Frames counts the frames in a file of the given size, which they must fill.
 func (l Layout) Frames(size int64) (int, error) {
-	size -= l.Skip + l.trailing
+	headers, _ := l.captureAt(math.MaxInt64)
+	size -= l.Skip + headers + l.trailing
 	if size < 0 {
 		return 0, raw.ErrTruncated
 	}
 	if left := size % int64(l.FrameSize()); left != 0 {
-		return 0, fmt.Errorf("its size does not fit the layout: frames of %d bytes leave %d bytes over", l.FrameSize(), left)
+		const format = "its size does not fit the layout: frames of %d bytes leave %d bytes over"
+		return 0, fmt.Errorf(format, l.FrameSize(), left)
 	}
 	return int(min(size/int64(l.FrameSize()), math.MaxInt32)), nil
 }
@@ -146,8 +238,15 @@ func (l Layout) Read(file io.ReaderAt, lo, hi int) (nd.Array, error) {
 		return nd.Array{}, errors.New("it is too large for this machine")
 	}
 	frames := make([]byte, (hi-lo)*l.FrameSize())
-	if err := raw.ReadAt(file, frames, l.Skip+int64(lo)*int64(l.FrameSize())); err != nil {
-		return nd.Array{}, err
+	size := int64(l.FrameSize())
+	for at := int64(lo); at < int64(hi); {
+		headers, next := l.captureAt(at)
+		end := min(next, int64(hi))
+		part := frames[(at-int64(lo))*size:][:(end-at)*size]
+		if err := raw.ReadAt(file, part, l.Skip+headers+at*size); err != nil {
+			return nd.Array{}, err
+		}
+		at = end
 	}
 	return l.Decode(frames), nil
 }
