@@ -28,5 +28,10 @@ with open("v73.mat", "r+b") as f:
     f.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
 
 Image.new("L", (3, 2), 0).save("pages.tif", save_all=True, append_images=[Image.new("L", (3, 2), 255)])
-for name in "jet", "turbo", "viridis", "hsv":
-    plt.imsave(name + ".png", np.arange(256).reshape(8, 32), cmap=name, metadata={"Software": None})
+maps = """jet viridis turbo rainbow plasma inferno magma nipy_spectral gist_rainbow gnuplot gnuplot2 brg cool spring
+cividis hot afmhot gist_heat copper pink summer autumn winter cubehelix CMRmap ocean terrain gist_earth Blues Greens
+Oranges Reds YlGnBu YlOrRd coolwarm bwr seismic Spectral RdBu RdBu_r RdYlBu RdYlGn PiYG PRGn BrBG PuOr hsv twilight"""
+rows = [plt.get_cmap(name)(np.arange(256), bytes=True)[:, :3] for name in maps.split()]
+Image.fromarray(np.array(rows)).save("maps.png", optimize=True)  # a row of 256 levels for each map
+floats = Image.fromarray((count - 1.5).astype("f4"))
+floats.save("float.tif", compression="tiff_lzw", tiffinfo={317: 3})  # with the floating-point predictor

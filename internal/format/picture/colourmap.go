@@ -2,108 +2,136 @@ package picture
 
 import (
 	"encoding/hex"
-	"errors"
+	"fmt"
 	"image"
 	"math"
+	"slices"
+	"strings"
 	"sync"
-
-	"github.com/subtend/subtend/nd"
 )
 
+// A colour is red, green and blue, each from 0 to 255. Distances between colours are Euclidean.
 type colour [3]int
 
-// A colourMap has a colour for each of 256 levels.
-type colourMap [256]colour
-
-// colourMaps are those that spectrograms are commonly saved through, each given by evenly spaced colours.
-var colourMaps = sync.OnceValue(func() (maps []*colourMap) {
-	for _, stops := range []string{
-		"0000800000ff0080ff00ffff80ff80ffff00ff8000ff0000800000", // MATLAB's jet
-		"0000800000a40000c80000ed0000ff0020ff0040ff0060ff0080ff00a0ff00c0ff00e0fb16ffe130ffc749ffad63ff947dff7a97ff60b1ff46caff2ce4ff13feed00ffd000ffb200ff9400ff7700ff5900ff3b00ff1e00e80000c400009f0000800000", // matplotlib's jet
-		"30123b392a734040a24456c7466be34680f64294ff37a8fa28bceb1ccdd818ddc21fe9af32f2984ef97d6dfe628bff4ba4fc3cb9f635cdec34dfdf37eecf3af8be39fdac34fe962bfb7e21f46617eb500edf3f08d02f05be2102a91601920b017a0403", // turbo
-		"440154470d6048186a482374472d7b4537814240863e49893b528b375b8d33638d2f6b8e2c728e297a8e26828e23898e21918c1f988b1fa08822a78528ae8032b67a3fbc734ec36b5ec96270cf5784d44b98d83eaddc30c2df23d8e219ece51bfde725", // viridis
-		"8000ff7019ff6032fe504afc4062fa3079f7208ef410a2f000b5eb10c6e620d5e130e1da40ecd450f4cc60fac570febc80ffb490feaba0faa1b0f397c0eb8dd0e082e0d377f0c46cffb360ffa055ff8c49ff763dff5f30ff4724ff2f18ff160bff0000", // rainbow
-	} {
-		rgb, _ := hex.DecodeString(stops) // they are all hexadecimal
-		m := new(colourMap)
-		for level := range m {
-			stop, share := math.Modf(float64(level) / 255.0001 * float64(len(rgb)/3-1))
-			for c := range 3 {
-				m[level][c] = int(0.5 + (1-share)*float64(rgb[3*int(stop)+c]) + share*float64(rgb[3*int(stop)+3+c]))
-			}
-		}
-		maps = append(maps, m)
-	}
-	return maps
-})
-
-func (m *colourMap) nearest(c colour) (level, square int) {
-	square = math.MaxInt
-	for k, other := range m {
-		if d := (c[0]-other[0])*(c[0]-other[0]) + (c[1]-other[1])*(c[1]-other[1]) + (c[2]-other[2])*(c[2]-other[2]); d < square {
-			level, square = k, d
-		}
-	}
-	return level, square
+func (c colour) squareTo(other colour) int {
+	r, g, b := c[0]-other[0], c[1]-other[1], c[2]-other[2]
+	return r*r + g*g + b*b
 }
 
 func (c colour) spread() int { return max(c[0], c[1], c[2]) - min(c[0], c[1], c[2]) }
 
-// undoColourMap replaces grey levels by the levels that a known map was given, if
-// the colours lie on one. In grey, jet's weakest and strongest would look alike.
-// Grey margins and axes become 0.
-func undoColourMap(img image.Image, levels *nd.Matrix) error {
-	const probes, grey = 300, 24
-	at := func(i int) colour {
-		r, g, b := colourAt(img, i%levels.Cols, i/levels.Cols)
-		return colour{int(r >> 8), int(g >> 8), int(b >> 8)}
-	}
-	var colours []colour
-	for k := range probes {
-		if _, share := math.Modf(float64(k) * (math.Phi - 1)); at(int(share*float64(len(levels.Data)))).spread() > grey {
-			colours = append(colours, at(int(share*float64(len(levels.Data)))))
-		}
-	}
-	if len(colours) < probes*2/5 {
-		return nil
-	}
-	var best *colourMap
-	least := 28.0 // the mean distance that JPEG and smoothing leave
-	for _, m := range colourMaps() {
-		mean := 0.0
-		for _, c := range colours {
-			_, square := m.nearest(c)
-			mean += math.Sqrt(float64(square)) / float64(len(colours))
-		}
-		if mean < least {
-			best, least = m, mean
-		}
-	}
-	if best == nil {
-		return refuseRainbow(colours)
-	}
-	known := map[colour]float64{}
-	for i := range levels.Data {
-		c := at(i)
-		if _, ok := known[c]; !ok && c.spread() > grey {
-			level, _ := best.nearest(c)
-			known[c] = eighths[level]
-		}
-		levels.Data[i] = known[c]
-	}
-	return nil
+// greyTint is how far apart JPEG leaves the red, green and blue of what was grey.
+const greyTint = 24
+
+func (c colour) isGrey() bool { return c.spread() <= greyTint }
+
+// A colourMap has a colour for each of 256 levels.
+type colourMap struct {
+	name   string
+	stops  string
+	family *family
+	// cyclic is set if it comes back to a colour, so that two levels look alike.
+	cyclic bool
+	// eitherWay is set if it is used reversed as often as not. Its name then has reversedSuffix.
+	eitherWay bool
+
+	once   sync.Once
+	levels [256]colour
 }
 
-// refuseRainbow refuses pure hues from all around the wheel, as no photograph has and grey would scramble.
-func refuseRainbow(colours []colour) error {
-	pure, hues := 0, map[[3]bool]bool{}
-	for _, c := range colours {
-		if c.spread() > 200 {
-			pure, hues[[3]bool{c[0] > c[1], c[1] > c[2], c[2] > c[0]}] = pure+1, true
+const reversedSuffix = "_r"
+
+func findColourMap(name string) (*colourMap, error) {
+	forward, isReversed := strings.CutSuffix(name, reversedSuffix)
+	at := slices.IndexFunc(colourMaps, func(m *colourMap) bool { return m.name == forward && !m.cyclic })
+	switch {
+	case at < 0:
+		return nil, fmt.Errorf("this version has no colour map %q; use the version that trained the model", name)
+	case isReversed:
+		return colourMaps[at].reversed(), nil
+	}
+	return colourMaps[at], nil
+}
+
+func (m *colourMap) reversed() *colourMap {
+	r := &colourMap{name: m.name + reversedSuffix, family: m.family}
+	r.once.Do(func() {
+		r.levels = *m.colours()
+		slices.Reverse(r.levels[:])
+	})
+	return r
+}
+
+func (m *colourMap) colours() *[256]colour {
+	m.once.Do(func() {
+		rgb, _ := hex.DecodeString(strings.Join(strings.Fields(m.stops), "")) // they are all hexadecimal
+		for level := range m.levels {
+			// Dividing by a shade over 255 keeps the top level inside the last pair of stops.
+			stop, share := math.Modf(float64(level) / 255.0001 * float64(len(rgb)/3-1))
+			pair := rgb[3*int(stop):]
+			for c := range 3 {
+				m.levels[level][c] = int(0.5 + (1-share)*float64(pair[c]) + share*float64(pair[3+c]))
+			}
+		}
+	})
+	return &m.levels
+}
+
+// nearest returns the level whose colour is nearest to c, and the distance to it.
+func (m *colourMap) nearest(c colour) (level int, distance float64) { return m.nearestOf(c, 0, 256, 1) }
+
+// roughlyNearest is nearest in a fifth of the time. It may miss where a map passes close to itself.
+func (m *colourMap) roughlyNearest(c colour) (level int, distance float64) {
+	const step = 7
+	level, _ = m.nearestOf(c, 0, 256, step)
+	return m.nearestOf(c, max(0, level-step+1), min(256, level+step), 1)
+}
+
+// nearestOf searches the levels lo, lo+step, and so on below hi.
+func (m *colourMap) nearestOf(c colour, lo, hi, step int) (level int, distance float64) {
+	colours := m.colours()
+	least := math.MaxInt
+	for k := lo; k < hi; k += step {
+		other := &colours[k]
+		r, g, b := c[0]-other[0], c[1]-other[1], c[2]-other[2]
+		if square := r*r + g*g + b*b; square < least {
+			level, least = k, square
 		}
 	}
-	if len(hues) >= 5 && pure > len(colours)*9/10 {
-		return errors.New("it was saved through an unknown colour map, which grey would scramble; save it in grey, or with jet, turbo or viridis")
+	return level, math.Sqrt(float64(least))
+}
+
+// ownGrey is how near a grey must be to a map to be one of its colours, as black is of inferno's.
+const ownGrey = 20
+
+// level returns what a colour stands for, from 0 to 1. Any grey that the map lacks is paper or ink, and is 0.
+func (m *colourMap) level(c colour) float64 {
+	level, distance := m.nearest(c)
+	if c.isGrey() && distance > ownGrey {
+		return 0
 	}
-	return nil
+	return eighths[level]
+}
+
+// undo fills levels with those that the map was given. Margins, and what is transparent, are 0.
+func (m *colourMap) undo(img image.Image, levels []float64) {
+	size := img.Bounds().Size()
+	known := map[colour]float64{}
+	for i := range levels {
+		c, visible := colourAt(img, i%size.X, i/size.X)
+		level, seen := known[c]
+		if !seen {
+			level = m.level(c)
+			known[c] = level
+		}
+		if !visible {
+			level = 0
+		}
+		levels[i] = level
+	}
+	// Where the paper's colour is also the map's, as white is hot's, only its place shows that it is a margin.
+	paper, share := paperOf(img)
+	if share >= paperAllRound && m.level(paper) > 0 {
+		clearMargins(img, paper, levels)
+	}
 }

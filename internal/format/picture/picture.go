@@ -1,13 +1,15 @@
-// Package picture reads PNG, JPEG, GIF, BMP, TIFF and PGM pictures as grey levels from 0 to 1.
+// Package picture reads PNG, JPEG, GIF, BMP, TIFF and PGM pictures as levels from 0 to 1.
+//
+// A picture that was saved through a colour map is turned back into the levels that were drawn, since in grey
+// jet's weakest and strongest look alike. For a set, Look at several pictures, Decide once, and give
+// the name to ReadAs for each of them and for every later one.
 package picture
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
-	"image/color"
 	_ "image/jpeg" // each of these registers its format
 	_ "image/png"
 	"io"
@@ -18,121 +20,145 @@ import (
 	"github.com/subtend/subtend/nd"
 )
 
-// Read returns height x width, or frames for an animated GIF or a TIFF of several pages.
-// What is wholly transparent counts as black.
-func Read(file *io.SectionReader) (nd.Array, error) {
+// Read is ReadAs for a picture that is judged by itself.
+func Read(file *io.SectionReader) (nd.Array, error) { return ReadAs(file, "") }
+
+// ReadAs returns height x width, or frames for an animated GIF or a TIFF of several pages, turned as EXIF says.
+// colourMap is a name from Decide. What is wholly transparent counts as black.
+// A TIFF of floats, or of signed or 32-bit integers, gives its numbers as they are.
+func ReadAs(file *io.SectionReader, colourMap string) (nd.Array, error) {
+	p, err := open(file)
+	if err != nil {
+		return nd.Array{}, err
+	}
+	var a nd.Array
+	if p.numbers != nil {
+		a, err = p.numbers()
+	} else {
+		a, err = p.levels(colourMap)
+	}
+	if err != nil {
+		return nd.Array{}, err
+	}
+	return p.orientation.upright(a), nil
+}
+
+// Look samples a picture's colours.
+func Look(file *io.SectionReader) (Colours, error) {
+	var all Colours
+	p, err := open(file)
+	if err != nil || p.numbers != nil {
+		return all, err
+	}
+	err = p.frames(func(img image.Image) {
+		if _, isGrey := img.(*image.Gray); !isGrey {
+			all.sample(img)
+		}
+	})
+	return all, err
+}
+
+// A picture is an open file, whose size is within the limits. It has either frames or numbers.
+type picture struct {
+	count, rows, cols int
+	orientation       orientation
+	frames            func(visit func(image.Image)) error // gives count images of rows x cols, and may be repeated
+	numbers           func() (nd.Array, error)
+}
+
+func open(file *io.SectionReader) (picture, error) {
 	if file.Size() > 1<<30 {
-		return nd.Array{}, errors.New("it is past the limit of 1 GiB for a picture")
+		return picture{}, errors.New("it is past the limit of 1 GiB for a picture")
 	}
 	content := make([]byte, file.Size())
 	if err := raw.ReadAt(file, content, 0); err != nil {
-		return nd.Array{}, err
+		return picture{}, err
 	}
-	if bytes.HasPrefix(content, []byte("P5")) || bytes.HasPrefix(content, []byte("P2")) {
-		return readPGM(content)
+	switch string(content[:min(2, len(content))]) {
+	case "P2", "P5":
+		return picture{numbers: func() (nd.Array, error) { return readPGM(content) }}, nil
+	case "II", "MM":
+		return openTIFF(content)
 	}
 	config, format, err := image.DecodeConfig(bytes.NewReader(content))
 	if errors.Is(err, image.ErrFormat) {
-		return nd.Array{}, errors.New("it is not a picture")
+		return picture{}, errors.New("it is not a picture")
 	}
 	if err != nil {
-		return nd.Array{}, damaged(err)
+		return picture{}, damaged(err)
 	}
-	if _, err := nd.Count(config.Height, config.Width); err != nil {
-		return nd.Array{}, err
+	p := picture{count: 1, rows: config.Height, cols: config.Width}
+	if format == "gif" {
+		p.count = gifFrames(content)
+		p.frames = func(visit func(image.Image)) error { return drawGIF(content, visit) }
+		return p, p.checkSize()
 	}
-	s := stack{rows: config.Height, cols: config.Width}
-	switch format {
-	case "gif":
-		err = s.addGIF(content)
-	case "tiff":
-		err = s.addTIFF(content)
-	default:
-		var img image.Image
-		if img, _, err = image.Decode(bytes.NewReader(content)); err != nil {
-			return nd.Array{}, damaged(err)
-		}
-		err = s.add(img)
+	if err := p.checkSize(); err != nil {
+		return p, err
 	}
-	if s.count == 1 {
-		return nd.Real(s.values, s.rows, s.cols), err
+	img, _, err := image.Decode(bytes.NewReader(content))
+	if err != nil {
+		return p, damaged(err)
 	}
-	return nd.Real(s.values, s.count, s.rows, s.cols), err
+	p.orientation = exifOrientation(content, format)
+	p.frames = func(visit func(image.Image)) error {
+		visit(img)
+		return nil
+	}
+	return p, nil
+}
+
+func (p picture) checkSize() error {
+	pixels, err := nd.Count(max(1, p.count), p.rows, p.cols)
+	if err == nil && pixels == 0 {
+		return errors.New("it has no pixels")
+	}
+	return err
 }
 
 func damaged(err error) error {
 	return fmt.Errorf("the picture is damaged, or of a rare kind: %w", err)
 }
 
-// A stack gathers pictures of one size.
-type stack struct {
-	count, rows, cols int
-	values            []float64
+// array shapes the values of every frame.
+func (p picture) array(values []float64) nd.Array {
+	if count := len(values) / (p.rows * p.cols); count != 1 {
+		return nd.Real(values, count, p.rows, p.cols)
+	}
+	return nd.Real(values, p.rows, p.cols)
 }
 
-func (s *stack) add(img image.Image) error {
-	if size := img.Bounds().Size(); size.X != s.cols || size.Y != s.rows {
-		return errors.New("its pages differ in size")
-	}
-	levels, err := levelsOf(img)
-	if s.count++; s.values == nil {
-		s.values = levels
-	} else {
-		s.values = append(s.values, levels...)
-	}
-	return err
-}
-
-// eighths holds each 8-bit level's share of 255.
-var eighths = func() (shares [256]float64) {
-	for v := range shares {
-		shares[v] = float64(v) / 255
-	}
-	return shares
-}()
-
-// levelsOf undoes a colour map if there is one, and else weighs the colours as ITU-R BT.601 does.
-func levelsOf(img image.Image) ([]float64, error) {
-	bounds := img.Bounds()
-	m, coloured := nd.NewMatrix(bounds.Dy(), bounds.Dx()), false
-	for y := range m.Rows {
-		row := m.Row(y)
-		switch img := img.(type) { // the usual grey pictures, quickly
-		case *image.Gray:
-			for x, v := range img.Pix[y*img.Stride:][:m.Cols] {
-				row[x] = eighths[v]
-			}
-			continue
-		case *image.RGBA:
-			pix, odd := img.Pix[y*img.Stride:][:4*len(row)], uint32(0)
-			for x := range row {
-				p := binary.LittleEndian.Uint32(pix[4*x : 4*x+4])
-				row[x], odd = eighths[uint8(p)], odd|(p^(0xff000000|p&0xff*0x010101))
-			}
-			if odd == 0 {
-				continue
-			}
+// levels reads each frame's brightness and then, if they turn out to have a colour map, undoes that instead.
+func (p picture) levels(colourMap string) (nd.Array, error) {
+	var values []float64
+	var colours Colours
+	var inColour []bool
+	size := p.rows * p.cols
+	err := p.frames(func(img image.Image) {
+		frame, coloured := brightness(img)
+		if coloured && colourMap != NoMap {
+			colours.sample(img)
 		}
-		for x := range row { // in integers, so that grey stays exact
-			r, g, b := colourAt(img, x, y)
-			row[x], coloured = float64(299*r+587*g+114*b)/(1000*0xffff), coloured || r != g || g != b
+		inColour = append(inColour, coloured)
+		if values == nil {
+			values = frame
+		} else {
+			values = append(values, frame...)
 		}
+	})
+	if err != nil || colours.swatches == nil {
+		return p.array(values), err
 	}
-	if coloured {
-		return m.Data, undoColourMap(img, m)
+	m, err := colours.mapToUndo(colourMap)
+	if err != nil || m == nil {
+		return p.array(values), err
 	}
-	return m.Data, nil
-}
-
-// colourAt returns 16-bit values, as they would be without transparency.
-func colourAt(img image.Image, x, y int) (r, g, b uint32) {
-	c := img.At(img.Bounds().Min.X+x, img.Bounds().Min.Y+y)
-	if plain, ok := c.(color.NRGBA); ok && plain.A > 0 {
-		return 0x101 * uint32(plain.R), 0x101 * uint32(plain.G), 0x101 * uint32(plain.B)
-	}
-	plain := color.NRGBA64Model.Convert(c).(color.NRGBA64)
-	if plain.A == 0 {
-		return 0, 0, 0
-	}
-	return uint32(plain.R), uint32(plain.G), uint32(plain.B)
+	k := 0
+	err = p.frames(func(img image.Image) {
+		if inColour[k] {
+			m.undo(img, values[k*size:][:size])
+		}
+		k++
+	})
+	return p.array(values), err
 }
