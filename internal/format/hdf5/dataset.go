@@ -3,381 +3,225 @@ package hdf5
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"io"
-	"math"
 	"slices"
-	"strings"
-	"sync"
-	"weak"
-
-	"github.com/klauspost/compress/zlib"
 
 	"github.com/subtend/subtend/internal/format/raw"
 	"github.com/subtend/subtend/internal/format/tree"
-	"github.com/subtend/subtend/nd"
 )
 
-// Classes of datatype.
-const (
-	classInteger   = 0
-	classFloat     = 1
-	classString    = 3
-	classCompound  = 6
-	classReference = 7
-	classEnum      = 8
-	classVariable  = 9
+var (
+	errNeverWritten = unsupported{"data set that was never written", "save its values"}
+	errLongList     = unsupported{"list past the limit on its length", saveInParts}
 )
 
-// A datatype is a number, perhaps complex, text or a reference.
-type datatype struct {
-	class, size int64
-	number      raw.Type
+// A dataset is what a header says about an array.
+type dataset struct {
+	header
+	shape    []int
+	limits   []int64 // the length that each axis may grow to
+	datatype datatype
+	fill     []byte // the value of what was never written, or nothing for zeros
 }
 
-func (c *cursor) datatype(nested bool) (t datatype, err error) {
-	word := c.int(4)
-	version, bits := word>>4&15, word>>8
-	t.class, t.size = word&15, c.int(4)
-	t.number = raw.Type{Kind: 'u', Size: int(min(t.size, 9)), BigEndian: bits&1 == 1}
-	switch {
-	case t.size < 1 || t.size > 1<<20:
-		return t, errDamaged
-	case t.class == classInteger:
-		if c.take(4); bits&8 != 0 {
-			t.number.Kind = 'i'
-		}
-	case t.class == classFloat:
-		c.take(12)
-		t.number.Kind = 'f'
-	case nested:
-		return t, unsupported("nested type")
-	case t.class == classString, t.class == classReference && t.size == 8, t.class == classVariable && bits&15 == 1 && t.size == 16:
-		return t, nil
-	case t.class == classEnum: // as h5py saves booleans
-		return c.datatype(true)
-	case t.class == classCompound && bits&0xffff == 2:
-		return c.complexType(t, version)
-	default:
-		return t, unsupported(fmt.Sprintf("datatype of class %d (a table, a ragged array or the like)", t.class))
+func (f *file) dataset(h header, attributes map[string]attribute) *tree.Node {
+	if f.matlab && isMatlabObject(attributes) {
+		return tree.FromMatlabObject(matlabClass(attributes))
 	}
-	if !t.number.Valid() {
-		return t, unsupported(fmt.Sprintf("number of %d bytes", t.size))
+	if isBareDimension(attributes) {
+		return &tree.Node{Type: "netCDF dimension", Auxiliary: true}
 	}
-	return t, nil
-}
-
-// complexType accepts a compound of a real part and then an imaginary one.
-func (c *cursor) complexType(t datatype, version int64) (datatype, error) {
-	for part, initial := range "ri" {
-		align, offsetSize := int64(8), int64(4)
-		if version >= 3 {
-			align, offsetSize = 1, 1
-		}
-		name, offset := strings.ToLower(c.name(align)), c.int(offsetSize)
-		if version == 1 {
-			c.take(28)
-		}
-		member, err := c.datatype(true)
-		if err != nil || !slices.Contains([]string{string(initial), "real", "imag", "re", "im"}, name) || name[0] != byte(initial) ||
-			2*member.size != t.size || offset != int64(part)*member.size {
-			return t, unsupported("compound type that is not a complex number")
-		}
-		t.number = member.number
+	dataspace, datatype := f.message(h, msgDataspace), f.message(h, msgDatatype)
+	if !f.require(dataspace != nil && datatype != nil) {
+		return &tree.Node{}
 	}
-	return t, nil
-}
-
-func (c *cursor) dataspace() (shape []int) {
-	version, rank, _, kind := c.int(1), c.int(1), c.int(1), c.int(1)
-	if version == 1 {
-		c.take(4)
-	} else if kind == 2 { // a null space
-		return []int{0}
+	d := dataset{header: h}
+	d.shape, d.limits = dataspace.dataspace()
+	d.datatype = datatype.datatype()
+	block := raw.Block{
+		Shape:       append(slices.Clone(d.shape), d.datatype.axes...),
+		Re:          raw.Run{Type: d.datatype.number},
+		Interleaved: d.datatype.isComplex(),
 	}
-	shape = []int{}
-	for range rank {
-		n := c.int(8)
-		if n < 0 || n > math.MaxInt32 {
-			c.fail(errDamaged)
-		}
-		shape = append(shape, int(n))
-	}
-	return shape
-}
-
-func (f *file) dataset(h header, attributes map[string]*cursor, depth int) (*tree.Node, error) {
-	if h[msgDatatype] == nil || h[msgDataspace] == nil || h[msgExternal] != nil {
-		return nil, unsupported("data set with a shared type or external storage")
-	}
-	t, err := h.first(msgDatatype).datatype(false)
-	shape := h.first(msgDataspace).dataspace()
-	if err = cmp.Or(err, f.err); err != nil {
-		return nil, err
-	}
-	data, err := f.storage(h, shape, t.size)
-	if err = cmp.Or(err, f.err); err != nil {
-		return nil, err
-	}
-	block := raw.Block{File: data, Shape: shape, Re: raw.Run{Type: t.number}, Interleaved: t.class == classCompound}
 	if f.matlab { // which reverses the axes, so that its columns stay whole
-		block.Shape, block.ColumnMajor = slices.Clone(shape), true
 		slices.Reverse(block.Shape)
+		block.ColumnMajor = true
 	}
-	if t.class == classString || t.class == classVariable || t.class == classReference {
-		return f.elements(block, t, attributes, depth)
+	if f.err != nil { // a row of a table, or of a ragged array, could be a whole sample
+		return &tree.Node{Shape: block.Shape, Ragged: f.err == errRagged || f.err == errTable}
 	}
-	if f.matlab {
-		return matlabArray(block, attributes)
+	d.fill = f.fillValue(d)
+	block.File = f.storage(d)
+	if d.datatype.isReal() && !f.matlab {
+		f.applyConventions(&block, d, attributes)
 	}
-	return tree.FromBlock(block), nil
+	switch {
+	case f.err != nil:
+		return &tree.Node{Shape: block.Shape}
+	case d.datatype.class == classReference:
+		return f.references(block, cmp.Or(matlabClass(attributes), referencesType))
+	case !d.datatype.isNumber():
+		return f.strings(block, d.datatype)
+	case f.matlab:
+		return f.matlabArray(block, attributes)
+	}
+	node := tree.FromBlock(block)
+	node.Coordinate = attributes["CLASS"].text() == "DIMENSION_SCALE"
+	return node
 }
 
-// elements reads text, or the objects that references point to.
-func (f *file) elements(b raw.Block, t datatype, attributes map[string]*cursor, depth int) (*tree.Node, error) {
-	count, err := nd.Count(b.Shape...)
-	if err != nil || count > tree.MaxNodes || int64(count)*t.size > nd.MaxValues {
-		return nil, unsupported("list past the limit on its length")
+func (f *file) fillValue(d dataset) []byte {
+	const hasValue = 0x20
+	c := f.message(d.header, msgFillValue)
+	if c == nil {
+		return nil
 	}
-	all := &cursor{f, make([]byte, int64(count)*t.size)}
-	if err := raw.ReadAt(b.File, all.rest, 0); err != nil {
-		return nil, err
+	var defined bool
+	if version := c.int(1); version < 3 {
+		c.take(2) // when space is taken, and when it is filled
+		defined = c.int(1) != 0
+	} else {
+		defined = c.int(1)&hasValue != 0
 	}
-	node, heaps := &tree.Node{Kind: tree.Text, Type: "text", Shape: b.Shape}, map[int64]map[int64][]byte{}
-	if t.class == classReference {
-		node.Kind, node.Type = tree.List, cmp.Or(matlabClass(attributes), "references")
+	if !defined || c.int(4) != d.datatype.size {
+		return nil
 	}
-	for len(all.rest) > 0 {
-		switch element := all.take(t.size); t.class {
-		case classReference:
-			node.Children = append(node.Children, f.node(element.int(8), depth+1))
-		case classString:
-			node.Strings = append(node.Strings, string(bytes.TrimRight(element.rest, "\x00")))
+	return c.take(d.datatype.size).rest
+}
+
+// reserveList counts an array of text or references against the file's limit, and reports whether it fits.
+func (f *file) reserveList(shape []int, size int64) bool {
+	if !raw.Fits(shape, int(size), maxListBytes-f.listBytes) {
+		f.fail(errLongList)
+		return false
+	}
+	f.listBytes += int64(volume(shape)) * size
+	return true
+}
+
+// elements reads the whole of an array of strings or references, of size bytes each.
+func (f *file) elements(b raw.Block, size int64) *cursor {
+	if !raw.Fits(b.Shape, 1, tree.MaxNodes) {
+		f.fail(errLongList)
+	}
+	if f.err != nil || !f.reserveList(b.Shape, size) {
+		return &cursor{file: f}
+	}
+	all := &cursor{f, make([]byte, int64(volume(b.Shape))*size)}
+	f.fail(raw.ReadAt(b.File, all.rest, 0))
+	return all
+}
+
+// referencesType is the type of a list of references that MATLAB has given no class.
+const referencesType = "references"
+
+// references reads the objects that an array of references points to.
+func (f *file) references(b raw.Block, class string) *tree.Node {
+	list := &tree.Node{Kind: tree.List, Type: class, Shape: b.Shape, Auxiliary: !f.matlab}
+	for all := f.elements(b, 8); all.more(); {
+		address := all.int(8)
+		f.countNode()
+		switch {
+		case address == 0 || address == undefined:
+			list.Children = append(list.Children, &tree.Node{Type: "HDF5 null reference"})
+		case !f.matlab && !f.isPlainDataset(address):
+			list.Children = append(list.Children, &tree.Node{Type: "HDF5 reference to another part of the file"})
 		default:
-			length, heap, index := element.int(4), element.int(8), element.int(4)
-			if length > 0 && heaps[heap] == nil {
-				heaps[heap] = f.globalHeap(heap)
-			}
-			node.Strings = append(node.Strings, string(heaps[heap][index][:min(len(heaps[heap][index]), 4096)]))
+			list.Children = append(list.Children, f.node(address))
 		}
 	}
-	return node, nil
+	return list
 }
 
-func (f *file) globalHeap(address int64) map[int64][]byte {
-	lead, objects := f.at(address, 16), map[int64][]byte{}
-	lead.expect("GCOL")
-	lead.take(4)
-	for c := f.at(address+16, lead.int(8)-16); len(c.rest) >= 16; {
-		index, size := c.int(8)&0xffff, c.int(8)
-		if index == 0 { // the free space
-			break
-		}
-		objects[index] = c.take(size).rest
-		c.take(min(-size&7, int64(len(c.rest))))
-	}
-	return objects
+// isPlainDataset reports whether an object is a data set, and not of references. Outside MATLAB's files,
+// references to anything else are cross-references, which would repeat much of the file many times.
+func (f *file) isPlainDataset(address int64) bool {
+	h := f.header(address)
+	datatype := h.first(msgDatatype)
+	return h.first(msgLayout) != nil && (datatype == nil || datatype.typeLead().class != classReference)
 }
+
+func (f *file) strings(b raw.Block, t datatype) *tree.Node {
+	const longest = 4096 // of a variable-length string, since many could share one long text
+	node := &tree.Node{Kind: tree.Text, Type: "text", Shape: b.Shape}
+	heaps := map[int64]map[int64][]byte{}
+	for all := f.elements(b, t.size); all.more(); {
+		element := all.take(t.size)
+		if t.class == classString {
+			node.Strings = append(node.Strings, t.trim(element.rest))
+			continue
+		}
+		length, address, index := element.int(4), element.int(8), element.int(4)
+		if length > 0 && heaps[address] == nil {
+			heaps[address] = f.globalHeap(address)
+		}
+		text := heaps[address][index]
+		f.require(int64(len(text)) >= length)
+		text = text[:min(len(text), longest)]
+		f.spend(int64(len(text)))
+		node.Strings = append(node.Strings, string(text))
+	}
+	if f.netCDF && t.size == 1 && len(b.Shape) == 2 && f.err == nil {
+		return joinCharacters(node)
+	}
+	return node
+}
+
+// Classes of layout.
+const (
+	layoutCompact    = 0
+	layoutContiguous = 1
+	layoutChunked    = 2
+)
 
 // storage returns a data set's bytes, in order.
-func (f *file) storage(h header, shape []int, size int64) (io.ReaderAt, error) {
-	const compact, contiguous, inChunks = 0, 1, 2
-	c := h.first(msgLayout)
-	version, class, rank := c.int(1), c.int(1), int64(0)
+func (f *file) storage(d dataset) io.ReaderAt {
+	const newestLayout = 5
+	c := d.first(msgLayout)
+	version := c.int(1)
+	var class, rank int64
 	if version < 3 {
-		rank, class = class, c.int(6)&0xff
-	}
-	if class == inChunks && version == 3 {
-		rank = c.int(1)
-	}
-	if class > inChunks || class == inChunks && version > 3 {
-		return nil, unsupported("virtual data set, or chunk index of libver='latest'")
-	}
-	address := int64(undefined)
-	if class != compact {
-		address = c.int(8)
-	}
-	sizes := c.take(4 * rank)
-	switch {
-	case class == compact:
-		values := c.take(c.int(map[bool]int64{true: 4, false: 2}[version < 3])).rest
-		if !raw.Fits(shape, int(size), int64(len(values))) {
-			return nil, errDamaged
-		}
-		return bytes.NewReader(values), nil
-	case slices.Contains(shape, 0):
-		return bytes.NewReader(nil), nil
-	case address == undefined:
-		return nil, unsupported("data set that was never written")
-	case class == contiguous && (address < 0 || !raw.Fits(shape, int(size), f.r.Size()-address)):
-		return nil, raw.ErrTruncated
-	case class == contiguous:
-		return io.NewSectionReader(f.r, address, f.r.Size()-address), nil
-	}
-	return f.chunks(h, shape, size, sizes, address)
-}
-
-// Filters.
-const deflate, shuffle, fletcher = 1, 2, 3
-
-func (c *cursor) filters() (ids []int64, err error) {
-	version, count := c.int(1), c.int(1)
-	for c.take(6 * (version & 1)); count > 0; count-- {
-		id, nameSize := c.int(2), int64(0)
-		if version == 1 || id >= 256 {
-			nameSize = c.int(2)
-		}
-		values := c.int(4) >> 16
-		if c.take(nameSize + 4*values + 4*(values&version&1)); id < deflate || id > fletcher {
-			return nil, unsupported(fmt.Sprintf("filter %d (only gzip is known, and not szip or lzf)", id))
-		}
-		ids = append(ids, id)
-	}
-	return ids, nil
-}
-
-// A chunked reads a data set as if it were contiguous. It unpacks a slab of chunks
-// along the first axis at a time, and keeps the slabs until memory is collected.
-type chunked struct {
-	r            io.ReaderAt
-	shape, chunk []int // the last axis counts bytes
-	size         int
-	filters      []int64
-	slabs        map[int][]chunk
-
-	mu       sync.Mutex
-	unpacked map[int]weak.Pointer[[]byte]
-}
-
-type chunk struct {
-	corner                   []int
-	address, length, skipped int64
-}
-
-func (f *file) chunks(h header, shape []int, size int64, sizes *cursor, root int64) (_ io.ReaderAt, err error) {
-	d := &chunked{r: f.r, shape: append(slices.Clone(shape), int(size)), size: int(size), slabs: map[int][]chunk{}, unpacked: map[int]weak.Pointer[[]byte]{}}
-	for len(sizes.rest) > 0 {
-		d.chunk = append(d.chunk, int(min(sizes.int(4), math.MaxInt32)))
-	}
-	if len(d.chunk) != len(d.shape) || len(shape) == 0 || slices.Contains(d.chunk, 0) || d.chunk[len(shape)] != d.size {
-		return nil, errDamaged
-	}
-	if !raw.Fits(d.chunk, 1, 1<<30) || !raw.Fits(append([]int{min(d.chunk[0], shape[0])}, d.shape[1:]...), 1, 1<<30) || !raw.Fits(d.shape, 1, raw.MaxUnpacked) {
-		return nil, unsupported("data set past the limit on its unpacked size")
-	}
-	if c := h.first(msgFilters); c != nil {
-		if d.filters, err = c.filters(); err != nil {
-			return nil, err
-		}
-	}
-	missing := 1
-	for axis, n := range shape {
-		missing *= (n + d.chunk[axis] - 1) / d.chunk[axis]
-	}
-	f.leaves(root, int64(8+8*len(d.shape)), 0, func(key *cursor, address int64) {
-		c := chunk{address: address, length: key.int(4), skipped: key.int(4)}
-		for _, n := range d.shape {
-			if at := key.int(8); at >= 0 && at < int64(n) {
-				c.corner = append(c.corner, int(at))
-			}
-		}
-		if address < 0 || c.length > f.r.Size()-address {
-			f.fail(raw.ErrTruncated)
-		} else if len(c.corner) == len(d.shape) && c.corner[0]%d.chunk[0] == 0 { // others lie past the end of a data set that shrank
-			d.slabs[c.corner[0]/d.chunk[0]], missing = append(d.slabs[c.corner[0]/d.chunk[0]], c), missing-1
-		}
-	})
-	if missing > 0 && f.err == nil {
-		return nil, unsupported("data set that was only partly written")
-	}
-	return d, nil
-}
-
-func volume(shape []int) int {
-	n := 1
-	for _, size := range shape {
-		n *= size
-	}
-	return n
-}
-
-// ReadAt implements io.ReaderAt.
-func (d *chunked) ReadAt(dst []byte, offset int64) (n int, err error) {
-	size := int64(min(d.chunk[0], d.shape[0]) * volume(d.shape[1:]))
-	for n < len(dst) {
-		slab, err := d.slab(int(offset / size))
-		if err != nil {
-			return n, err
-		}
-		copied := copy(dst[n:], slab[offset%size:])
-		n, offset = n+copied, offset+int64(copied)
-	}
-	return n, nil
-}
-
-func (d *chunked) slab(k int) ([]byte, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if kept := d.unpacked[k].Value(); kept != nil {
-		return *kept, nil
-	}
-	shape := append([]int{min(d.chunk[0], d.shape[0])}, d.shape[1:]...)
-	slab := make([]byte, volume(shape))
-	for _, c := range d.slabs[k] {
-		values, err := d.unpack(c)
-		if err != nil {
-			return nil, err
-		}
-		place(slab, shape, values, d.chunk, append([]int{0}, c.corner[1:]...))
-	}
-	d.unpacked[k] = weak.Make(&slab)
-	return slab, nil
-}
-
-// place copies the part of a chunk that lies inside dst.
-func place(dst []byte, shape []int, src []byte, size, corner []int) {
-	to, from := volume(shape[1:]), volume(size[1:])
-	if count := min(size[0], shape[0]-corner[0]); len(shape) <= 2 {
-		copy(dst[corner[0]*to:], src[:count*from])
+		rank, class = c.int(1), c.int(1)
+		c.take(5)
 	} else {
-		for i := range count {
-			place(dst[(corner[0]+i)*to:], shape[1:], src[i*from:], size[1:], corner[1:])
-		}
+		class = c.int(1)
 	}
+	switch {
+	case slices.Contains(d.shape, 0):
+		return bytes.NewReader(nil)
+	case d.first(msgExternal) != nil || class > layoutChunked:
+		f.fail(unsupported{"data set whose values lie in other files", "copy them into one with h5py"})
+		return nil
+	case version > newestLayout:
+		f.fail(unsupported{"data set with a layout newer than version 2 of HDF5", "save it with libver='v110'"})
+		return nil
+	case class == layoutContiguous:
+		return f.contiguous(d, c.int(8))
+	case class == layoutCompact && version < 3:
+		c.take(4 * rank)
+		return f.compact(d, c.take(c.int(4)).rest)
+	case class == layoutCompact:
+		return f.compact(d, c.take(c.int(2)).rest)
+	case version < 3:
+		return f.chunks(d, c.oldChunkLayout(rank))
+	case version == 3:
+		return f.chunks(d, c.oldChunkLayout(c.int(1)))
+	}
+	return f.chunks(d, c.chunkLayout())
 }
 
-func (d *chunked) unpack(c chunk) ([]byte, error) {
-	values, want := make([]byte, c.length), volume(d.chunk)
-	if err := raw.ReadAt(d.r, values, c.address); err != nil {
-		return nil, err
+func (f *file) compact(d dataset, values []byte) io.ReaderAt {
+	f.require(raw.Fits(d.shape, int(d.datatype.size), int64(len(values))))
+	return bytes.NewReader(values)
+}
+
+func (f *file) contiguous(d dataset, address int64) io.ReaderAt {
+	if address == undefined {
+		f.fail(errNeverWritten)
 	}
-	for k, id := range slices.Backward(d.filters) {
-		switch {
-		case c.skipped>>k&1 == 1:
-		case id == fletcher:
-			values = values[:max(0, len(values)-4)]
-		case id == shuffle: // byte b of every element lies together
-			whole, count := slices.Clone(values), len(values)/d.size
-			for b := range d.size {
-				for i, v := range values[b*count:][:count] {
-					whole[i*d.size+b] = v
-				}
-			}
-			values = whole
-		default:
-			var out bytes.Buffer
-			out.Grow(min(want, 1024*len(values)) + bytes.MinRead)
-			r, err := zlib.NewReader(bytes.NewReader(values))
-			if err == nil {
-				_, err = out.ReadFrom(io.LimitReader(r, int64(want)+8))
-			}
-			if values = out.Bytes(); err != nil {
-				return nil, fmt.Errorf("the compressed data are damaged: %w", err)
-			}
-		}
+	room := f.r.Size() - address
+	if !f.require(address >= 0 && raw.Fits(d.shape, int(d.datatype.size), room)) {
+		return nil
 	}
-	if len(values) != want {
-		return nil, errDamaged
-	}
-	return values, nil
+	return io.NewSectionReader(f.r, address, room)
 }

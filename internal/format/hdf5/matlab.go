@@ -1,7 +1,6 @@
 package hdf5
 
 import (
-	"bytes"
 	"math"
 	"slices"
 
@@ -10,40 +9,46 @@ import (
 	"github.com/subtend/subtend/nd"
 )
 
-func matlabClass(attributes map[string]*cursor) string {
-	if c := attributes["MATLAB_class"]; c != nil {
-		return string(bytes.TrimRight(c.rest, "\x00"))
-	}
-	return ""
+func matlabClass(attributes map[string]attribute) string { return attributes["MATLAB_class"].text() }
+
+// isMatlabObject recognises strings, tables, function handles and the like, whose layout is not published.
+func isMatlabObject(attributes map[string]attribute) bool {
+	_, encoded := attributes["MATLAB_object_decode"]
+	return encoded || matlabClass(attributes) == "function_handle"
 }
 
-// matlabArray tells numbers from text, from empty arrays (which hold their size) and from objects.
-func matlabArray(b raw.Block, attributes map[string]*cursor) (*tree.Node, error) {
-	class := matlabClass(attributes)
-	switch {
-	case attributes["MATLAB_object_decode"] != nil:
-		return &tree.Node{Type: "MATLAB " + class}, nil
-	case attributes["MATLAB_empty"] != nil:
+// matlabArray tells numbers from text, and from empty arrays, which hold their size.
+func (f *file) matlabArray(b raw.Block, attributes map[string]attribute) *tree.Node {
+	if _, empty := attributes["MATLAB_empty"]; empty {
 		b.Shape = []int{0, 0}
 	}
-	if class != "char" || len(b.Shape) == 0 {
-		return tree.FromBlock(b), nil
+	if matlabClass(attributes) != "char" || len(b.Shape) == 0 {
+		return tree.FromBlock(b)
+	}
+	if !f.reserveList(b.Shape, 8) { // each character is read as a double
+		return &tree.Node{Shape: b.Shape}
 	}
 	b.ColumnMajor = false // keep the file's order
 	units, err := b.Read()
-	return tree.FromCharacters(b.Shape, units.Re), err
+	f.fail(err)
+	return tree.FromCharacters(b.Shape, units.Re)
 }
 
-// matlabGroup turns a group into a sparse matrix, a struct, or an array of structs, whose fields are lists of references.
-func matlabGroup(g *tree.Node, attributes map[string]*cursor) (*tree.Node, error) {
-	if rows := attributes["MATLAB_sparse"]; rows != nil {
-		return matlabSparse(g, rows.int(int64(min(8, len(rows.rest)))))
+// matlabGroup turns a group into a sparse matrix, a struct, or an array of structs,
+// whose fields are lists of references.
+func (f *file) matlabGroup(g *tree.Node, attributes map[string]attribute) *tree.Node {
+	if rows, sparse := attributes["MATLAB_sparse"]; sparse {
+		return f.matlabSparse(g, rows.numbers())
+	}
+	if class := matlabClass(attributes); class != "" && class != "struct" {
+		return tree.FromMatlabObject(class)
 	}
 	g.Type, g.Shape = "struct", []int{1, 1}
-	if len(g.Children) == 0 || slices.ContainsFunc(g.Children, func(field *tree.Node) bool {
-		return field.Type != "references" || len(field.Children) != len(g.Children[0].Children)
-	}) {
-		return g, nil
+	isOtherField := func(field *tree.Node) bool {
+		return field.Type != referencesType || len(field.Children) != len(g.Children[0].Children)
+	}
+	if len(g.Children) == 0 || slices.ContainsFunc(g.Children, isOtherField) {
+		return g
 	}
 	list := &tree.Node{Kind: tree.List, Type: "struct", Shape: g.Children[0].Shape}
 	for i := range g.Children[0].Children {
@@ -54,21 +59,31 @@ func matlabGroup(g *tree.Node, attributes map[string]*cursor) (*tree.Node, error
 		}
 		list.Children = append(list.Children, record)
 	}
-	return list, nil
+	return list
 }
 
-func matlabSparse(g *tree.Node, rows int64) (*tree.Node, error) {
+func (f *file) matlabSparse(g *tree.Node, rows []float64) *tree.Node {
 	starts := g.Field("jc")
-	if starts == nil || len(starts.Shape) != 1 || starts.Shape[0] < 1 || rows < 0 || rows > math.MaxInt32 {
-		return nil, errDamaged
+	f.require(starts != nil && len(starts.Shape) == 1 && starts.Shape[0] >= 1)
+	if !f.require(len(rows) == 1 && rows[0] >= 0 && rows[0] <= math.MaxInt32) {
+		return &tree.Node{}
 	}
-	return tree.FromSparse([]int{int(rows), starts.Shape[0] - 1}, func() (values nd.Array, rows, cols []float64, err error) {
+	shape := []int{int(rows[0]), starts.Shape[0] - 1}
+	return tree.FromSparse(shape, func() (values nd.Array, rows, cols []float64, err error) {
 		var parts [3]nd.Array
 		for i, name := range []string{"data", "ir", "jc"} {
-			if part := g.Field(name); part != nil && part.Kind == tree.Numbers && err == nil {
-				parts[i], err = part.Read()
+			part := g.Field(name)
+			if part == nil { // as when every entry is zero
+				continue
+			}
+			if part.Kind != tree.Numbers {
+				return values, nil, nil, errDamaged
+			}
+			parts[i], err = part.Read()
+			if err != nil {
+				return values, nil, nil, err
 			}
 		}
-		return parts[0], parts[1].Re, tree.ColumnsOf(parts[2].Re, len(parts[1].Re)), err
-	}), nil
+		return parts[0], parts[1].Re, tree.ColumnsOf(parts[2].Re, len(parts[1].Re)), nil
+	})
 }

@@ -173,15 +173,19 @@ func (p *parser) array(e element, depth int) *tree.Node {
 	}
 	class, isComplex := uint32(flags[0])&0xff, uint32(flags[0])&complexFlag != 0
 	if class == mxOPAQUE { // strings, tables and the like have no dimensions
-		return &tree.Node{Name: string(p.bytes(p.next(&e))), Type: "MATLAB object"}
+		name := string(p.bytes(p.next(&e)))
+		p.next(&e) // the system of types
+		node := tree.FromMatlabObject(string(p.bytes(p.next(&e))))
+		node.Name = name
+		return node
 	}
 	shape, count := p.shape(p.next(&e))
 	name := string(p.bytes(p.next(&e)))
-	node := &tree.Node{Type: "MATLAB object", Shape: shape}
+	node := tree.FromMatlabObject("object")
 	switch {
 	case p.err != nil:
 	case class == mxCELL:
-		node.Kind, node.Type = tree.List, "cell"
+		node = &tree.Node{Kind: tree.List, Type: "cell", Shape: shape}
 		for i := 0.0; i < count && p.err == nil; i++ {
 			node.Children = append(node.Children, p.array(p.next(&e), depth+1))
 		}
@@ -200,7 +204,7 @@ func (p *parser) array(e element, depth int) *tree.Node {
 		}
 		node = tree.FromBlock(block)
 	case class == mxFUNCTION:
-		node.Type = "function handle"
+		node = tree.FromMatlabObject("function_handle")
 	}
 	node.Name = name
 	return node

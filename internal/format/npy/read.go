@@ -18,6 +18,13 @@ import (
 
 const magic = "\x93NUMPY"
 
+// What to do about arrays that cannot be read.
+const (
+	structuredCure = "save each of its fields as an array"
+	pickleCure     = "save text with .astype(str), numbers with .astype(float), and unequal samples padded with NaN"
+	typeCure       = "save it with .astype(float) or .astype(complex)"
+)
+
 // The header is a Python dictionary with these three keys.
 var (
 	descrKey = regexp.MustCompile(`['"]descr['"]\s*:\s*(?:['"]([<>|=]?)([a-zA-Z])(\d*)[^'"]*['"]|\[)`)
@@ -47,9 +54,9 @@ func Open(file *io.SectionReader) (*tree.Node, error) {
 	kind, size, bigEndian := descr[2], int(size64), descr[1] == ">"
 	switch kind {
 	case "":
-		return &tree.Node{Type: "structured array", Shape: block.Shape}, nil
+		return &tree.Node{Type: "structured array", Shape: block.Shape, Ragged: true, Cure: structuredCure}, nil
 	case "O":
-		return &tree.Node{Type: "pickled Python objects", Shape: block.Shape}, nil
+		return &tree.Node{Type: "pickled Python objects", Shape: block.Shape, Ragged: true, Cure: pickleCure}, nil
 	case "b":
 		kind = "u"
 	case "U":
@@ -66,7 +73,7 @@ func Open(file *io.SectionReader) (*tree.Node, error) {
 	case (kind == "U" || kind == "S") && size > 0:
 		return readStrings(block)
 	case !block.Re.Type.Valid():
-		return &tree.Node{Type: "numpy type " + descr[2] + descr[3], Shape: block.Shape}, nil
+		return &tree.Node{Type: "numpy type " + descr[2] + descr[3], Shape: block.Shape, Cure: typeCure}, nil
 	}
 	return tree.FromBlock(block), nil
 }

@@ -26,8 +26,9 @@ type Block struct {
 	Shape       []int
 	ColumnMajor bool
 	Re          Run
-	Im          *Run // a separate run of imaginary parts
-	Interleaved bool // or one after each real part
+	Im          *Run     // a separate run of imaginary parts
+	Interleaved bool     // or one after each real part
+	Packing     *Packing // of real numbers that are not stored as they are meant
 }
 
 // IsComplex reports whether the array has imaginary parts.
@@ -47,6 +48,9 @@ func (b Block) Read() (nd.Array, error) {
 		err = b.Re.read(b.File, a.Re, a.Im)
 	} else if err = b.Re.read(b.File, a.Re); err == nil && b.Im != nil {
 		err = b.Im.read(b.File, a.Im)
+	}
+	if b.Packing != nil {
+		b.Packing.unpack(a.Re)
 	}
 	if err != nil || !b.ColumnMajor {
 		return a, err

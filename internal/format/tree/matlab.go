@@ -2,12 +2,28 @@ package tree
 
 import (
 	"errors"
+	"strings"
 	"unicode/utf16"
 
 	"github.com/subtend/subtend/nd"
 )
 
 var errSparse = errors.New("a sparse matrix is damaged")
+
+// FromMatlabObject stands for an object of a class such as string or table, whose layout is not published.
+func FromMatlabObject(class string) *Node {
+	node := &Node{Type: "MATLAB " + strings.ReplaceAll(class, "_", " ")}
+	switch class {
+	case "function_handle", "inline", "datetime", "duration", "calendarDuration": // neither samples nor labels
+	case "string", "categorical":
+		node.Cure, node.Textual = "convert it with cellstr, and save it again", true
+	case "table", "timetable":
+		node.Cure = "convert it with table2array or table2struct, and save it again"
+	default:
+		node.Cure = "save its contents as arrays, cells or structs"
+	}
+	return node
+}
 
 // FromCharacters makes a string of each row of a character matrix, given as column-major UTF-16.
 func FromCharacters(shape []int, units []float64) *Node {
