@@ -22,8 +22,11 @@ const containers = "mov,avi,matroska,mpeg,mpegts,asf,flv,ogg,yuv4mpegpipe"
 func Read(ctx context.Context, path string) (nd.Array, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	cmd := exec.CommandContext(ctx, "ffmpeg", "-nostdin", "-v", "error", "-xerror", "-protocol_whitelist", "file", "-format_whitelist", containers,
-		"-i", "file:"+path, "-map", "0:v:0", "-fps_mode", "passthrough", "-pix_fmt", "gray", "-f", "yuv4mpegpipe", "pipe:1")
+	cmd := exec.CommandContext(ctx, "ffmpeg", "-nostdin", "-v", "error", "-xerror",
+		"-protocol_whitelist", "file", "-format_whitelist", containers, "-i", "file:"+path, "-map", "0:v:0",
+		"-fps_mode", "passthrough", // no frame is repeated or dropped to keep a steady rate
+		"-bsf:v", "setts=ts=N", // and two that fall on one tick of that rate are no error
+		"-pix_fmt", "gray", "-f", "yuv4mpegpipe", "pipe:1")
 	var complaints bytes.Buffer
 	cmd.Stderr = &complaints
 	out, err := cmd.StdoutPipe()
