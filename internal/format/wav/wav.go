@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/subtend/subtend/internal/format/raw"
 	"github.com/subtend/subtend/nd"
@@ -16,8 +17,12 @@ const (
 	formatPCM        = 1
 	formatFloat      = 3
 	formatExtensible = 0xfffe
-	unknownSize      = 0xffffffff // RF64 gives the size elsewhere, and a streaming writer not at all
+	sizeElsewhere    = 0xffffffff // in RF64, which has a longer field for it
 )
+
+// A program that writes to a pipe cannot go back to fill in the size of the data. It leaves zero, or a size
+// at most this far from 2 GiB or 4 GiB. No real recording of such a size is within the limit on an array.
+const placeholderMargin = 1 << 16
 
 var errDamaged = errors.New("the WAV header is damaged")
 
@@ -35,7 +40,7 @@ func Read(file *io.SectionReader) (nd.Array, error) {
 		return nd.Array{}, errors.New("it is not a WAV file")
 	}
 	var format []byte
-	longSize := int64(-1)
+	longSize := int64(sizeElsewhere)
 	for at := int64(12); ; {
 		var chunk [8 + 40]byte // the header, and as much of the body as matters
 		n, _ := file.ReadAt(chunk[:], at)
@@ -50,10 +55,11 @@ func Read(file *io.SectionReader) (nd.Array, error) {
 		case "ds64":
 			longSize = int64(order.Uint64(chunk[16:]))
 		case "data":
-			if size == unknownSize {
-				if size = longSize; size < 0 {
-					size = file.Size() - at
-				}
+			if size == sizeElsewhere {
+				size = longSize
+			}
+			if isPlaceholder(size) || size == 0 && !startsChunk(chunk[8:n], file.Size()-at, order) {
+				size = file.Size() - at
 			}
 			if size > file.Size()-at {
 				return nd.Array{}, raw.ErrTruncated
@@ -62,6 +68,17 @@ func Read(file *io.SectionReader) (nd.Array, error) {
 		}
 		at += size + size%2
 	}
+}
+
+func isPlaceholder(size int64) bool {
+	isNear := func(mark int64) bool { return size >= mark-placeholderMargin && size <= mark }
+	return size < 0 || isNear(1<<31) || isNear(1<<32) || isNear(math.MaxInt64)
+}
+
+// startsChunk reports whether some bytes are the header of a chunk that fits in room, and so are not samples.
+func startsChunk(next []byte, room int64, order binary.ByteOrder) bool {
+	isUnprintable := func(b byte) bool { return b < ' ' || b > '~' }
+	return len(next) >= 8 && !slices.ContainsFunc(next[:4], isUnprintable) && int64(order.Uint32(next[4:])) <= room-8
 }
 
 func readSamples(data *io.SectionReader, format []byte, order binary.ByteOrder) (nd.Array, error) {
