@@ -8,84 +8,151 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/subtend/subtend/nd"
 )
 
-// A Case is one labelled series, channels x time, or a vector if it has one channel.
+// missing stands for a value or a label that is not known.
+const missing = "?"
+
+// A Case is one series, channels x time, or a vector if it has one channel. Missing values are NaN.
 type Case struct {
 	Values nd.Array
-	Label  string
+	Label  string // a class, a regression target, or "" for none
+	// Columns holds the ARFF attributes that are not values, such as a subject, by their names in lower case.
+	Columns map[string]string
+}
+
+// A dialect parses the lines of one form.
+type dialect interface {
+	// declare reads a line of the header, such as "@attribute x numeric". The keyword is in lower case.
+	declare(keyword, rest string) error
+	// start ends the header.
+	start() error
+	readCase(line string) (Case, error)
 }
 
 // Read parses either form. In both, lines starting with @ declare, and each line after @data is a case.
-func Read(text string, arff bool) (cases []Case, err error) {
-	labelled, inData, number := false, false, 0
-	for line := range strings.Lines(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")) {
+func Read(text string, isARFF bool) (cases []Case, err error) {
+	var d dialect = &ts{}
+	if isARFF {
+		d = &arff{}
+	}
+	inData, number := false, 0
+	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
 		number++
 		line = strings.TrimSpace(line)
-		switch words := strings.Fields(strings.ToLower(line[:min(len(line), 200)])); {
-		case len(words) == 0 || line[0] == '#' || line[0] == '%':
+		keyword, rest := cutWord(line)
+		switch {
+		case line == "" || line[0] == '#' || line[0] == '%':
 		case inData:
-			c, err := readCase(line, arff, labelled)
-			if err != nil {
-				return nil, fmt.Errorf("line %d: %w", number, err)
-			}
+			var c Case
+			c, err = d.readCase(line)
 			cases = append(cases, c)
-		case words[0] == "@data":
+		case strings.EqualFold(keyword, "@data"):
 			inData = true
-		case line[0] != '@':
-			return nil, fmt.Errorf("line %d comes before @data, and declares nothing", number)
-		case words[0] == "@timestamps" && slices.Contains(words, "true"):
-			return nil, errors.New("series with time stamps cannot be read")
-		case words[0] == "@classlabel" || words[0] == "@targetlabel":
-			labelled = labelled || len(words) > 1 && words[1] == "true"
-		case words[0] == "@attribute": // the last one is the label
-			labelled = true
+			err = d.start()
+		case line[0] == '@':
+			err = d.declare(strings.ToLower(keyword), rest)
+		default:
+			err = errors.New("it comes before @data, and declares nothing; start a comment with %")
 		}
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", number, err)
+		}
+	}
+	if !inData {
+		return nil, errors.New("it has no line @data, which must come between its header and its cases")
 	}
 	return cases, nil
 }
 
-// readCase parses "1,2:3,4:label" or, in ARFF, "1,2,label" or "'1,2\n3,4',label".
-func readCase(line string, arff, labelled bool) (c Case, err error) {
-	between, last := ":", strings.LastIndexByte(line, ':')
-	if arff {
-		if between, last = `\n`, strings.LastIndexByte(line, ','); strings.HasSuffix(line, "'") || strings.HasSuffix(line, `"`) {
-			last = strings.LastIndexByte(line[:max(0, strings.LastIndexByte(line[:len(line)-1], line[len(line)-1]))], ',')
+// cutWord splits text at its first run of spaces.
+func cutWord(text string) (word, rest string) {
+	end := strings.IndexFunc(text, unicode.IsSpace)
+	if end < 0 {
+		return text, ""
+	}
+	return text[:end], strings.TrimSpace(text[end:])
+}
+
+func parseValue(cell string) (float64, error) {
+	cell = strings.TrimSpace(cell)
+	if cell == missing {
+		return math.NaN(), nil
+	}
+	v, err := strconv.ParseFloat(cell, 64)
+	if err != nil {
+		return 0, fmt.Errorf("%.40q is not a number; write ? for a missing value", cell)
+	}
+	return v, nil
+}
+
+// parseChannel reads values parted by commas. Empty text is a channel that was not recorded.
+func parseChannel(text string) (values []float64, err error) {
+	if strings.TrimSpace(text) == "" {
+		return nil, nil
+	}
+	for cell := range strings.SplitSeq(text, ",") {
+		v, err := parseValue(cell)
+		if err != nil {
+			return nil, err
 		}
+		values = append(values, v)
 	}
-	if line[0] == '{' {
-		return c, errors.New("sparse ARFF cannot be read")
+	return values, nil
+}
+
+// A budget counts the values that a file implies without writing them, since a short line could imply very many.
+type budget struct{ implied int64 }
+
+func (b *budget) imply(count int64) error {
+	b.implied += count
+	if b.implied > nd.MaxValues {
+		return fmt.Errorf("the values left out so far are past the limit of %d; split the file", nd.MaxValues)
 	}
-	if labelled && last < 0 {
-		return c, errors.New("it has no label")
+	return nil
+}
+
+// series joins channels. Missing values at the end of all of them are padding, and are dropped.
+// A channel that is empty, or one missing value, is missing throughout.
+func (b *budget) series(channels [][]float64) (nd.Array, error) {
+	length := 1
+	for _, channel := range channels {
+		length = max(length, lengthWithoutPadding(channel))
 	}
-	if labelled {
-		if line, c.Label = line[:last], strings.Trim(line[last+1:], ` '"`); c.Label == "?" {
-			c.Label = ""
-		}
-	}
-	channels := strings.Split(strings.Trim(line, ` '"`), between)
 	for k, channel := range channels {
-		var values []float64
-		for cell := range strings.SplitSeq(channel, ",") {
-			v, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(cell), "?", "NaN", 1), 64)
-			if err != nil {
-				return c, fmt.Errorf("%.40q is not a number", cell)
-			}
-			values = append(values, v)
+		if len(channel) >= length {
+			continue
 		}
-		for len(values) > 1 && math.IsNaN(values[len(values)-1]) { // padding after a short series
-			values = values[:len(values)-1]
+		if lengthWithoutPadding(channel) > 0 {
+			return nd.Array{}, fmt.Errorf("its channels differ in length: channel %d has %d values, and another has %d; "+
+				"resample them to one length", k+1, len(channel), length)
 		}
-		if k > 0 && len(values) != len(c.Values.Re)/k {
-			return c, errors.New("its channels differ in length")
+		if err := b.imply(int64(length)); err != nil {
+			return nd.Array{}, err
 		}
-		c.Values = nd.Real(append(c.Values.Re, values...), k+1, len(values))
+	}
+	values := make([]float64, 0, len(channels)*length)
+	for _, channel := range channels {
+		if len(channel) < length {
+			channel = allMissing(length)
+		}
+		values = append(values, channel[:length]...)
 	}
 	if len(channels) == 1 {
-		c.Values.Shape = c.Values.Shape[1:]
+		return nd.Real(values), nil
 	}
-	return c, nil
+	return nd.Real(values, len(channels), length), nil
 }
+
+func lengthWithoutPadding(values []float64) int {
+	length := len(values)
+	for length > 0 && math.IsNaN(values[length-1]) {
+		length--
+	}
+	return length
+}
+
+func allMissing(length int) []float64 { return slices.Repeat([]float64{math.NaN()}, length) }
