@@ -55,7 +55,8 @@ func TestHDF5ChunkIndexes(t *testing.T) {
 	for _, name := range []string{"chunks-v110.h5", "chunks-latest.h5"} {
 		read := hdf5Reader(t, gunzipped(name))
 		for _, index := range []string{
-			"single", "implicit", "fixed", "extensible", "btree", "single-lzf", "fixed-lzf", "extensible-lzf", "btree-lzf",
+			"single", "implicit", "fixed", "extensible", "btree",
+			"single-lzf", "fixed-lzf", "extensible-lzf", "btree-lzf",
 		} {
 			Close(t, name+" "+index, Must(read(index)).Re, counting(105).Re, 0)
 		}
@@ -77,7 +78,8 @@ func TestHDF5LargeIndexesAndGroups(t *testing.T) {
 	}
 	Close(t, "long LZF runs", Must(read("repeats")).Re, repeats, 0)
 	for i := 0; i < 700; i += 100 {
-		checkArray(t, "a member of a large group", Must(read(fmt.Sprintf("many/%0900d", i))), fmt.Sprintf("[2] [%d %d]", i, i))
+		member := Must(read(fmt.Sprintf("many/%0900d", i)))
+		checkArray(t, "a member of a large group", member, fmt.Sprintf("[2] [%d %d]", i, i))
 	}
 	_, err := read("")
 	Refuses(t, err, "it holds 704 arrays")
@@ -91,7 +93,7 @@ func TestHDF5TypesAndOddNeighbours(t *testing.T) {
 	Close(t, "complex", Must(read("complex")).Im, []float64{0, 2, 4, 6, 8, 10}, 0)
 	checkArray(t, "packed", Must(read("packed")), "[2 2] [NaN 11 NaN 137]")
 	for name, want := range map[string]string{
-		"long":          "long (HDF5 data set with an axis of 2147483648 values) cannot be read; save it in smaller parts",
+		"long":          "an axis of 2147483648 values) cannot be read; save it in smaller parts",
 		"ragged":        "pad its rows with NaN",
 		"unwritten":     "never written",
 		"scaleoffset":   "compressed by scale-offset) cannot be read; save it with gzip",
@@ -137,13 +139,16 @@ func TestNetCDF(t *testing.T) {
 
 // FuzzContainers starts from the newer structures of HDF5, and from arrays of structs.
 func FuzzContainers(f *testing.F) {
-	for _, name := range []string{"chunks-v110.h5", "chunks-latest.h5", "types.h5", "a.nc", "structs.mat", "structs73.mat"} {
+	for _, name := range []string{
+		"chunks-v110.h5", "chunks-latest.h5", "types.h5", "a.nc", "structs.mat", "structs73.mat",
+	} {
 		f.Add(gunzipped(name))
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
 		var spool raw.Spool
 		defer spool.Close()
-		root, err := mat.Open(t.Context(), io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))), &spool)
+		file := io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content)))
+		root, err := mat.Open(t.Context(), file, &spool)
 		if err != nil {
 			return
 		}

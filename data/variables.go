@@ -267,7 +267,8 @@ func holdsSamples(n *tree.Node) bool {
 func holdsSeveralNumbers(n *tree.Node) bool {
 	n = n.Unwrap()
 	isLong := func(length int) bool { return length > 1 }
-	return n.Kind == tree.Numbers && !n.Coordinate && !slices.Contains(n.Shape, 0) && slices.ContainsFunc(n.Shape, isLong)
+	isEmpty := slices.Contains(n.Shape, 0)
+	return n.Kind == tree.Numbers && !n.Coordinate && !isEmpty && slices.ContainsFunc(n.Shape, isLong)
 }
 
 func describe(n *tree.Node) string { return fmt.Sprintf("%s (%s)", n.Type, nd.ShapeText(n.Shape)) }

@@ -91,10 +91,12 @@ func TestMatlabObjectsAreNotReplacedByNeighbours(t *testing.T) {
 	one := func(name string) *tree.Node { return matMatrix(name, counting(1, 1)) }
 	twoLabels := func(n *tree.Node) bool { return labelCount(n) == 2 }
 	subject := matMatrix("subject", counting(1, 2))
+	withString := structArray("s", structNode(one("g")), structNode(object("g", "string")))
+	withEmpty := structArray("s", structNode(matMatrix("g", counting(0, 0))), structNode(one("g")))
 	for want, variable := range map[string]*tree.Node{
 		"g (MATLAB categorical) cannot be read; convert it with cellstr": object("g", "categorical"),
-		"s.g{2} (MATLAB string) cannot be read":                          structArray("s", structNode(one("g")), structNode(object("g", "string"))),
-		"s.g{1} is empty":                                                structArray("s", structNode(matMatrix("g", counting(0, 0))), structNode(one("g"))),
+		"s.g{2} (MATLAB string) cannot be read":                          withString,
+		"s.g{1} is empty":                                                withEmpty,
 	} {
 		_, err := pick(structNode(variable, subject), "", "--labels-var", twoLabels)
 		Refuses(t, err, want)

@@ -35,7 +35,8 @@ func TestVideoOfVariableRate(t *testing.T) {
 	inFolder(t, nil)
 	const frames = 40
 	// Each frame's grey is its number. They come in bursts of four, 2 ms apart.
-	source := fmt.Sprintf("nullsrc=s=4x4:r=10:d=%d,format=gray,geq=lum=N,settb=1/1000,setpts=400*floor(N/4)+2*N", frames/10)
+	source := fmt.Sprintf("nullsrc=s=4x4:r=10:d=%d,format=gray,geq=lum=N", frames/10) +
+		",settb=1/1000,setpts=400*floor(N/4)+2*N"
 	for name, codec := range map[string]string{"a.mkv": "ffv1", "a.mov": "png"} {
 		Must(exec.Command(ffmpeg, "-f", "lavfi", "-i", source, "-fps_mode", "passthrough", "-enc_time_base", "1:1000",
 			"-c:v", codec, name).Output())

@@ -67,7 +67,7 @@ with h5py.File("types.h5", "w", libver="latest") as f:
     h5py.h5d.create(f.id, b"complex", native, space).write(space, space, (count * (1 + 2j)).astype("c8"), native)
     f["packed"] = np.array([[-1, 2], [4, -2]], "i1")
     f["packed"].attrs.update({f"note{i}": i for i in range(9)}, long=np.zeros(600), scale_factor=0.5, add_offset=10)
-    f["packed"].attrs.update(_FillValue=np.int8(-1), missing_value=[4, 5], _Unsigned=np.bytes_("true"))
+    f["packed"].attrs.update(_FillValue=np.int8(-1), missing_value=[4, 5], _Unsigned="true")
     f["scales"] = count
     f["scales"].attrs["scale_factor"] = [1, 2]
     f["soft"], f["loop"] = h5py.SoftLink("/named"), f["/"]

@@ -141,25 +141,27 @@ func (f *file) isPlainDataset(address int64) bool {
 	return h.first(msgLayout) != nil && (datatype == nil || datatype.typeLead().class != classReference)
 }
 
-func (f *file) strings(b raw.Block, t datatype) *tree.Node {
+// text reads one string. One of variable length is only a pointer into a global heap.
+func (c *cursor) text(t datatype) string {
 	const longest = 4096 // of a variable-length string, since many could share one long text
+	if t.class == classString {
+		return t.trim(c.take(t.size).rest)
+	}
+	length, address, index := c.int(4), c.int(8), c.int(4)
+	if length == 0 {
+		return ""
+	}
+	text := c.globalHeap(address)[index]
+	c.require(int64(len(text)) >= length)
+	text = text[:min(len(text), longest)]
+	c.spend(int64(len(text)))
+	return string(text)
+}
+
+func (f *file) strings(b raw.Block, t datatype) *tree.Node {
 	node := &tree.Node{Kind: tree.Text, Type: "text", Shape: b.Shape}
-	heaps := map[int64]map[int64][]byte{}
 	for all := f.elements(b, t.size); all.more(); {
-		element := all.take(t.size)
-		if t.class == classString {
-			node.Strings = append(node.Strings, t.trim(element.rest))
-			continue
-		}
-		length, address, index := element.int(4), element.int(8), element.int(4)
-		if length > 0 && heaps[address] == nil {
-			heaps[address] = f.globalHeap(address)
-		}
-		text := heaps[address][index]
-		f.require(int64(len(text)) >= length)
-		text = text[:min(len(text), longest)]
-		f.spend(int64(len(text)))
-		node.Strings = append(node.Strings, string(text))
+		node.Strings = append(node.Strings, all.text(t))
 	}
 	if f.netCDF && t.size == 1 && len(b.Shape) == 2 && f.err == nil {
 		return joinCharacters(node)

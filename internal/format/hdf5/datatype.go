@@ -116,6 +116,8 @@ func (c *cursor) number(t datatype) raw.Type {
 		usual = usual && exponentBits == ieeeExponentBits && t.flags&vaxOrder == 0
 	} else if t.flags&signed != 0 && t.class == classInteger {
 		number.Kind = 'i'
+	} else {
+		usual = offset == 0 // as for 12 bits in 16, whose spare bits are zero
 	}
 	if !usual || !number.Valid() {
 		c.fail(unsupported{fmt.Sprintf("number of an unusual %d-bit type", precision), "save it as float64"})

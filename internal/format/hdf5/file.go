@@ -25,7 +25,7 @@ const (
 
 // Links can form loops, and so the bytes of structure that are read have a budget.
 const (
-	baseBudget    = 1 << 20
+	baseBudget    = 1 << 25
 	budgetPerByte = 16 // of the file
 	costOfRead    = 64
 )
@@ -61,6 +61,7 @@ type file struct {
 	nodes     int
 	ancestors []int64 // the addresses of the objects being read, outermost first
 	softLinks []softLink
+	heaps     map[int64]map[int64][]byte // the global heaps read so far, by address
 
 	err   error // in the object being read
 	fatal error // in the whole file
@@ -163,6 +164,7 @@ func Open(ctx context.Context, content *io.SectionReader, matlab bool) (*tree.No
 		r:      io.NewSectionReader(content, start, content.Size()-start),
 		matlab: matlab,
 		budget: baseBudget + budgetPerByte*content.Size(),
+		heaps:  map[int64]map[int64][]byte{},
 	}
 	address := f.superblock()
 	h := f.header(address)

@@ -107,6 +107,7 @@ func (f *file) message(h header, kind int64) *cursor {
 
 // An attribute is a small named value on an object. Its parts are parsed when they are wanted.
 type attribute struct {
+	file                       *file
 	datatype, dataspace, value []byte
 }
 
@@ -136,19 +137,19 @@ func (f *file) attributes(h header) map[string]attribute {
 		name := c.take(roundUp(nameSize, align)).name(1)
 		datatype := c.take(roundUp(typeSize, align))
 		dataspace := c.take(roundUp(spaceSize, align))
-		all[name] = attribute{datatype.rest, dataspace.rest, c.rest}
+		all[name] = attribute{f, datatype.rest, dataspace.rest, c.rest}
 	}
 	return all
 }
 
-// text returns the value of an attribute of fixed-length text, or "" for any other.
+// text returns the value of an attribute of text, or "" for any other.
 func (a attribute) text() string {
 	parser := &file{}
 	t := (&cursor{parser, a.datatype}).datatype()
-	if parser.err != nil || t.class != classString {
+	if parser.err != nil || t.class != classString && t.class != classVariable || int64(len(a.value)) < t.size {
 		return ""
 	}
-	return t.trim((&cursor{parser, a.value}).take(t.size).rest)
+	return (&cursor{a.file, a.value}).text(t)
 }
 
 // numbers returns the values of an attribute of real numbers, or nil for any other.

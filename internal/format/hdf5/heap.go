@@ -77,6 +77,9 @@ func (h *fractalHeap) object(id *cursor) *cursor {
 // globalHeap returns the objects of a collection, such as variable-length strings, by index.
 func (f *file) globalHeap(address int64) map[int64][]byte {
 	const leadSize, freeSpace = 16, 0
+	if objects, ok := f.heaps[address]; ok {
+		return objects
+	}
 	lead := f.at(address, leadSize)
 	lead.expect("GCOL")
 	lead.take(4) // version
@@ -88,6 +91,9 @@ func (f *file) globalHeap(address int64) map[int64][]byte {
 		}
 		objects[index] = c.take(size).rest
 		c.take(min(roundUp(size, 8)-size, int64(len(c.rest))))
+	}
+	if f.err == nil {
+		f.heaps[address] = objects
 	}
 	return objects
 }

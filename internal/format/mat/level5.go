@@ -110,7 +110,8 @@ func (p *parser) next(rest *element) element {
 
 func (p *parser) unpack(e element, spool *raw.Spool) element {
 	var tag [8]byte
-	r, err := zlib.NewReader(bufio.NewReaderSize(io.NewSectionReader(e.file, e.at, e.size), int(min(e.size, 1<<18))))
+	packed := io.NewSectionReader(e.file, e.at, e.size)
+	r, err := zlib.NewReader(bufio.NewReaderSize(packed, int(min(e.size, 1<<18))))
 	if err == nil {
 		_, err = io.ReadFull(r, tag[:])
 	}

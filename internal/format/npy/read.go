@@ -38,7 +38,9 @@ func Open(file *io.SectionReader) (*tree.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	descr, order, sizes := descrKey.FindStringSubmatch(header), orderKey.FindStringSubmatch(header), shapeKey.FindStringSubmatch(header)
+	descr := descrKey.FindStringSubmatch(header)
+	order := orderKey.FindStringSubmatch(header)
+	sizes := shapeKey.FindStringSubmatch(header)
 	if descr == nil || order == nil || sizes == nil {
 		return nil, errors.New("the npy header is damaged")
 	}
@@ -102,7 +104,8 @@ func readStrings(b raw.Block) (*tree.Node, error) {
 		unit.Size = 4
 	}
 	node, width := &tree.Node{Kind: tree.Text, Type: "text", Shape: b.Shape}, b.Re.Type.Size/unit.Size
-	codes, err := raw.Block{File: b.File, Shape: append([]int{width}, b.Shape...), Re: raw.Run{Offset: b.Re.Offset, Type: unit}}.Read()
+	units := raw.Run{Offset: b.Re.Offset, Type: unit}
+	codes, err := raw.Block{File: b.File, Shape: append([]int{width}, b.Shape...), Re: units}.Read()
 	if err != nil {
 		return nil, err
 	}

@@ -61,7 +61,8 @@ func (b Block) Read() (nd.Array, error) {
 // read deals the run's numbers out to the parts in turn.
 func (r Run) read(file io.ReaderAt, parts ...[]float64) error {
 	const chunk = 8192
-	if x := parts[0]; len(x) > 0 && len(parts) == 1 && r.Type == (Type{Kind: 'f', Size: 8, BigEndian: cpu.IsBigEndian}) { // nothing to decode
+	native := Type{Kind: 'f', Size: 8, BigEndian: cpu.IsBigEndian}
+	if x := parts[0]; len(x) > 0 && len(parts) == 1 && r.Type == native { // nothing to decode
 		return ReadAt(file, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(x))), 8*len(x)), r.Offset)
 	}
 	count, stride := len(parts[0]), r.Type.Size*len(parts)

@@ -92,9 +92,9 @@ func parseAttribute(text string) (attribute, error) {
 	var known bool
 	declared.kind, known = kinds[strings.ToLower(word.text)]
 	if !known {
-		return declared, fmt.Errorf("%.40q is not a type; give numeric, string, date, relational or {classes}", word.text)
+		err = fmt.Errorf("%.40q is not a type; give numeric, string, date, relational or {classes}", word.text)
 	}
-	return declared, nil
+	return declared, err
 }
 
 // start gives each attribute its role.

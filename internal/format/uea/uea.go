@@ -127,8 +127,8 @@ func (b *budget) series(channels [][]float64) (nd.Array, error) {
 			continue
 		}
 		if lengthWithoutPadding(channel) > 0 {
-			return nd.Array{}, fmt.Errorf("its channels differ in length: channel %d has %d values, and another has %d; "+
-				"resample them to one length", k+1, len(channel), length)
+			return nd.Array{}, fmt.Errorf("its channels differ in length: "+
+				"channel %d has %d values, and another has %d; resample them to one length", k+1, len(channel), length)
 		}
 		if err := b.imply(int64(length)); err != nil {
 			return nd.Array{}, err

@@ -37,14 +37,15 @@ var arffExamples = []example{
 	},
 	{
 		"quotes, comments and capitals",
-		"% about\r\n@RELATION 'r r'\r\n@ATTRIBUTE\t'x y'\tREAL % note\r\n@Attribute \"the class\"{'it\\'s, 5%',\"?\"}\r\n" +
+		"% about\r\n@RELATION 'r r'\r\n@ATTRIBUTE\t'x y'\tREAL % note\r\n" +
+			"@Attribute \"the class\"{'it\\'s, 5%',\"?\"}\r\n" +
 			"@DATA\r\n% none\r\n'1' , 'it\\'s, 5%' % note\r\n\r\n2,\"?\"\r\n",
 		"it's, 5%:[1][1] ?:[1][2]",
 	},
 	{"blanks and weights", classLast + "1 2\ta\n3,4,b,{0.5}\n5,6,a,", "a:[2][1 2] b:[2][3 4] a:[2][5 6]"},
 	{"sparse", classLast + "{1 5, 2 b}\n{0 3}, {2}\n{}", "b:[2][0 5] a:[2][3 0] a:[2][0 0]"},
 	{"padding and gaps", classLast + "1,?,a\n?,2,b", "a:[1][1] b:[2][NaN 2]"},
-	{"features have no padding", "@attribute w real\n@attribute h real\n@attribute c {a}\n@data\n1,?,a", "a:[2][1 NaN]"},
+	{"unpadded features", "@attribute w real\n@attribute h real\n@attribute c {a}\n@data\n1,?,a", "a:[2][1 NaN]"},
 	{"relational", "@attribute c {a,b}\n" + relation + "@data\nb,\"1,2\\n3,?\"", "b:[2 2][1 2 3 NaN]"},
 	{"relational with no label", relation + "@data\n'1,2\\n3,4'", ":[2 2][1 2 3 4]"},
 	{"relational regression", relation + "@attribute y numeric\n@data\n'1,2',3", "3:[2][1 2]"},

@@ -18,6 +18,8 @@ import (
 // containers leaves out playlists, which could make ffmpeg open other files.
 const containers = "mov,avi,matroska,mpeg,mpegts,asf,flv,ogg,yuv4mpegpipe"
 
+var errNoFFmpeg = errors.New("reading a video needs ffmpeg 5.1 or later; install it, as with apt install ffmpeg")
+
 // Read returns frames x height x width, from 0 to 1, with every frame once.
 func Read(ctx context.Context, path string) (nd.Array, error) {
 	ctx, stop := context.WithCancel(ctx)
@@ -34,7 +36,7 @@ func Read(ctx context.Context, path string) (nd.Array, error) {
 		err = cmd.Start()
 	}
 	if errors.Is(err, exec.ErrNotFound) {
-		return nd.Array{}, errors.New("reading a video needs ffmpeg 5.1 or later; install it, as with apt install ffmpeg")
+		return nd.Array{}, errNoFFmpeg
 	}
 	if err != nil {
 		return nd.Array{}, err

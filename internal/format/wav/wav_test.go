@@ -34,7 +34,8 @@ func read(content []byte) (nd.Array, error) {
 }
 
 func TestFromAPipe(t *testing.T) {
-	for _, size := range []uint32{0, 0x7fff0000, 0x7fffefff, 0x7ffff000, 0x7fffffff, 0x80000000, 0xffffffdb, 0xffffffff} {
+	sizes := []uint32{0, 0x7fff0000, 0x7fffefff, 0x7ffff000, 0x7fffffff, 0x80000000, 0xffffffdb, 0xffffffff}
+	for _, size := range sizes {
 		a := Must(read(riff(size, samples+"\x01"))) // the pipe closed in the middle of a sample
 		Close(t, fmt.Sprintf("size %#x", size), a.Re, values, 0)
 	}
