@@ -59,8 +59,8 @@ func TestDegenerateLevels(t *testing.T) {
 	Close(t, "top 30 dB", Must(dsp.TopDB(nd.Real([]float64{0, 0.1, 1}), 30)).Re, []float64{0, 10, 30}, 1e-14)
 	for _, yen := range []func(nd.Array) (nd.Array, error){dsp.YenBinary, dsp.YenUnit} {
 		Close(t, "silence", Must(yen(Must(dsp.DB(zeros)))).Re, zeros.Re, 0)
-		Close(t, "constant", Must(yen(flat)).Re, []float64{1, 1, 1, 1}, 0)
-		Close(t, "constant in dB", Must(yen(Must(dsp.DB(flat)))).Re, []float64{1, 1, 1, 1}, 0)
+		Close(t, "constant", Must(yen(flat)).Re, zeros.Re, 0)
+		Close(t, "constant in dB", Must(yen(Must(dsp.DB(flat)))).Re, zeros.Re, 0)
 		Close(t, "one level and zeros", Must(yen(Must(dsp.DB(nd.Real([]float64{0, 5}))))).Re, []float64{0, 1}, 0)
 	}
 }

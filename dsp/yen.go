@@ -18,9 +18,12 @@ const bins = 256
 //
 //	(c_t (c_255 − c_t))² / (e_t (e_255 − e_t)).
 //
-// Values equal to Background are left out. If no others remain, it is +Inf.
+// Values equal to Background are left out. If no others remain, or all the values are equal, it is +Inf.
 func YenThreshold(values []float64) float64 {
 	lo, hi := f64.Min(values), f64.Max(values)
+	if lo == hi { // nothing stands above the rest
+		return math.Inf(1)
+	}
 	if lo == Background || hi == Background {
 		lo, hi = math.Inf(1), math.Inf(-1)
 		for _, v := range values {
