@@ -21,7 +21,28 @@ var captureLayout = fmt.Sprintf("dca1000 samples=%d rate=%d", ChirpSamples, Rate
 
 // Capture returns what the radar's converter gives, as chirps x 1 x ChirpSamples. Mixed
 // with the chirp that was sent (equation 3.12), an echo from r is a tone of r / RangeBin cycles a chirp.
-func (t Take) Capture() nd.Array { return capture(t.length, t.echoes) }
+//
+// Each person stands at a range of their own. The receiver's gain makes up for it.
+func (t Take) Capture() nd.Array {
+	return capture(t.length, func(echo func(i int, strength, r float64)) *rand.Rand {
+		return t.echoes(func(i int, strength, r float64) {
+			if r >= nearestWall {
+				echo(i, strength, r)
+				return
+			}
+			farther := r + t.standOff
+			echo(i, strength*(farther/r)*(farther/r), farther)
+		})
+	})
+}
+
+// standOff returns how much farther than at arm's length a person stands, in metres.
+// Steps of the golden ratio spread any number of people evenly.
+func standOff(person int) float64 {
+	const nearest, farthest = 0.2, 1.2
+	_, share := math.Modf(float64(person) * math.Phi)
+	return nearest + share*(farthest-nearest)
+}
 
 func capture(chirps int, echoes func(func(i int, strength, r float64)) *rand.Rand) nd.Array {
 	values := make([]complex128, chirps*ChirpSamples)

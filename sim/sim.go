@@ -22,6 +22,8 @@ const (
 	Rate       = 1000   // complex samples a second
 	Wavelength = 0.0125 // metres, at 24 GHz
 	noise      = 0.25   // its standard deviation in I and in Q
+
+	nearestWall = 2 // metres
 )
 
 // A Study says who is recorded, and how often.
@@ -51,6 +53,7 @@ type Take struct {
 	full            bool
 	length          int     // in time samples
 	start, duration float64 // in seconds
+	standOff        float64 // in metres; see Capture
 	seed            uint64
 }
 
@@ -94,7 +97,10 @@ func (s Study) Takes() ([]Take, error) {
 		for g, path := range gestures {
 			group, own := p*len(gestures)+g, person.vary(rng, 0.5)
 			for n := range (group+1)*total/groups - group*total/groups {
-				t := Take{Gesture: path.name, Person: string(rune('A' + p)), stft: stft, path: path, usual: own, full: s.Full, seed: rng.Uint64()}.again()
+				t := Take{
+					Gesture: path.name, Person: string(rune('A' + p)),
+					stft: stft, path: path, usual: own, full: s.Full, standOff: standOff(p), seed: rng.Uint64(),
+				}.again()
 				if copies := (group+1)*fullCopies/groups - group*fullCopies/groups; s.Full && n%2 == 1 && n/2 < copies {
 					t = takes[len(takes)-1]
 				}
@@ -140,7 +146,7 @@ func echoFrom(strength, r float64) complex128 {
 // echoes reports each scatterer's strength and range at each time sample, and returns the source of the take's noise.
 func (t Take) echoes(echo func(i int, strength, r float64)) *rand.Rand {
 	rng := rand.New(rand.NewPCG(t.seed, 0))
-	body, wall, breath := 0.8+0.2*rng.Float64(), 2+rng.Float64(), 2*math.Pi*rng.Float64()
+	body, wall, breath := 0.8+0.2*rng.Float64(), nearestWall+rng.Float64(), 2*math.Pi*rng.Float64()
 	for i := range t.length {
 		now := float64(i) / Rate
 		p := t.path.pose(max(0, min(1, (now-t.start)/t.duration)), t.style.habit)
