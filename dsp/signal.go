@@ -13,18 +13,18 @@ import (
 	"github.com/subtend/subtend/nd"
 )
 
-// Transpose moves the last axis to the front, and takes the result to be in the standard order.
-// It swaps a matrix's rows and columns, and turns MATLAB's height x width x frames into frames.
+// Transpose moves the last axis to the front. It swaps a matrix's rows and columns, and turns MATLAB's
+// height x width x frames into frames. The axes keep their names, but not their roles, as it is meant
+// for arrays whose roles were mistaken. nd.Array.MoveAxis keeps both.
 func Transpose(a nd.Array) (nd.Array, error) {
 	if err := a.CheckShape(); err != nil {
 		return a, err
 	}
 	out := a.MoveAxis(len(a.Shape)-1, 0)
-	if !a.StatesTime() {
+	if a.Axes == nil {
 		return out, nil
 	}
-	roles := a.Roles()
-	return out.WithRoles(nd.Pick(roles, nd.StandardOrder(roles))...), nil
+	return out.WithRoles(make([]nd.Role, len(a.Shape))...), nil
 }
 
 // Arrange puts the axes in the standard order, by their roles.

@@ -8,11 +8,13 @@ import (
 	"strconv"
 
 	"github.com/subtend/subtend/geom"
+	"github.com/subtend/subtend/internal/engine"
+	"github.com/subtend/subtend/internal/notation"
 	"github.com/subtend/subtend/internal/par"
 	"github.com/subtend/subtend/internal/simd"
+	"github.com/subtend/subtend/internal/survey"
 	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/nd"
-	"github.com/subtend/subtend/pipe"
 	"github.com/subtend/subtend/reduce"
 )
 
@@ -63,25 +65,17 @@ func (st *study) details(ctx context.Context, jobs []job, row int) (d *Details, 
 	return d, st.findMistakes(ctx, d, jobs, row)
 }
 
-func (st *study) example(ctx context.Context, spec pipe.Spec, i int) (e Example, err error) {
+func (st *study) example(ctx context.Context, spec notation.Spec, i int) (e Example, err error) {
 	e.Name, e.Label = st.samples[i].Name, st.samples[i].Label
-	if e.Raw, err = st.samples[i].Read(ctx); err == nil {
-		e.Prepared, err = spec.Prepared(e.Raw)
+	if e.Raw, err = st.conformed(ctx, i); err == nil {
+		e.Prepared, err = engine.Prepared(ctx, spec, e.Raw)
 	}
 	return e, err
 }
 
-// evenly picks up to n entries, spread over the list.
-func evenly(all []int, n int) (some []int) {
-	for k := range min(n, len(all)) {
-		some = append(some, all[k*len(all)/min(n, len(all))])
-	}
-	return some
-}
-
-func (st *study) sampleMap(ctx context.Context, spec pipe.Spec) (points []MapPoint, err error) {
-	index := evenly(st.usable, 600)
-	dists, err := st.cache.Distances(ctx, spec, st.training(index))
+func (st *study) sampleMap(ctx context.Context, spec notation.Spec) (points []MapPoint, err error) {
+	index := survey.Evenly(st.usable, 600)
+	dists, err := st.distances(ctx, spec, index)
 	if err != nil {
 		return nil, err
 	}
@@ -100,10 +94,35 @@ func (st *study) sampleMap(ctx context.Context, spec pipe.Spec) (points []MapPoi
 	return points, nil
 }
 
+// distances fits a pipeline, up to its learner, on some samples, and returns its distances among them.
+// Those of a sum of kernels are sqrt(2 − 2K).
+func (st *study) distances(ctx context.Context, spec notation.Spec, rows []int) (*nd.Matrix, error) {
+	f, err := st.store.Fold(st.training(rows), nil)
+	if err != nil {
+		return nil, err
+	}
+	if len(spec.Views()) == 1 {
+		fitted, err := f.FitMaps(ctx, spec)
+		if err != nil {
+			return nil, err
+		}
+		return fitted.Distances(ctx, f.Trained(), 0, fitted.Examples(0))
+	}
+	gram, err := f.Gram(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	dists := nd.NewMatrix(gram.Rows, gram.Cols)
+	for i, k := range gram.Data {
+		dists.Data[i] = math.Sqrt(max(0, 2-2*k))
+	}
+	return dists, nil
+}
+
 // meanSingularValues gives none for samples that have no decomposition, such as vectors.
-func (st *study) meanSingularValues(ctx context.Context, spec pipe.Spec, members []int) (mean []float64, err error) {
+func (st *study) meanSingularValues(ctx context.Context, spec notation.Spec, members []int) (mean []float64, err error) {
 	const most = 30
-	members = evenly(members, most)
+	members = survey.Evenly(members, most)
 	for _, k := range members {
 		e, err := st.example(ctx, spec, st.usable[k])
 		if err != nil || len(e.Prepared.Shape) == 1 {
@@ -125,7 +144,7 @@ func (st *study) findMistakes(ctx context.Context, d *Details, jobs []job, row i
 		sample    int
 		size      float64
 		predicted string
-		spec      pipe.Spec
+		spec      notation.Spec
 	}
 	var all []mistake
 	for _, j := range jobs {

@@ -12,9 +12,9 @@ import (
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/internal/linalg"
+	"github.com/subtend/subtend/internal/notation"
 	. "github.com/subtend/subtend/internal/testkit"
 	"github.com/subtend/subtend/nd"
-	"github.com/subtend/subtend/pipe"
 	"github.com/subtend/subtend/progress"
 	"github.com/subtend/subtend/sim"
 )
@@ -55,7 +55,7 @@ func TestSplitLaws(t *testing.T) {
 	Property(t, 20, func(t *testing.T, rng *rand.Rand) {
 		text := []string{"by:subject", "kfold:4", "holdout:0.3"}[rng.IntN(3)]
 		opts := Options{Split: Must(ParseSplit(text)), Seed: rng.Uint64()}
-		st := Must(newStudy(t.Context(), doubledNoise(rng, 40+rng.IntN(20)), Must(pipe.Parse(nearest)), opts))
+		st := Must(newStudy(t.Context(), doubledNoise(rng, 40+rng.IntN(20)), Must(notation.Parse(nearest)), opts))
 		apart := func(f fold, groups bool) {
 			for _, i := range f.train {
 				for _, j := range f.test {

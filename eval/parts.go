@@ -7,13 +7,10 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/subtend/subtend/data"
-	"github.com/subtend/subtend/internal/linalg"
-	"github.com/subtend/subtend/nd"
-	"github.com/subtend/subtend/pipe"
+	"github.com/subtend/subtend/internal/notation"
 )
 
 // A Work is a job in parts that can be done on different machines, each of which
@@ -31,12 +28,12 @@ type Work[T any] struct {
 func (st *study) identity(plan ...any) string {
 	h := sha256.New()
 	for i, s := range st.samples {
-		fmt.Fprintf(h, "%q %q %q %q %x\n", s.Name, s.Label, s.Source, s.Columns, st.cache.Digests[i])
+		fmt.Fprintf(h, "%q %q %q %q %x\n", s.Name, s.Label, s.Source, s.Columns, st.digests[i])
 	}
 	for _, spec := range st.specs {
 		fmt.Fprintln(h, spec.String())
 	}
-	fmt.Fprintf(h, "%#v %v %v %v %v %v", st.cache.Input(), st.split, st.seed, st.values != nil, st.usable, plan)
+	fmt.Fprintf(h, "%#v %v %v %v %v %v", st.reading, st.split, st.seed, st.values != nil, st.usable, plan)
 	return fmt.Sprintf("%x", h.Sum(nil))
 }
 
@@ -61,13 +58,15 @@ func decode[T any](part func(int) ([]byte, error), k int) (v T, err error) {
 
 // A savedTrial is one row on one fold, on its way between machines.
 type savedTrial struct {
-	Outcome       pipe.Outcome
+	Outcome       outcome
 	Chosen, Error string
 	Notes         []string
 }
 
 // RunInParts is Run in at most the given number of parts. Each has some rows of some folds.
-func RunInParts(ctx context.Context, set *data.Set, pipelines []string, opts Options, most int) (*Work[*Report], error) {
+func RunInParts(
+	ctx context.Context, set *data.Set, pipelines []string, opts Options, most int,
+) (*Work[*Report], error) {
 	c, err := newComparison(ctx, set, pipelines, opts)
 	if err != nil {
 		return nil, err
@@ -76,7 +75,7 @@ func RunInParts(ctx context.Context, set *data.Set, pipelines []string, opts Opt
 	parts := max(1, min(most, total))
 	first := func(part int) int { return int(int64(part) * int64(total) / int64(parts)) }
 	return &Work[*Report]{
-		Identity: c.identity(parts, c.fractions, c.jobs, opts.Tune, pipelines), Parts: parts,
+		Identity: c.identity(parts, c.fractions, c.folds(), opts.Tune, pipelines), Parts: parts,
 		Do: func(ctx context.Context, part int) ([]byte, error) {
 			if part < 0 || part >= parts {
 				return nil, fmt.Errorf("there is no part %d of %d", part, parts)
@@ -103,6 +102,13 @@ func RunInParts(ctx context.Context, set *data.Set, pipelines []string, opts Opt
 	}, nil
 }
 
+func (c *comparison) folds() (all []fold) {
+	for _, j := range c.jobs {
+		all = append(all, j.fold)
+	}
+	return all
+}
+
 // runTrials runs trials lo to hi−1, which are counted through the rows of one job after another.
 func (c *comparison) runTrials(ctx context.Context, lo, hi int) (saved []savedTrial, err error) {
 	for lo < hi {
@@ -112,7 +118,7 @@ func (c *comparison) runTrials(ctx context.Context, lo, hi int) (saved []savedTr
 			return nil, err
 		}
 		for _, t := range j.trials {
-			s := savedTrial{Outcome: t.Outcome, Notes: j.notes}
+			s := savedTrial{Outcome: t.outcome, Notes: j.notes}
 			if t.err != nil {
 				s.Error = t.err.Error()
 			} else {
@@ -126,58 +132,21 @@ func (c *comparison) runTrials(ctx context.Context, lo, hi int) (saved []savedTr
 }
 
 func (j *job) restore(s savedTrial, classes int) error {
-	t := trial{Outcome: s.Outcome}
+	t := trial{outcome: s.Outcome}
+	misfit := func(scores []float64) bool { return len(scores) != classes }
 	switch {
 	case s.Error != "":
 		t.err = errors.New(s.Error)
-	case len(t.Scores) != len(j.test) || slices.ContainsFunc(t.Scores, func(scores []float64) bool { return len(scores) != classes }):
+	case len(t.Scores) != len(j.test) || slices.ContainsFunc(t.Scores, misfit):
 		return errors.New("a part belongs to other work")
 	default:
-		specs, err := pipe.Parse(s.Chosen)
+		specs, err := notation.Parse(s.Chosen)
 		if err != nil {
 			return err
 		}
 		t.chosen = specs[0]
 	}
-	j.trials, j.notes = append(j.trials, t), append(j.notes, s.Notes...)
+	j.trials = append(j.trials, t)
+	j.notes = append(j.notes, s.Notes...)
 	return nil
-}
-
-// TransformInParts is Transform for a pipeline that ends in a distance. Each part has some rows of the lower triangle.
-func TransformInParts(ctx context.Context, set *data.Set, spec pipe.Spec, opts Options, most int) (*Work[*Transformed], error) {
-	if !spec.EndsInDistance() {
-		return nil, errors.New("only a pipeline that ends in a distance can be split into parts")
-	}
-	st, err := newStudy(ctx, set, []pipe.Spec{spec}, opts)
-	if err != nil {
-		return nil, err
-	}
-	n := len(st.usable)
-	parts := max(1, min(most, n/16))
-	first := func(part int) int { return int(float64(n) * math.Sqrt(float64(part)/float64(parts))) } // equal areas
-	return &Work[*Transformed]{
-		Identity: st.identity(parts), Parts: parts,
-		Do: func(ctx context.Context, part int) ([]byte, error) {
-			return encode(st.cache.DistanceRows(ctx, spec, st.training(st.usable), first(part), first(part+1)))
-		},
-		Join: func(_ context.Context, part func(int) ([]byte, error)) (*Transformed, error) {
-			if err := pipe.CheckTable(n); err != nil {
-				return nil, err
-			}
-			table := nd.NewMatrix(n, n)
-			for k := range parts {
-				rows, err := decode[nd.Matrix](part, k)
-				if err == nil && (rows.Rows != first(k+1)-first(k) || rows.Cols != first(k+1) || rows.Check() != nil) {
-					err = fmt.Errorf("part %d belongs to other work", k)
-				}
-				if err != nil {
-					return nil, err
-				}
-				for i := first(k); i < first(k+1); i++ {
-					copy(table.Row(i)[:i], rows.Row(i-first(k)))
-				}
-			}
-			return st.transformed(pipe.DistanceOutput(linalg.Mirror(table)), nil), nil
-		},
-	}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/subtend/subtend/internal/linalg"
+	"github.com/subtend/subtend/internal/notation"
 	"github.com/subtend/subtend/pipe"
 )
 
@@ -92,7 +93,7 @@ func (st *study) report(ctx context.Context, rows []row, fractions []float64, jo
 	for k, row := range rows {
 		for _, fraction := range fractions {
 			result := Result{Pipeline: row.text, Label: strings.Join(strings.Fields(row.text), " "), TrainFraction: fraction}
-			result.Recentred = slices.ContainsFunc(row.candidates, pipe.Spec.Recentres)
+			result.Recentred = slices.ContainsFunc(row.candidates, notation.Spec.Recentres)
 			if spec := row.candidates[0]; len(row.candidates) == 1 {
 				result.Pipeline, result.Label, result.Settings = spec.String(), spec.Short(), spec.Settings()
 			}

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/internal/engine"
+	"github.com/subtend/subtend/internal/notation"
 	"github.com/subtend/subtend/internal/par"
-	"github.com/subtend/subtend/pipe"
 	"github.com/subtend/subtend/progress"
 )
 
@@ -20,23 +20,30 @@ const MaxRepeats = 1000
 // A row is one line of the comparison: one pipeline, or several to tune among.
 type row struct {
 	text       string
-	candidates []pipe.Spec
+	candidates []notation.Spec
 }
 
 // chooses reports whether each fold picks its own pipeline.
-func (r row) chooses() bool { return len(r.candidates) > 1 || r.candidates[0].Auto() != nil }
+func (r row) chooses() bool { return len(r.candidates) > 1 || r.candidates[0].IsAuto() }
+
+// An outcome is what a fitted pipeline gave on a fold. Its fields are exported to travel between machines.
+type outcome struct {
+	Scores   [][]float64 // of each test sample, for each class
+	Cost     engine.Cost
+	Reducers []engine.Reducer
+}
 
 // A trial is what one row gave on one fold.
 type trial struct {
-	pipe.Outcome
-	chosen pipe.Spec
+	outcome
+	chosen notation.Spec
 	err    error
 }
 
 // A job is one fold at one training fraction. It runs every row.
 type job struct {
 	fold
-	outer  []int // the training samples of the outer fold: its own, unless it is an inner one
+	plans  plans // made for the outer fold: this one, unless it is an inner one
 	trials []trial
 	notes  []string
 }
@@ -49,8 +56,7 @@ func Run(ctx context.Context, set *data.Set, pipelines []string, opts Options) (
 		return nil, err
 	}
 	step := progress.Start(ctx, "evaluating", len(c.jobs)*len(c.rows))
-	err = par.DoAtMost(ctx, len(c.jobs), c.foldsAtOnce(), func(j int) error { return c.runJob(ctx, &c.jobs[j], c.rows, step) })
-	if err != nil {
+	if err := c.runJobs(ctx, c.jobs, c.rows, step); err != nil {
 		return nil, err
 	}
 	return c.report(ctx, c.rows, c.fractions, c.jobs, opts.Details)
@@ -74,7 +80,8 @@ func newComparison(ctx context.Context, set *data.Set, pipelines []string, opts 
 		return nil, err
 	}
 	if opts.Repeats > 1 && !st.split.IsRandom() {
-		return nil, fmt.Errorf("%s gives the same folds every time, so it cannot be repeated; use kfold or holdout", st.split)
+		const format = "%s gives the same folds every time, so it cannot be repeated; use kfold or holdout"
+		return nil, fmt.Errorf(format, st.split)
 	}
 	folds, err := st.divide(max(1, opts.Repeats))
 	if err != nil {
@@ -92,35 +99,27 @@ func newComparison(ctx context.Context, set *data.Set, pipelines []string, opts 
 			if fraction < 1 { // the same order at every fraction, so each training set holds the smaller ones
 				f.train = st.share(f.train, fraction, 1, 0, st.rng(MaxRepeats+k))
 			}
-			jobs = append(jobs, job{fold: f, outer: f.train})
+			plans, err := st.planAndPrepare(ctx, f.train)
+			if err != nil {
+				return nil, err
+			}
+			jobs = append(jobs, job{fold: f, plans: plans})
 		}
 	}
-	return &comparison{st, rows, fractions, jobs}, st.replan(ctx, jobs)
+	return &comparison{st, rows, fractions, jobs}, nil
 }
 
-// Check reports settings that no data could satisfy.
-func (o Options) Check() error {
-	if o.Repeats < 0 || o.Repeats > MaxRepeats {
-		return fmt.Errorf("repeats must be from 1 to %d, not %d", MaxRepeats, o.Repeats)
-	}
-	for _, f := range o.TrainFractions {
-		if !(f > 0 && f <= 1) {
-			return fmt.Errorf("a training fraction must be above 0 and at most 1, not %g", f)
-		}
-	}
-	return nil
-}
-
-func parseRows(pipelines []string, tune bool) (rows []row, all []pipe.Spec, err error) {
+func parseRows(pipelines []string, tune bool) (rows []row, all []notation.Spec, err error) {
 	if len(pipelines) == 0 {
 		return nil, nil, errors.New("there is no pipeline")
 	}
 	for _, text := range pipelines {
-		specs, err := pipe.ParseLearners(text)
+		specs, err := notation.ParseLearners(text)
 		if err != nil {
 			return nil, nil, err
 		}
-		if all = append(all, specs...); tune {
+		all = append(all, specs...)
+		if tune {
 			rows = append(rows, row{text, specs})
 			continue
 		}
@@ -131,34 +130,53 @@ func parseRows(pipelines []string, tune bool) (rows []row, all []pipe.Spec, err 
 	return rows, all, nil
 }
 
+func (st *study) runJobs(ctx context.Context, jobs []job, rows []row, step func()) error {
+	return par.DoAtMost(ctx, len(jobs), st.foldsAtOnce(), func(j int) error {
+		return st.runJob(ctx, &jobs[j], rows, step)
+	})
+}
+
 func (st *study) runJob(ctx context.Context, j *job, rows []row, step func()) error {
-	f, err := st.cache.Fold(st.training(j.train), j.test)
+	f, err := st.store.Fold(st.training(j.train), j.test)
 	if err != nil {
 		return err
 	}
 	for _, r := range rows {
-		var t trial
-		var tuning pipe.Cost
-		if t.chosen, tuning, t.err = st.choose(ctx, r.candidates, j.train); t.err == nil && t.chosen.Auto() != nil {
-			var reading string
-			start := time.Now()
-			t.chosen, reading, t.err = st.settle(ctx, t.chosen, f, j.outer)
-			tuning.Add(f.Spent(time.Since(start)))
-			j.notes = append(j.notes, reading)
-		}
-		if t.err == nil {
-			t.Outcome, t.err = f.Trial(ctx, t.chosen)
-		}
+		t := st.runTrial(ctx, f, r, j.plans)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		tuning.Fit, tuning.Test = tuning.Fit+tuning.Test, 0 // all of tuning is training
-		t.Cost.Add(tuning)
+		t.Cost.Add(f.Settle())
 		j.trials = append(j.trials, t)
 		step()
 	}
 	j.notes = append(j.notes, f.Notes()...)
 	return nil
+}
+
+// runTrial fits one row on a fold, as Train would, and scores the held-out samples.
+func (st *study) runTrial(ctx context.Context, f *engine.Fold, r row, plans plans) (t trial) {
+	t.chosen, t.Cost, t.err = st.choose(ctx, f, r.candidates, plans)
+	if t.err != nil {
+		return t
+	}
+	fitted, err := f.Fit(ctx, t.chosen)
+	if err != nil {
+		return trial{err: err}
+	}
+	answers, err := fitted.Scores(ctx, f.HeldOut())
+	if err != nil {
+		return trial{err: err}
+	}
+	for _, answer := range answers {
+		t.Scores = append(t.Scores, answer.Scores)
+		if answer.NoEstimate {
+			const format = "%s had no estimate for some test samples, which count as the training mean"
+			f.Note(format, t.chosen.Learner().Name)
+		}
+	}
+	t.Reducers = fitted.Reducers()
+	return t
 }
 
 // noteFolds says where the split met copies, or a class that it could not train on.
@@ -171,7 +189,8 @@ func (st *study) noteFolds(folds []fold) {
 			trained[st.class[i]] = true
 		}
 		if at := slices.IndexFunc(f.test, func(i int) bool { return !trained[st.class[i]] }); at >= 0 {
-			st.note("class %q has no training samples in some fold, so its test samples there count as wrong", st.classes[st.class[f.test[at]]])
+			const format = "class %q has no training samples in some fold, so its test samples there count as wrong"
+			st.note(format, st.classes[st.class[f.test[at]]])
 		}
 	}
 	if dropped > 0 {

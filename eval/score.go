@@ -6,9 +6,9 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/subtend/subtend/internal/engine"
 	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/learn"
-	"github.com/subtend/subtend/pipe"
 )
 
 // loss marks one held-out answer: 1 for a wrong class, or the squared error of a number.
@@ -25,7 +25,7 @@ func (st *study) loss(sample int, scores []float64) float64 {
 // score marks one row's predictions on all the folds.
 func (st *study) score(jobs []job, row int, tuned bool) (*Score, error) {
 	s := &Score{losses: make([]float64, len(st.samples))}
-	var cost pipe.Cost
+	var cost engine.Cost
 	for group, j := range jobs {
 		t, lost := j.trials[row], 0.0
 		if t.err != nil {

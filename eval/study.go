@@ -10,12 +10,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/internal/auto"
+	"github.com/subtend/subtend/internal/engine"
+	"github.com/subtend/subtend/internal/notation"
+	"github.com/subtend/subtend/internal/novelty"
 	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/nd"
-	"github.com/subtend/subtend/pipe"
 )
 
 // Options are the settings of Run and Train. The zero value is a good one.
@@ -36,23 +38,46 @@ type Options struct {
 	// Details adds to a Report what a page about it shows.
 	Details bool
 	Seed    uint64
+
+	keepsModel bool // set by Train, whose guard needs each sample's texture
+}
+
+// Check reports settings that no data could satisfy.
+func (o Options) Check() error {
+	if o.Repeats < 0 || o.Repeats > MaxRepeats {
+		return fmt.Errorf("repeats must be from 1 to %d, not %d", MaxRepeats, o.Repeats)
+	}
+	for _, f := range o.TrainFractions {
+		if !(f > 0 && f <= 1) {
+			return fmt.Errorf("a training fraction must be above 0 and at most 1, not %g", f)
+		}
+	}
+	return nil
 }
 
 // A study is a set that has been read, with its labels and groups. Slices are by sample.
 type study struct {
 	samples []data.Sample
-	specs   []pipe.Spec
-	probes  map[string]*probe // for each auto, by its text
-	cache   *pipe.Cache
-	usable  []int
+	specs   []notation.Spec
+	seed    uint64
+
+	// What reading the samples gave:
+	reading  data.Reading
+	store    *engine.Store
+	planners map[string]*auto.Planner // for each auto, by its text
+	usable   []int
+	digests  []data.Digest
+	shapes   [][]int
+	textures []novelty.Texture // only in a study for training
+
 	classes []string
 	class   []int
 	values  []float64 // of a regression, which has one class
-	unit    []int     // for each, the first sample that it copies or overlaps
-	groups  []string  // that inner folds keep apart; nil if there are none
-	isTest  []bool    // for a given split
-	split   Split
-	seed    uint64
+
+	split  Split
+	unit   []int    // for each, the first sample that it copies or overlaps
+	groups []string // that inner folds keep apart; nil if there are none
+	isTest []bool   // for a given split
 
 	copies         int
 	notes, skipped []string
@@ -60,17 +85,16 @@ type study struct {
 }
 
 // newStudy checks the labels and the split, and then reads the samples for all the pipelines.
-func newStudy(ctx context.Context, set *data.Set, specs []pipe.Spec, opts Options) (*study, error) {
-	st := &study{samples: set.Samples, specs: specs, probes: map[string]*probe{}, split: opts.Split, seed: opts.Seed, notes: slices.Clone(set.Notes)}
-	if opts.Test != nil {
-		if st.split.kind != "" {
-			return nil, errors.New("a test set takes the place of a split; give one of them")
-		}
-		st.samples, st.split = slices.Concat(set.Samples, opts.Test.Samples), Split{kind: "given", column: "test"}
-		st.isTest = slices.Concat(make([]bool, len(set.Samples)), slices.Repeat([]bool{true}, len(opts.Test.Samples)))
-		st.notes = append(st.notes, opts.Test.Notes...)
+func newStudy(ctx context.Context, set *data.Set, specs []notation.Spec, opts Options) (*study, error) {
+	if set == nil || len(set.Samples) == 0 {
+		return nil, errors.New("there are no samples")
 	}
-	needLabels := slices.ContainsFunc(specs, pipe.Spec.Learns)
+	st := &study{samples: slices.Clone(set.Samples), specs: specs, split: opts.Split, seed: opts.Seed}
+	st.notes = slices.Clone(set.Notes)
+	if err := st.addTestSet(opts.Test); err != nil {
+		return nil, err
+	}
+	needLabels := slices.ContainsFunc(specs, notation.Spec.Learns)
 	if needLabels {
 		if err := st.rejectUnlabelled(opts.SkipBad); err != nil {
 			return nil, err
@@ -81,38 +105,45 @@ func newStudy(ctx context.Context, set *data.Set, specs []pipe.Spec, opts Option
 			return nil, err
 		}
 	}
-	if err := st.readColumns(needLabels); err != nil {
-		return nil, err
-	}
-	planned, err := st.plannedSpecs(ctx, st.trainable())
-	if err != nil {
-		return nil, err
-	}
-	if st.cache, err = pipe.Prepare(ctx, st.samples, planned, opts.SkipBad); err != nil {
-		return nil, err
-	}
-	st.usable, st.notes = st.cache.Usable(), append(st.notes, st.cache.Notes()...)
-	st.readingNotes = slices.Clone(st.notes)
-	for i, fault := range st.cache.Faults {
-		if fault != nil {
-			st.skipped, st.cache.Digests[i] = append(st.skipped, fault.Error()), data.Digest{}
+	if needLabels {
+		if err := st.readColumns(); err != nil {
+			return nil, err
 		}
 	}
-	originals, copies := data.Originals(st.cache.Digests)
-	st.unit, st.copies = data.Units(st.samples, st.cache.Digests), copies
-	st.readLabels(originals)
+	if opts.keepsModel {
+		st.textures = make([]novelty.Texture, len(st.samples))
+	}
+	if err := st.read(ctx, set, opts.SkipBad); err != nil {
+		return nil, err
+	}
+	st.readLabels(st.findCopies())
 	if needLabels && !opts.Regress && len(st.classes) < 2 {
 		return nil, fmt.Errorf("every sample has the label %q, and two classes are needed", st.classes[0])
 	}
 	return st, nil
 }
 
+// addTestSet puts a second set, if there is one, on the test side of a given split.
+func (st *study) addTestSet(test *data.Set) error {
+	if test == nil {
+		return nil
+	}
+	if st.split.kind != "" {
+		return errors.New("a test set takes the place of a split; give one of them")
+	}
+	st.split = Split{kind: "given", column: "test"}
+	st.isTest = slices.Concat(make([]bool, len(st.samples)), slices.Repeat([]bool{true}, len(test.Samples)))
+	st.samples = append(st.samples, test.Samples...)
+	st.notes = append(st.notes, test.Notes...)
+	return nil
+}
+
 // rejectUnlabelled makes a missing label a fault of its sample.
 func (st *study) rejectUnlabelled(skipBad bool) error {
 	if !slices.ContainsFunc(st.samples, func(s data.Sample) bool { return s.Label != "" }) {
-		return errors.New("the samples have no labels; give a manifest with a label column, a subfolder for each class, or --labels")
+		return errors.New("the samples have no labels; " +
+			"give a manifest with a label column, a subfolder for each class, or --labels")
 	}
-	st.samples = slices.Clone(st.samples)
 	noLabel := errors.New("it has no label")
 	for i, s := range st.samples {
 		if s.Label != "" {
@@ -127,7 +158,7 @@ func (st *study) rejectUnlabelled(skipBad bool) error {
 }
 
 // readValues takes each label as a number.
-func (st *study) readValues(specs []pipe.Spec) (err error) {
+func (st *study) readValues(specs []notation.Spec) (err error) {
 	for _, spec := range specs {
 		err = cmp.Or(err, spec.CheckRegression())
 	}
@@ -135,50 +166,6 @@ func (st *study) readValues(specs []pipe.Spec) (err error) {
 		st.values, err = data.Values(st.samples)
 	}
 	return err
-}
-
-// readColumns settles the split, and reads the columns that it and the inner folds need.
-func (st *study) readColumns(splits bool) (err error) {
-	if !splits {
-		return nil
-	}
-	var labels, subjects []string
-	for _, s := range st.samples {
-		labels, subjects = append(labels, s.Label), append(subjects, s.Columns[data.Subject])
-	}
-	known, _ := data.Index(slices.DeleteFunc(slices.Clone(subjects), func(s string) bool { return s == "" }))
-	if len(known) > 1 {
-		st.groups = subjects
-	}
-	if st.split.kind == "" {
-		if st.split = (Split{kind: "kfold", folds: 5}); st.groups != nil {
-			st.split = Split{kind: "by", column: data.Subject}
-		}
-	}
-	switch {
-	case st.split.kind == "by":
-		if st.groups, err = data.Column(st.samples, st.split.column); err != nil {
-			return err
-		}
-		if distinct, _ := data.Index(st.groups); len(distinct) < 2 {
-			return fmt.Errorf("every sample's %s is %q, so none can be held out", st.split.column, distinct[0])
-		}
-	case st.split.kind == "given" && st.isTest == nil:
-		sides, err := data.Column(st.samples, st.split.column)
-		if err != nil {
-			return err
-		}
-		for i, side := range sides {
-			if side = strings.ToLower(side); side != "train" && side != "test" {
-				return fmt.Errorf("%s: its %s is %q, and must be train or test", st.samples[i].Name, st.split.column, sides[i])
-			}
-			st.isTest = append(st.isTest, side == "test")
-		}
-	}
-	if st.values != nil {
-		labels = nil
-	}
-	return cmp.Or(data.CheckSpelling("label", labels), data.CheckSpelling("group", st.groups))
 }
 
 // readLabels numbers the classes of the usable samples, if they all have labels, and notes what is odd.
@@ -199,7 +186,8 @@ func (st *study) readLabels(originals []int) {
 	st.classes = classes
 	conflicts := 0
 	for k, i := range st.usable {
-		if st.class[i] = places[k]; st.class[i] != st.class[originals[i]] {
+		st.class[i] = places[k]
+		if st.class[i] != st.class[originals[i]] {
 			conflicts++
 		}
 	}
@@ -216,17 +204,17 @@ func (st *study) note(format string, a ...any) {
 }
 
 // training is what a fit may know of the given samples.
-func (st *study) training(index []int) pipe.Training {
-	t := pipe.Training{Index: index, Seed: st.seed}
+func (st *study) training(rows []int) engine.Training {
+	t := engine.Training{Rows: rows, Seed: st.seed}
 	if st.classes != nil {
-		t.Labels = learn.Labels{Of: st.class, Classes: len(st.classes), Values: st.values}.Pick(index)
+		t.Labels = learn.Labels{Of: st.class, Classes: len(st.classes), Values: st.values}.Pick(rows)
 	}
 	return t
 }
 
 // foldsAtOnce limits how many folds run side by side, as each holds a few tables of its own.
 func (st *study) foldsAtOnce() int {
-	const budget = 512 << 20
+	const budget, tablesEach, most = 512 << 20, 4, 1024
 	n := float64(len(st.usable))
-	return max(1, int(min(budget/(4*8*n*n), 1024)))
+	return max(1, int(min(budget/(tablesEach*8*n*n), most)))
 }

@@ -10,13 +10,13 @@ import (
 // A Cloud is a set of vectors of equal weight: the frames of a video, or the columns of a matrix.
 type Cloud struct{ points *nd.Matrix }
 
-// NewCloud makes a point of each time step of a real array. It may keep a's values.
+// NewCloud makes a point of each time step of a real array. It shares no memory with a.
 func NewCloud(a nd.Array) (*Cloud, error) {
 	m, err := byTime(a)
 	if err != nil {
 		return nil, err
 	}
-	return &Cloud{m}, nil
+	return &Cloud{m.Clone()}, nil
 }
 
 // byTime returns a row for each time sample of a real array.

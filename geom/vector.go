@@ -23,7 +23,7 @@ type Vector struct {
 	starts  []int32   // where each line's values begin, if there are both
 }
 
-// NewVector makes a point of a real, finite array. It may keep a's values.
+// NewVector makes a point of a real, finite array. It shares no memory with a.
 func NewVector(a nd.Array) (*Vector, error) {
 	if err := checkReal(a); err != nil {
 		return nil, err
@@ -44,7 +44,11 @@ func NewVector(a nd.Array) (*Vector, error) {
 			}
 		}
 	}
-	return v.narrowed(), nil
+	v = v.narrowed()
+	if v.mask == nil {
+		v.values = slices.Clone(v.values)
+	}
+	return v, nil
 }
 
 // narrowed moves v's values to singles if they all fit exactly, and returns v.

@@ -2,106 +2,127 @@ package pipe
 
 import (
 	"context"
-	"errors"
-	"slices"
+	"fmt"
+	"io"
+	"iter"
+	"os"
 
-	"github.com/subtend/subtend/learn"
+	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/internal/atomicfile"
+	"github.com/subtend/subtend/internal/engine"
+	"github.com/subtend/subtend/internal/format/raw"
+	"github.com/subtend/subtend/internal/model"
+	"github.com/subtend/subtend/internal/modelfile"
+	"github.com/subtend/subtend/nd"
 )
 
-// DefaultReject is the share of genuine samples that a new model may call unknown.
-const DefaultReject = 0.01
+// A Model is a fitted pipeline, with the Reading of its training files and a guard for unknown.
+// Any number of goroutines may use it. Its one field, Reject, is the share of genuine samples that it may call unknown.
+type Model model.Model
 
-// A Model is a fitted pipeline. Any number of goroutines may use it.
-type Model struct {
-	// Reject is the share of genuine samples that may be called unknown.
-	Reject float64
+// DefaultReject is the Reject of a new model.
+const DefaultReject = model.DefaultReject
 
-	spec       Spec
-	input      Input
-	classes    []string
-	labels     learn.Labels
-	mappings   map[string]mapping // by the key of the chain up to each fitted step
-	views      []modelView
-	head       head
-	spacing    learn.Spacing // of genuine samples, in units of novelty
-	separation float64
-	textures   [2]texture // the least and the greatest that are usual
+// FormatVersion is the version of the model files that this release writes.
+const FormatVersion = modelfile.Version
+
+// A Prediction is a model's answer for one recording: its Label, the Scores of the classes, the Value of a
+// regression, the Distance to the nearest training sample, and whether the recording is Unknown.
+type Prediction = model.Prediction
+
+// An Output is what a pipeline makes of some samples, short of a learner. Entry(i) gives the numbers of sample i.
+type Output = engine.Output
+
+// A Reducer is a fitted stage that reduces SPD matrices: its matrix W, and the Trace of its fit.
+type Reducer = engine.Reducer
+
+func (m *Model) inner() *model.Model { return (*model.Model)(m) }
+
+// Predict answers for one recording, which it holds to the model's Reading.
+// The answer does not depend on any other recording.
+func (m *Model) Predict(ctx context.Context, recording nd.Array) (Prediction, error) {
+	return m.inner().Predict(ctx, recording)
 }
 
-type modelView struct {
-	usual  []int   // the sizes that its front gave in training
-	points []any   // of the training samples, if it has a metric
-	unit   float64 // their median spacing
+// PredictAll answers for each sample in order, faster than a loop over Predict.
+// An error names its sample, and the others still follow, unless ctx has ended.
+func (m *Model) PredictAll(ctx context.Context, samples []data.Sample) iter.Seq2[Prediction, error] {
+	return m.inner().PredictAll(ctx, samples)
 }
 
-// Fit fits a pipeline for keeping. classes names the classes of train's labels.
-// A pipeline without a learner gives a model that can only Transform.
-func (c *Cache) Fit(ctx context.Context, spec Spec, train Training, classes []string) (*Model, []string, error) {
-	f, err := c.Fold(train, nil)
-	if err != nil {
-		return nil, nil, err
-	}
-	if len(classes) != train.Labels.Classes || len(spec.views) == 0 {
-		return nil, nil, errors.New("the pipeline is empty, or the classes do not match the labels")
-	}
-	f.final = true
-	whole := f
-	f, _ = f.Landmarks(spec)
-	m := &Model{Reject: DefaultReject, spec: spec, input: c.input, classes: slices.Clone(classes), labels: f.train.Labels, mappings: map[string]mapping{}}
-	for _, v := range spec.views {
-		shared, err := f.front(v)
-		if err != nil {
-			return nil, nil, err
-		}
-		mv := modelView{usual: shared.usual, unit: 1}
-		for i, s := range v {
-			if s.fit != nil && err == nil {
-				m.mappings[v[:i+1].key()], err = f.mapping(ctx, v[:i+1])
-			}
-		}
-		if _, ok := v.metric(); ok && err == nil {
-			mv.points, err = f.points(ctx, v.maps(), trainSide)
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		m.views = append(m.views, mv)
-	}
-	if m.head, err = f.fitHead(ctx, spec); err == nil && spec.Learns() {
-		m.textures = textureBounds(pick(c.textures, train.Index), spec.ignoresGain())
-		err = m.fitNovelty(ctx, f)
-	}
-	return m, whole.notes, err
+// Transform returns what the model makes of new samples, up to its learner if it has one.
+func (m *Model) Transform(ctx context.Context, samples []data.Sample) (*Output, error) {
+	return m.inner().Transform(ctx, samples)
+}
+
+// Calibrate returns a model adapted to the person that the samples came from, without the training files.
+//
+// Every recenter moves to the person's mean, if the samples cover the classes. Samples with labels,
+// which may name new classes, then join the training points, and the learner is fitted again.
+// The other fitted stages and the kernels' scales stay as they are.
+func (m *Model) Calibrate(ctx context.Context, samples []data.Sample) (*Model, error) {
+	calibrated, err := m.inner().Calibrate(ctx, samples)
+	return (*Model)(calibrated), err
+}
+
+// Open is data.Open under the model's Reading: the files are read and cut as its training files were,
+// wherever the options say nothing else.
+func (m *Model) Open(ctx context.Context, path string, opts data.Options) (*data.Set, error) {
+	opts.Reading = new(m.Reading())
+	return data.Open(ctx, path, opts)
 }
 
 // Spec returns the pipeline.
-func (m *Model) Spec() Spec { return m.spec }
+func (m *Model) Spec() Spec { return Spec(m.inner().Fitted().Spec()) }
+
+// Reading describes the samples that the model was trained on, and how their files were read.
+func (m *Model) Reading() data.Reading { return m.inner().Reading() }
 
 // Classes returns the class names, in the order of a Prediction's scores.
-func (m *Model) Classes() []string { return slices.Clone(m.classes) }
-
-// Regresses reports whether the model estimates a number. It then has one class.
-func (m *Model) Regresses() bool { return m.labels.Values != nil }
-
-// Separation returns the least distance between distinct training samples, in the units of Prediction.Distance.
-func (m *Model) Separation() float64 { return m.separation }
-
-// Input describes the recordings that the model was trained on.
-func (m *Model) Input() Input { return m.input }
+func (m *Model) Classes() []string { return m.inner().Classes() }
 
 // Counts returns the number of training samples in each class.
-func (m *Model) Counts() []int {
-	counts := make([]int, len(m.classes))
-	for _, class := range m.labels.Of {
-		counts[class]++
-	}
-	return counts
-}
+func (m *Model) Counts() []int { return m.inner().Counts() }
+
+// Regresses reports whether the model estimates a number. It then has one class.
+func (m *Model) Regresses() bool { return m.inner().Regresses() }
+
+// Separation returns the least distance between distinct training samples, in the units of a Prediction's Distance.
+func (m *Model) Separation() float64 { return m.inner().Separation() }
 
 // Support returns the number of training samples that a decision reads.
-func (m *Model) Support() int {
-	if m.head.rule == nil {
-		return 0
-	}
-	return len(m.head.rule.Refs())
+func (m *Model) Support() int { return m.inner().Fitted().Support() }
+
+// Reducers lists the model's SPD reducers, in order.
+func (m *Model) Reducers() []Reducer { return m.inner().Fitted().Reducers() }
+
+// Save writes the model to a file, whole or not at all.
+func (m *Model) Save(ctx context.Context, path string) error {
+	return atomicfile.Write(ctx, path, func(file *os.File) error { return m.Write(file) })
 }
+
+// Write writes the model as an npz archive. docs/model-file.md gives the layout.
+func (m *Model) Write(out io.Writer) error { return m.inner().Write(out) }
+
+// Load reads a model file of this release or an earlier one.
+func Load(ctx context.Context, path string) (*Model, error) {
+	file, content, err := raw.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	defer file.Close()
+	m, err := Read(ctx, content, content.Size())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return m, nil
+}
+
+// Read is Load for a file that is open, or in memory.
+func Read(ctx context.Context, file io.ReaderAt, size int64) (*Model, error) {
+	m, err := model.Read(ctx, io.NewSectionReader(file, 0, size))
+	return (*Model)(m), err
+}
+
+// IsModel reports whether a file starts as a model does. It may still be damaged.
+func IsModel(path string) bool { return modelfile.IsModel(path) }

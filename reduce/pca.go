@@ -190,3 +190,23 @@ func (e *Embedding) Projection(ctx context.Context, vectors []*geom.Vector) (*Pr
 	}
 	return newProjection(w, mean, components, e.scatter, len(vectors)), nil
 }
+
+// SameProjection is Projection with each component's sign chosen to give the scores that Place gives.
+func (e *Embedding) SameProjection(ctx context.Context, vectors []*geom.Vector) (*Projection, error) {
+	p, err := e.Projection(ctx, vectors)
+	if err != nil {
+		return nil, err
+	}
+	scores, err := p.Apply(ctx, vectors...)
+	if err != nil {
+		return nil, err
+	}
+	byComponent := scores.T()
+	for k := range byComponent.Rows {
+		// Place gives the training vectors sqrt(λ_k) u_k.
+		if simd.Dot(byComponent.Row(k), e.weights.Row(k)) < 0 {
+			simd.Scale(-1, p.Components.Row(k))
+		}
+	}
+	return p, nil
+}

@@ -9,7 +9,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/subtend/subtend/dsp"
+	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/nd"
 	"github.com/subtend/subtend/pipe"
 )
@@ -35,14 +35,13 @@ type Gesture struct {
 // A Recogniser cuts a feed into gestures, and names them. It is for one goroutine.
 type Recogniser struct {
 	model       *pipe.Model
-	input       pipe.Input
-	shape       []int // of one time sample
-	width       int   // its values
-	window, hop int   // window is 0 when looking for bursts
+	reading     data.Reading
+	layout      layout
+	window, hop int // window is 0 when looking for bursts
 	block       int
 	detector    detector
 
-	re, im  []float64 // a ring of the latest time samples
+	re, im  []float64 // a ring of the latest time samples, with only the model's channels
 	bad     []bool    // for each of them
 	now     int64
 	damaged int64
@@ -50,74 +49,87 @@ type Recogniser struct {
 
 // New returns a Recogniser at the start of a feed.
 func New(model *pipe.Model, opts Options) (*Recogniser, error) {
-	r := &Recogniser{model: model, input: model.Input(), window: opts.Window}
+	r := &Recogniser{model: model, reading: model.Reading(), window: opts.Window}
 	switch {
-	case !model.Spec().Learns() || len(r.input.Shape) == 0:
+	case !model.Spec().Learns():
 		return nil, errors.New("the model has no learner")
-	case !model.Spec().HasTime():
-		return nil, errors.New("the model takes matrices that have no time axis; train it on the signals")
+	case r.reading.TimeAxis() < 0:
+		return nil, fmt.Errorf("the model takes %s that have no time axis; train it on the signals", r.reading)
 	case opts.Window < 0 || opts.Hop < 0 || !(opts.Rise >= 0) || opts.Rise > 0 && opts.Window+opts.Hop > 0:
 		return nil, errors.New("give a positive window and hop, or a positive rise")
 	}
-	axis := model.Spec().TimeAxis(len(r.input.Shape))
-	length := r.input.Shape[axis]
-	r.shape = slices.Delete(slices.Clone(r.input.Shape), axis, axis+1)
-	r.width, _ = nd.Count(r.shape...) // it is checked with the ring
-	if r.window == 0 && opts.Rise == 0 && (opts.Hop > 0 || model.Steady()) {
+	var err error
+	if r.layout, err = layoutOf(r.reading); err != nil {
+		return nil, err
+	}
+	length := r.reading.Shape[r.reading.TimeAxis()]
+	if r.window == 0 && opts.Rise == 0 && (opts.Hop > 0 || r.reading.Steady) {
 		r.window = length
 	}
-	r.hop, r.block, r.detector.rise = cmp.Or(opts.Hop, (r.window+1)/2), max(1, length/blocksInGesture), cmp.Or(opts.Rise, DefaultRise)
+	r.hop = cmp.Or(opts.Hop, (r.window+1)/2)
+	r.block = max(1, length/blocksInGesture)
+	r.detector.rise = cmp.Or(opts.Rise, DefaultRise)
+
 	kept := cmp.Or(r.window, r.block*(longestBurst+widestMargin+2)) + 1
-	size, err := nd.Count(kept, r.width)
-	if err != nil || size == 0 {
-		return nil, fmt.Errorf("%d time samples of %s cannot be held", kept, nd.ShapeText(r.shape))
+	size, err := nd.Count(kept, r.layout.keptWidth)
+	if err != nil {
+		return nil, fmt.Errorf("%d time samples of %s cannot be held", kept, nd.ShapeText(r.layout.kept))
 	}
-	if r.re, r.bad = make([]float64, size), make([]bool, kept); r.input.Complex {
+	r.re, r.bad = make([]float64, size), make([]bool, kept)
+	if r.reading.Complex {
 		r.im = make([]float64, size)
 	}
 	return r, nil
 }
 
-// Width returns the number of values in a time sample. A complex value counts once.
-func (r *Recogniser) Width() int { return r.width }
+// Width returns the number of values in a time sample, with all the channels that the
+// training files had. A complex value counts once.
+func (r *Recogniser) Width() int { return r.layout.sentWidth }
 
 // Position returns how many time samples have come, and how many of them were not finite.
 func (r *Recogniser) Position() (heard, damaged int64) { return r.now, r.damaged }
 
 // Push takes the next piece of the feed, of any length, laid out like the model's training
-// samples. It returns the gestures that ended. How a feed is cut into pieces changes nothing.
+// files. It returns the gestures that ended. How a feed is cut into pieces changes nothing.
 func (r *Recogniser) Push(ctx context.Context, piece nd.Array) ([]Gesture, error) {
 	if err := piece.CheckShape(); err != nil {
 		return nil, err
 	}
-	piece, err := r.input.Conform(piece)
+	if r.Width() == 1 && slices.Contains(piece.Shape, len(piece.Re)) { // one channel may lie either way
+		if err := r.reading.CheckRate(piece.Rate); err != nil {
+			return nil, err
+		}
+		return r.PushValues(ctx, piece.Re, piece.Im)
+	}
+	conformed, err := r.reading.Conform(piece)
 	if err != nil {
 		return nil, err
 	}
-	axis := r.model.Spec().TimeAxis(len(piece.Shape))
-	if r.width == 1 && slices.Contains(piece.Shape, len(piece.Re)) {
-		return r.PushValues(ctx, piece.Re, piece.Im)
+	byTime := conformed.MoveAxis(r.reading.TimeAxis(), 0)
+	if !slices.Equal(byTime.Shape[1:], r.layout.kept) || piece.IsComplex() != r.reading.Complex {
+		const format = "it is %s, and the model was trained on samples like %s, which are %s"
+		return nil, fmt.Errorf(format, piece, nd.ShapeText(r.reading.Shape), r.reading)
 	}
-	if !slices.Equal(slices.Delete(slices.Clone(piece.Shape), axis, axis+1), r.shape) {
-		return nil, fmt.Errorf("it is %s, and the model was trained on samples like %s", piece, nd.ShapeText(r.input.Shape))
-	}
-	if axis > 0 {
-		piece, _ = dsp.Transpose(piece) // its shape is sound
-	}
-	return r.PushValues(ctx, piece.Re, piece.Im)
+	return r.pushKept(ctx, byTime.Re, byTime.Im)
 }
 
 // PushValues is Push for whole time samples that follow one another, as a sensor sends them.
 // im is nil for a real feed. A time sample that is not finite is replaced by the one before it.
-func (r *Recogniser) PushValues(ctx context.Context, re, im []float64) (found []Gesture, err error) {
-	if len(re)%r.width != 0 || r.input.Complex && len(im) != len(re) || !r.input.Complex && im != nil {
-		return nil, fmt.Errorf("the model takes %s, with %d values in each time sample", r.input, r.width)
+func (r *Recogniser) PushValues(ctx context.Context, re, im []float64) ([]Gesture, error) {
+	if len(re)%r.Width() != 0 || r.reading.Complex && len(im) != len(re) || !r.reading.Complex && im != nil {
+		return nil, fmt.Errorf("the model takes %s, with %d values in each time sample", r.reading, r.Width())
 	}
-	for at := 0; at < len(re) && ctx.Err() == nil; at += r.width {
+	return r.pushKept(ctx, r.layout.pick(re), r.layout.pick(im))
+}
+
+// pushKept is PushValues for time samples that have only the model's channels.
+func (r *Recogniser) pushKept(ctx context.Context, re, im []float64) (found []Gesture, err error) {
+	width := r.layout.keptWidth
+	for at := 0; at < len(re) && ctx.Err() == nil; at += width {
 		if im == nil {
-			r.keep(re[at:][:r.width], nil)
+			r.keep(re[at:][:width], nil)
 		} else {
-			r.keep(re[at:][:r.width], im[at:][:r.width])
+			r.keep(re[at:][:width], im[at:][:width])
 		}
 		switch block, window := int64(r.block), int64(r.window); {
 		case window > 0 && r.now >= window && (r.now-window)%int64(r.hop) == 0:
@@ -147,13 +159,15 @@ func (r *Recogniser) at(part []float64, t int64) []float64 {
 	if part == nil {
 		return nil
 	}
-	return part[r.slot(t)*r.width:][:r.width]
+	return part[r.slot(t)*r.layout.keptWidth:][:r.layout.keptWidth]
 }
 
 func (r *Recogniser) keep(re, im []float64) {
 	bad := nd.FirstNonFinite(re) >= 0 || nd.FirstNonFinite(im) >= 0
-	if r.bad[r.slot(r.now)] = bad; bad {
-		re, im, r.damaged = r.at(r.re, r.now-1), r.at(r.im, r.now-1), r.damaged+1
+	r.bad[r.slot(r.now)] = bad
+	if bad {
+		re, im = r.at(r.re, r.now-1), r.at(r.im, r.now-1)
+		r.damaged++
 	}
 	copy(r.at(r.re, r.now), re)
 	copy(r.at(r.im, r.now), im)
@@ -175,7 +189,8 @@ func (r *Recogniser) level() float64 {
 		}
 		steps++
 	}
-	if power == 0 && r.block >= 8 || 2*steps < float64(r.block) { // a sensor that is stuck says nothing of the noise
+	const shortestStuck = 8 // time samples; a sensor that is stuck says nothing of the noise
+	if power == 0 && r.block >= shortestStuck || 2*steps < float64(r.block) {
 		return math.NaN()
 	}
 	return 10 * math.Log10(max(1e-300, min(power/steps, 1e300)))
@@ -196,20 +211,27 @@ func (r *Recogniser) nameBurst(ctx context.Context) (usual Gesture) {
 	return usual
 }
 
+// mostDamaged is the share of a gesture's time samples that may have been bridged.
+const mostDamaged = 0.05
+
 func (r *Recogniser) name(ctx context.Context, start, end int64) Gesture {
-	a, damaged := nd.Array{Shape: append([]int{int(end - start)}, r.shape...)}, int64(0)
+	byTime := nd.Array{Shape: append([]int{int(end - start)}, r.layout.kept...)}
+	damaged := 0.0
 	for t := start; t < end; t++ {
-		if a.Re, a.Im = append(a.Re, r.at(r.re, t)...), append(a.Im, r.at(r.im, t)...); r.bad[r.slot(t)] {
+		byTime.Re = append(byTime.Re, r.at(r.re, t)...)
+		byTime.Im = append(byTime.Im, r.at(r.im, t)...)
+		if r.bad[r.slot(t)] {
 			damaged++
 		}
 	}
-	if r.model.Spec().TimeAxis(len(a.Shape)) > 0 {
-		for range r.shape { // each brings the last axis to the front
-			a, _ = dsp.Transpose(a)
-		}
-	}
+	// With the Reading's own axes, the model takes the sample as it is, and picks no channels a second time.
+	time := r.reading.TimeAxis()
+	sample := byTime.MoveAxis(0, time)
+	sample.Axes = slices.Clone(r.reading.Axes)
+	sample.Axes[time].Names = nil
+
 	g := Gesture{Start: start, End: end, Heard: r.now}
-	g.Prediction, g.Err = r.model.Predict(ctx, a)
-	g.Unknown = g.Unknown || g.Err != nil || 20*damaged > end-start
+	g.Prediction, g.Err = r.model.Predict(ctx, sample)
+	g.Unknown = g.Unknown || g.Err != nil || damaged > mostDamaged*float64(end-start)
 	return g
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/pipe"
 )
 
@@ -17,7 +16,7 @@ func (a *app) calibrate() *cobra.Command {
 		Long: `Adapt a model to one new person, without its training files.
 
 Examples with labels join the model, and may name new classes. If the pipeline has
-recenter, it moves to the mean of all the examples, with labels or without.`,
+recenter, it moves to the person's mean, which needs examples of every class, with labels or without.`,
 		Args: cobra.ExactArgs(2),
 	}
 	var output string
@@ -27,15 +26,14 @@ recenter, it moves to the mean of all the examples, with labels or without.`,
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
-		if err := checkModelOutput(output); err != nil {
+		if err := checkOutput(output, modelFile, args...); err != nil {
 			return err
 		}
 		model, err := pipe.Load(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		read.Rank = model.Input().Axes
-		set, err := data.Open(ctx, args[1], *read)
+		set, err := model.Open(ctx, args[1], *read)
 		if err != nil {
 			return err
 		}
@@ -48,9 +46,12 @@ recenter, it moves to the mean of all the examples, with labels or without.`,
 		if err != nil {
 			return err
 		}
-		added := slices.DeleteFunc(adapted.Classes(), func(class string) bool { return slices.Contains(model.Classes(), class) })
+		isOld := func(class string) bool { return slices.Contains(model.Classes(), class) }
+		added := slices.DeleteFunc(adapted.Classes(), isOld)
 		if a.json {
-			a.printJSON(map[string]any{"model": output, "samples": len(set.Samples), "classes": adapted.Classes(), "new_classes": added})
+			a.printJSON(map[string]any{
+				"model": output, "samples": len(set.Samples), "classes": adapted.Classes(), "new_classes": added,
+			})
 			return nil
 		}
 		news := ""

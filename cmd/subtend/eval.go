@@ -38,7 +38,8 @@ func (a *app) eval() *cobra.Command {
 		if err := opts.Check(); err != nil {
 			return usageError{err}
 		}
-		if err := cmp.Or(output.check(), machines.check()); err != nil {
+		inputs := append(pipelineFiles(pipelines), args[0], testPath, testLabels, read.Labels)
+		if err := cmp.Or(output.check(inputs...), machines.check()); err != nil {
 			return err
 		}
 		for i, value := range pipelines {

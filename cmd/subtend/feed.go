@@ -21,6 +21,18 @@ type feedOptions struct {
 	truth       string
 }
 
+const truthHeader = "start,end,label\n"
+
+// checkTruthOutput also refuses the file that the feed itself is being sent to.
+func checkTruthOutput(path string) error {
+	truth, truthErr := os.Stat(path)
+	feed, feedErr := os.Stdout.Stat()
+	if truthErr == nil && feedErr == nil && os.SameFile(truth, feed) {
+		return usagef("%s: the feed is being written to it; name another file", path)
+	}
+	return checkOutput(path, truthFile)
+}
+
 // write sends simulated I/Q to standard output as complex64.
 func (o feedOptions) write(ctx context.Context, study sim.Study) error {
 	if !(o.seconds > 0) || term.IsTerminal(int(os.Stdout.Fd())) {
@@ -28,13 +40,13 @@ func (o feedOptions) write(ctx context.Context, study sim.Study) error {
 	}
 	scenes, err := study.Feed(o.quiet)
 	if err == nil && o.truth != "" {
-		err = checkOutput(o.truth)
+		err = checkTruthOutput(o.truth)
 	}
 	if err != nil {
 		return err
 	}
 	const burst = sim.Rate / 20
-	truth, sent, start := []byte("start,end,label\n"), 0, time.Now()
+	truth, sent, start := []byte(truthHeader), 0, time.Now()
 	for s := range scenes {
 		if s.Gesture != "" && o.truth != "" {
 			truth = fmt.Appendf(truth, "%d,%d,%s\n", sent+s.Start, sent+s.End, s.Gesture)

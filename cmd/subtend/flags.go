@@ -2,17 +2,13 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/eval"
 	"github.com/subtend/subtend/internal/format/raw"
 	"github.com/subtend/subtend/internal/format/table"
-	"github.com/subtend/subtend/pipe"
 )
 
 // studyFlags adds the flags that eval, train and transform share.
@@ -29,6 +25,9 @@ type splitFlag struct{ *eval.Split }
 func (splitFlag) Type() string { return "SPLIT" }
 
 func (f splitFlag) Set(text string) (err error) {
+	if first := f.Split.String(); first != "" {
+		return fmt.Errorf("%s was given already, and one run takes one split", first)
+	}
 	*f.Split, err = eval.ParseSplit(text)
 	return err
 }
@@ -57,42 +56,12 @@ func pipelineText(value string) (string, error) {
 	return value, nil
 }
 
-// checkOutput refuses, before any work, a path that cannot be written or that names an input.
-func checkOutput(path string, inputs ...string) error {
-	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
-		return fmt.Errorf("%s: its folder does not exist", path)
-	}
-	existing, err := os.Stat(path)
-	if err != nil {
-		return nil
-	}
-	if existing.IsDir() {
-		return fmt.Errorf("%s: it is a folder", path)
-	}
-	for _, input := range inputs {
-		if info, err := os.Stat(input); err == nil && os.SameFile(info, existing) {
-			return usagef("%s: it is an input, and would be overwritten", path)
+// pipelineFiles lists the files that some -p values name.
+func pipelineFiles(values []string) (paths []string) {
+	for _, value := range values {
+		if path, fromFile := strings.CutPrefix(value, "@"); fromFile {
+			paths = append(paths, path)
 		}
-	}
-	return nil
-}
-
-// checkModelOutput is checkOutput for a model, which may replace only another model.
-func checkModelOutput(path string) error {
-	if err := checkOutput(path); err != nil {
-		return err
-	}
-	if info, err := os.Stat(path); err == nil && info.Size() > 0 && !pipe.IsModel(path) {
-		return fmt.Errorf("%s: it exists and is not a model, so it is kept; name another file", path)
-	}
-	return nil
-}
-
-// inputsOf lists the files that a set was read from.
-func inputsOf(set *data.Set, path string, opts *data.Options) []string {
-	paths := []string{path, opts.Labels, filepath.Join(path, "manifest.csv")}
-	for _, s := range set.Samples {
-		paths = append(paths, s.File)
 	}
 	return paths
 }

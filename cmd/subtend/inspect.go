@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/nd"
 	"github.com/subtend/subtend/pipe"
 )
 
@@ -37,18 +39,18 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 	}
 	if a.json {
 		a.printJSON(map[string]any{
-			"pipeline": model.Spec().String(), "input": model.Input(), "samples": samples,
-			"classes": classes, "support": model.Support(), "separation": model.Separation(), "reject": model.Reject, "reducers": model.Reducers(),
+			"pipeline":   model.Spec().String(),
+			"reading":    model.Reading(),
+			"samples":    samples,
+			"classes":    classes,
+			"support":    model.Support(),
+			"separation": model.Separation(),
+			"reject":     model.Reject,
+			"reducers":   model.Reducers(),
 		})
 		return nil
 	}
-	rows := [][]string{{"pipeline", model.Spec().String()}, {"takes", model.Input().String()}}
-	if in := model.Input(); in.Rate > 0 {
-		rows = append(rows, []string{"rate", fmt.Sprintf("%g Hz", in.Rate)})
-	}
-	if names := model.Input().Names; names != nil {
-		rows = append(rows, []string{"channels", strings.Join(names, ", ")})
-	}
+	rows := append([][]string{{"pipeline", model.Spec().String()}}, describeReading(model.Reading())...)
 	if model.Spec().Learns() {
 		rows = append(rows,
 			[]string{"classes", tally(classes)},
@@ -59,4 +61,36 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 	a.printTable("l", rows)
 	a.printReducers(model.Reducers())
 	return nil
+}
+
+// describeReading returns a row for each thing that a model knows of its input.
+func describeReading(r data.Reading) (rows [][]string) {
+	add := func(name, value string, known bool) {
+		if known {
+			rows = append(rows, []string{name, value})
+		}
+	}
+	add("takes", r.String(), true)
+	add("kind", string(r.Kind), true)
+	add("axes", nd.RolesText(r.Roles(), " x "), true)
+	add("rate", fmt.Sprintf("%g Hz", r.Rate), r.Rate > 0)
+	channels := strings.Join(r.Channels(), ", ")
+	if r.Recorded != nil {
+		channels += fmt.Sprintf(", picked from %d", len(r.Recorded))
+	}
+	add("channels", channels, channels != "")
+	add("transposes", "each file, as --transpose does", r.Transpose)
+	add("variable", r.Var, r.Var != "")
+	add("layout", r.Layout, r.Layout != "")
+	add("epochs", fmt.Sprintf("%g to %g s after each event", r.Epoch[0], r.Epoch[1]), r.Epoch != [2]float64{})
+	add("windows", describeSpan(r.Window), r.Window.Length > 0)
+	add("hop", describeSpan(r.Hop), r.Hop.Length > 0)
+	return rows
+}
+
+func describeSpan(s data.Span) string {
+	if s.Seconds {
+		return fmt.Sprintf("%g s", s.Length)
+	}
+	return fmt.Sprintf("%g time samples", s.Length)
 }

@@ -50,7 +50,7 @@ type app struct {
 func main() { os.Exit(run()) }
 
 func run() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), endingSignals()...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
 
@@ -81,6 +81,15 @@ func run() int {
 		a.complain(err)
 	}
 	return exitFailure
+}
+
+// endingSignals stop the work, and let it clear away what it has half written.
+// A hangup is one of them, unless nohup has asked for it to be ignored.
+func endingSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) {
+		return []os.Signal{os.Interrupt, syscall.SIGTERM}
+	}
+	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 }
 
 func (a *app) root() *cobra.Command {

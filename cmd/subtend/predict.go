@@ -36,8 +36,6 @@ func (a *app) predict() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		read.Rank = model.Input().Axes
-
 		// Files are opened a few at a time, as there may be more than a process can hold open.
 		for paths := range slices.Chunk(args[1:], 96) {
 			if !a.predictPaths(ctx, model, paths, *read) {
@@ -57,7 +55,7 @@ func (a *app) predictPaths(ctx context.Context, model *pipe.Model, paths []strin
 	var samples []data.Sample
 	ok = true
 	for _, path := range paths {
-		set, err := data.Open(ctx, path, read)
+		set, err := model.Open(ctx, path, read)
 		if err != nil {
 			a.complain(err)
 			ok = false
@@ -70,7 +68,8 @@ func (a *app) predictPaths(ctx context.Context, model *pipe.Model, paths []strin
 	classes, next := model.Classes(), 0
 	for p, err := range model.PredictAll(ctx, samples) {
 		name := samples[next].Name
-		switch next++; {
+		next++
+		switch {
 		case ctx.Err() != nil || a.outErr != nil:
 			return false
 		case err != nil:

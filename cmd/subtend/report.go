@@ -30,7 +30,7 @@ func addReportFlags(cmd *cobra.Command, page string) *reportFlags {
 func (f *reportFlags) wanted() bool { return f.page != "" || f.folder != "" }
 
 // check refuses, before any work, what could not be written after it.
-func (f *reportFlags) check() error {
+func (f *reportFlags) check(inputs ...string) error {
 	if f.folder != "" {
 		if err := atomicfile.CheckFolder(f.folder); err != nil {
 			return err
@@ -42,7 +42,7 @@ func (f *reportFlags) check() error {
 	if ext := strings.ToLower(filepath.Ext(f.page)); ext != ".html" && ext != ".htm" {
 		return usagef("%s: the report must end in .html", f.page)
 	}
-	return checkOutput(f.page)
+	return checkOutput(f.page, reportFile, inputs...)
 }
 
 func (f *reportFlags) write(ctx context.Context, r *eval.Report, title string) error {
@@ -50,26 +50,32 @@ func (f *reportFlags) write(ctx context.Context, r *eval.Report, title string) e
 		return nil
 	}
 	page := report.New(r, title, commandLine(), version())
-	if f.folder != "" {
-		files, err := page.Files()
-		if err == nil {
-			err = atomicfile.WriteFolder(ctx, f.folder, func(dir string) (err error) {
-				for name, content := range files {
-					err = cmp.Or(err, os.WriteFile(filepath.Join(dir, name), content, 0o666))
-				}
-				return err
-			})
-		}
-		if err != nil {
-			return err
-		}
-	}
+	return cmp.Or(f.export(ctx, page), f.writePage(ctx, page)) // the page may go into the new folder
+}
+
+func (f *reportFlags) writePage(ctx context.Context, page *report.Page) error {
 	if f.page == "" {
 		return nil
 	}
 	return atomicfile.Write(ctx, f.page, func(file *os.File) error {
 		w := bufio.NewWriter(file)
 		return cmp.Or(page.WriteHTML(w), w.Flush())
+	})
+}
+
+func (f *reportFlags) export(ctx context.Context, page *report.Page) error {
+	if f.folder == "" {
+		return nil
+	}
+	files, err := page.Files()
+	if err != nil {
+		return err
+	}
+	return atomicfile.WriteFolder(ctx, f.folder, func(dir string) (err error) {
+		for name, content := range files {
+			err = cmp.Or(err, os.WriteFile(filepath.Join(dir, name), content, 0o666))
+		}
+		return err
 	})
 }
 

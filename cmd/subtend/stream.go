@@ -47,7 +47,7 @@ Each gesture is printed as it ends, with its start and end in time samples.`,
 		if err != nil {
 			return err
 		}
-		l := listener{app: a, rate: cmp.Or(read.Rate, model.Input().Rate)}
+		l := listener{app: a, rate: cmp.Or(read.Rate, model.Reading().Rate)}
 		var errs [2]error
 		opts.Window, errs[0] = window.Samples(l.rate)
 		opts.Hop, errs[1] = hop.Samples(l.rate)
@@ -71,6 +71,7 @@ Each gesture is printed as it ends, with its start and end in time samples.`,
 			}
 			l.tally = stream.NewTally(truth)
 		}
+		read.Reading = new(model.Reading())
 		if err := l.listen(ctx, append(args, "-")[1], read); err != nil {
 			return err
 		}
@@ -94,8 +95,12 @@ func (l *listener) listen(ctx context.Context, path string, read data.Options) (
 	if path != "-" && read.Layout == "" {
 		return l.replay(ctx, path, read)
 	}
-	if read.Transpose || read.Channels != nil || read.Var != "" {
-		return usagef("--var, --transpose and --channels apply only to files with a header")
+	// A feed has one time sample after another, so --transpose, --axes and --var have nothing to say of it.
+	if read.Channels != nil && !l.Picks(read.Channels) {
+		return usagef("a feed's channels are picked as the model's were, or by a header; leave --channels out")
+	}
+	if err := read.Reading.CheckRate(read.Rate); err != nil {
+		return fmt.Errorf("the feed: %w", err)
 	}
 	if path != "-" {
 		if source, err = os.Open(path); err != nil {

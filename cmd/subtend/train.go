@@ -34,11 +34,11 @@ func (a *app) train() *cobra.Command {
 		if err := checkReject(reject); err != nil {
 			return err
 		}
-		if err := checkModelOutput(output); err != nil {
+		if err := checkOutput(output, modelFile, append(pipelineFiles(pipelines), args[0])...); err != nil {
 			return err
 		}
 		if specs, err := pipe.Parse(text); err == nil && !specs[0].Learns() { // it needs no labels to tell a stack
-			read.Rank, read.Several = specs[0].Axes(), true
+			read.Rank, read.Several = specs[0].Rank(), true
 		}
 		read.Describing = []string{opts.Split.Column()}
 		set, err := data.Open(ctx, args[0], *read)

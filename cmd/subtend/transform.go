@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -54,9 +55,9 @@ fit, train a model on the rest and pass it as --model.`,
 		var model *pipe.Model
 		if modelPath == "" {
 			spec, err = oneTransform(pipeline)
-			read.Rank, read.Several = spec.Axes(), spec.Compares()
+			read.Rank, read.Several = spec.Rank(), spec.Compares()
 		} else if model, err = pipe.Load(ctx, modelPath); err == nil {
-			read.Rank = model.Input().Axes
+			read.Reading = new(model.Reading())
 		}
 		if err = cmp.Or(err, machines.check()); err != nil {
 			return err
@@ -69,13 +70,15 @@ fit, train a model on the rest and pass it as --model.`,
 		if form == "/" {
 			err = atomicfile.CheckFolder(output)
 		} else {
-			err = checkOutput(output, append(inputsOf(set, args[0], read), modelPath)...)
+			inputs := slices.Concat(inputsOf(set, args[0], read), pipelineFiles([]string{pipeline}), []string{modelPath})
+			err = checkOutput(output, map[string]fileKind{".npy": arrayFile, ".png": pictureFile}[form], inputs...)
 		}
 		if err != nil {
 			return err
 		}
 		t := &eval.Transformed{Notes: set.Notes}
-		if opts.Seed = a.seed; machines.dir != "" {
+		opts.Seed = a.seed
+		if machines.dir != "" {
 			var work *eval.Work[*eval.Transformed]
 			if work, err = eval.TransformInParts(ctx, set, spec, *opts, machines.parts); err == nil {
 				t, err = spread(ctx, a, machines, work)

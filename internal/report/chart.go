@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"fmt"
 	"image/color"
 	"math"
 	"slices"
@@ -170,10 +171,16 @@ func (c *Chart) SVG() []byte {
 }
 
 // PDF returns the chart as a page of its own size.
-func (c *Chart) PDF() ([]byte, error) {
+func (c *Chart) PDF() (page []byte, err error) {
+	// vgpdf passes each font through temporary files, and panics if it cannot write them.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("its fonts need a little temporary space, which TMPDIR can name: %v", cause)
+		}
+	}()
 	canvas := vgpdf.New(c.size())
 	c.draw(canvas)
 	var out bytes.Buffer
-	_, err := canvas.WriteTo(&out)
+	_, err = canvas.WriteTo(&out)
 	return out.Bytes(), err
 }

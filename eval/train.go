@@ -1,0 +1,83 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/internal/model"
+	"github.com/subtend/subtend/internal/notation"
+	"github.com/subtend/subtend/internal/novelty"
+	"github.com/subtend/subtend/nd"
+	"github.com/subtend/subtend/pipe"
+)
+
+// A Fitted is the outcome of Train.
+type Fitted struct {
+	Model        *pipe.Model
+	Samples      int
+	Duplicates   int
+	Alternatives int // that the pipeline was chosen from
+	Notes        []string
+	Skipped      []string // each unusable sample, with the cause
+}
+
+// Train fits a pipeline on a whole set. Among alternatives it takes the best on
+// inner folds, which keep subjects apart, or the groups of a by:COLUMN split.
+// A pipeline without a learner gives a model that only transforms.
+func Train(ctx context.Context, set *data.Set, pipeline string, opts Options) (*Fitted, error) {
+	specs, err := notation.Parse(pipeline)
+	if err == nil && len(specs) > 1 { // alternatives are chosen by their predictions
+		specs, err = notation.ParseLearners(pipeline)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if opts.Test != nil || opts.Split.kind != "" && opts.Split.kind != "by" {
+		const text = "training uses every sample, so the only split it takes is by:COLUMN, for its inner folds"
+		return nil, errors.New(text)
+	}
+	opts.keepsModel = true
+	st, err := newStudy(ctx, set, specs, opts)
+	if err != nil {
+		return nil, err
+	}
+	plans, err := st.planAndPrepare(ctx, st.usable)
+	if err != nil {
+		return nil, err
+	}
+	f, err := st.store.Fold(st.training(st.usable), nil)
+	if err != nil {
+		return nil, err
+	}
+	spec, _, err := st.choose(ctx, f, specs, plans)
+	if err != nil {
+		return nil, err
+	}
+	trained, err := model.Train(ctx, f, spec, st.describe())
+	if err != nil {
+		return nil, err
+	}
+	return &Fitted{
+		Model:        (*pipe.Model)(trained),
+		Samples:      len(st.usable),
+		Duplicates:   st.copies,
+		Alternatives: len(specs),
+		Notes:        slices.Concat(st.notes, f.Notes()),
+		Skipped:      st.skipped,
+	}, nil
+}
+
+// describe returns what a model needs to know of the samples.
+func (st *study) describe() model.Set {
+	set := model.Set{Reading: st.reading.Measured(nd.Pick(st.shapes, st.usable)), Classes: st.classes}
+	for i, s := range st.samples {
+		set.Samples = append(set.Samples, novelty.Sample{
+			Texture:  st.textures[i],
+			Unit:     st.unit[i],
+			Overlaps: s.Source != "",
+		})
+	}
+	return set
+}

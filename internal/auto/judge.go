@@ -1,0 +1,180 @@
+package auto
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/subtend/subtend/internal/linalg"
+	"github.com/subtend/subtend/internal/optim"
+	"github.com/subtend/subtend/internal/simd"
+	"github.com/subtend/subtend/learn"
+	"github.com/subtend/subtend/nd"
+)
+
+// A judge scores kernels by their held-out predictions, which ridge has in closed form.
+type judge struct {
+	labels learn.Labels
+	groups [][]int
+	scored []int // the samples that count
+}
+
+func newJudge(labels learn.Labels, groups [][]int) judge {
+	return judge{labels: labels, groups: groups, scored: Learnable(labels, groups)}
+}
+
+// Learnable lists the samples whose class occurs outside their own group. No fit could get the others right.
+func Learnable(labels learn.Labels, groups [][]int) (samples []int) {
+	members := labels.Members()
+	for _, group := range groups {
+		inside := make([]int, labels.Classes)
+		for _, i := range group {
+			inside[labels.Of[i]]++
+		}
+		for _, i := range group {
+			if class := labels.Of[i]; inside[class] < len(members[class]) {
+				samples = append(samples, i)
+			}
+		}
+	}
+	return samples
+}
+
+// A verdict is how one kernel did.
+type verdict struct {
+	lambda float64
+	scores *nd.Matrix
+	gain   float64   // on the scores, that makes their softmax the best probabilities
+	losses []float64 // of each sample: the squared error of its probabilities, or of its estimate
+}
+
+// clearlyBetter reports whether a's gain on b, summed in each group, stands clear of its standard error:
+//
+//	mean² ≥ standardErrors² · variance / groups
+func (j judge) clearlyBetter(a, b verdict) bool {
+	const standardErrors, leastShare = 2, 0.01
+	var total, squares float64
+	for _, group := range j.groups {
+		gain := 0.0
+		for _, i := range group {
+			gain += b.losses[i] - a.losses[i]
+		}
+		total += gain
+		squares += gain * gain
+	}
+	n := float64(len(j.groups))
+	significant := total*total*(n-1) >= standardErrors*standardErrors*(n*squares-total*total)
+	return significant && total > leastShare*linalg.Total(b.losses)
+}
+
+func (j judge) verdict(ctx context.Context, gram *nd.Matrix, lambda float64) (verdict, error) {
+	const leastGain, mostGain = 1e-3, 1e6
+	scores, err := learn.Ridge{Lambda: lambda}.HeldOut(ctx, gram, j.labels, j.groups)
+	if err != nil {
+		return verdict{}, err
+	}
+	v := verdict{lambda: lambda, scores: scores, losses: make([]float64, gram.Rows)}
+	if j.labels.Values == nil {
+		gains, err := j.blend(ctx, []*nd.Matrix{scores})
+		if err != nil {
+			return verdict{}, err
+		}
+		v.gain = max(leastGain, min(gains[0], mostGain))
+	}
+	for _, i := range j.scored {
+		miss := slices.Clone(scores.Row(i))
+		if j.labels.Values == nil {
+			simd.Scale(v.gain, miss)
+			learn.Softmax(miss)
+			miss[j.labels.Of[i]]--
+		} else {
+			miss[0] -= j.labels.Values[i]
+		}
+		v.losses[i] = simd.Dot(miss, miss)
+	}
+	return v, nil
+}
+
+var (
+	lambdasForClasses = []float64{0.01, 0.1, 1, 10}
+	lambdasForNumbers = []float64{1e-7, 1e-5, 1e-3, 0.01, 0.1, 1, 10}
+)
+
+// bestLambda climbs from a small lambda for as long as the loss falls.
+// For classes, it returns the last that was clearly better.
+func (j judge) bestLambda(ctx context.Context, gram *nd.Matrix) (best verdict, err error) {
+	regresses := j.labels.Values != nil
+	lambdas := lambdasForClasses
+	if regresses {
+		lambdas = lambdasForNumbers
+	}
+	var lastLoss float64
+	for k, lambda := range lambdas {
+		v, err := j.verdict(ctx, gram, lambda)
+		if err != nil {
+			return best, err
+		}
+		loss := linalg.Total(v.losses)
+		if k > 0 && loss >= lastLoss {
+			break
+		}
+		lastLoss = loss
+		if k == 0 || regresses || j.clearlyBetter(v, best) {
+			best = v
+		}
+	}
+	return best, nil
+}
+
+// blend finds the positive weights whose sum of scores has the least loss. It searches over their logarithms.
+func (j judge) blend(ctx context.Context, scores []*nd.Matrix) ([]float64, error) {
+	const tolerance, mostSteps, leastLog = 1e-4, 60, -50
+	mean := j.labels.Mean()
+	weights := make([]float64, len(scores))
+	blended, slope := make([]float64, j.labels.Classes), make([]float64, j.labels.Classes)
+	cost := func(logs, gradient []float64) (loss float64) {
+		for v, log := range logs {
+			weights[v] = math.Exp(log)
+		}
+		clear(gradient)
+		for _, i := range j.scored {
+			clear(blended)
+			for v, s := range scores {
+				simd.Axpy(weights[v], s.Row(i), blended)
+			}
+			if j.labels.Values == nil {
+				loss = j.addCrossEntropy(loss, blended, j.labels.Of[i], slope)
+			} else { // whatever weight is left over goes to the mean
+				slope[0] = blended[0] + ((1-linalg.Total(weights))*mean - j.labels.Values[i])
+				loss += slope[0] * slope[0] / 2
+			}
+			for v, s := range scores {
+				gradient[v] += weights[v] * (simd.Dot(slope, s.Row(i)) - slope[0]*mean)
+			}
+		}
+		return loss
+	}
+	equal := slices.Repeat([]float64{-math.Log(float64(len(scores)))}, len(scores))
+	logs, _, err := optim.LBFGS(ctx, cost, equal, tolerance, mostSteps)
+	for v, log := range logs {
+		weights[v] = math.Exp(max(leastLog, log))
+	}
+	return weights, err
+}
+
+// addCrossEntropy adds that of the softmax of one sample's scores to loss, and puts its derivatives in slope.
+// The truth is smoothed by one sample in n + 2, as Platt does, so that perfect answers do not lead to certainty.
+func (j judge) addCrossEntropy(loss float64, scores []float64, trueClass int, slope []float64) float64 {
+	n := float64(len(j.scored))
+	copy(slope, scores)
+	loss += learn.Softmax(slope)
+	for class := range slope {
+		truth := 1 / (n + 2) / float64(len(scores))
+		if class == trueClass {
+			truth += (n + 1) / (n + 2)
+		}
+		loss -= truth * scores[class]
+		slope[class] -= truth
+	}
+	return loss
+}

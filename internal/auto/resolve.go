@@ -1,0 +1,142 @@
+package auto
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/subtend/subtend/internal/catalogue"
+	"github.com/subtend/subtend/internal/engine"
+	"github.com/subtend/subtend/internal/linalg"
+	"github.com/subtend/subtend/internal/notation"
+	"github.com/subtend/subtend/internal/simd"
+	"github.com/subtend/subtend/internal/stage"
+	"github.com/subtend/subtend/learn"
+	"github.com/subtend/subtend/nd"
+	"github.com/subtend/subtend/progress"
+)
+
+// Groups parts some training samples, by their places, into those that are left out together.
+type Groups func(engine.Training) [][]int
+
+// slightWeight is the share of the heaviest view's weight under which a view is left out.
+const slightWeight = 0.1
+
+// Resolve returns the plan's best pipeline for a fold's training samples. Each group is predicted from the others.
+//
+// The family with the least held-out loss wins. It starts with equal weights and a small
+// lambda, which are hard to beat, and keeps them unless others are clearly better.
+func Resolve(ctx context.Context, fold *engine.Fold, plan Plan, groupsOf Groups) (spec notation.Spec, err error) {
+	fold.Note("auto reads the samples as %s", plan.Description)
+	fold = fold.For(plan.spec)
+	j := newJudge(fold.Training().Labels, groupsOf(fold.Training()))
+	err = fold.Charge(func() (err error) {
+		spec, err = resolve(ctx, fold, plan.families, j)
+		return err
+	})
+	return spec, err
+}
+
+func resolve(ctx context.Context, fold *engine.Fold, rivals []family, j judge) (notation.Spec, error) {
+	var chosen family
+	var best verdict
+	for _, rival := range rivals {
+		rival, gram, err := rival.withoutFlatViews(ctx, fold)
+		if err != nil {
+			return notation.Spec{}, err
+		}
+		v, err := j.bestLambda(ctx, gram)
+		if err != nil {
+			return notation.Spec{}, err
+		}
+		if chosen == nil || linalg.Total(v.losses) < linalg.Total(best.losses) {
+			chosen, best = rival, v
+		}
+	}
+	if len(chosen) > 1 {
+		weighted, err := chosen.weighted(ctx, fold, j, best.lambda)
+		if err != nil {
+			return notation.Spec{}, err
+		}
+		v, err := weighted.try(ctx, fold, j, best.lambda)
+		if err != nil {
+			return notation.Spec{}, err
+		}
+		if j.clearlyBetter(v, best) {
+			chosen, best = weighted, v
+		}
+	}
+	ridge := catalogue.Find("ridge", stage.KernelValues).With(nil).Set("lambda", best.lambda)
+	if j.labels.Values == nil {
+		ridge = ridge.Set("temperature", rounded(1/best.gain, 3))
+	}
+	return notation.Sum(chosen, &ridge), nil
+}
+
+// rounded keeps so many significant digits, which keeps a pipeline's text short.
+func rounded(v float64, digits int) float64 {
+	short, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64) // it is a number
+	return short
+}
+
+// gram returns the mean of the family's kernels among the training samples.
+func (f family) gram(ctx context.Context, fold *engine.Fold) (*nd.Matrix, error) {
+	return fold.Gram(ctx, notation.Sum(f, nil))
+}
+
+func (f family) try(ctx context.Context, fold *engine.Fold, j judge, lambda float64) (verdict, error) {
+	gram, err := f.gram(ctx, fold)
+	if err != nil {
+		return verdict{}, err
+	}
+	return j.verdict(ctx, gram, lambda)
+}
+
+// withoutFlatViews drops the views in which all the samples are alike, and returns the gram of the rest.
+func (f family) withoutFlatViews(ctx context.Context, fold *engine.Fold) (family, *nd.Matrix, error) {
+	gram, err := f.gram(ctx, fold)
+	if !errors.Is(err, learn.ErrNoSpread) {
+		return f, gram, err
+	}
+	f = slices.DeleteFunc(slices.Clone(f), func(v notation.View) bool {
+		_, err := family{v}.gram(ctx, fold)
+		return errors.Is(err, learn.ErrNoSpread)
+	})
+	if len(f) > 0 {
+		gram, err = f.gram(ctx, fold)
+	}
+	return f, gram, err
+}
+
+// weighted gives each view its share in the best blend of the views' own held-out scores.
+func (f family) weighted(ctx context.Context, fold *engine.Fold, j judge, lambda float64) (family, error) {
+	step := progress.Start(ctx, "choosing", len(f))
+	var scores []*nd.Matrix
+	for _, v := range f {
+		alone, err := family{v}.try(ctx, fold, j, lambda)
+		if err != nil {
+			return nil, err
+		}
+		scores = append(scores, alone.scores)
+		step()
+	}
+	weights, err := j.blend(ctx, scores)
+	if err != nil {
+		return nil, err
+	}
+	simd.Scale(1/slices.Max(weights), weights)
+	var kept family
+	for k, weight := range weights {
+		if !(weight >= slightWeight) {
+			continue
+		}
+		v := slices.Clone(f[k])
+		v[len(v)-1] = v[len(v)-1].Set("weight", rounded(weight, 2))
+		kept = append(kept, v)
+	}
+	if kept == nil { // the blend overflowed
+		return f, nil
+	}
+	return kept, nil
+}

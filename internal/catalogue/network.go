@@ -1,0 +1,67 @@
+package catalogue
+
+import (
+	"context"
+
+	"github.com/subtend/subtend/cnn"
+	"github.com/subtend/subtend/geom"
+	"github.com/subtend/subtend/internal/modelfile"
+	"github.com/subtend/subtend/internal/stage"
+)
+
+var (
+	cnn1 = networkOf(cnn.CNN1(), "cnn1",
+		"the radar paper's larger convolutional network; it is slow on large pictures, so resize them")
+	cnn2 = networkOf(cnn.CNN2(), "cnn2", "its smaller one")
+)
+
+func networkOf(design cnn.Design, name, help string) stage.Def[cnn.Trainer] {
+	return stage.Def[cnn.Trainer]{
+		Name:     name,
+		Help:     help,
+		Traits:   stage.Traits{Network: true},
+		Defaults: cnn.Trainer{Design: design, Epochs: 50, Batch: 16, Rate: 1e-3},
+		Options: func(o *cnn.Trainer) []stage.Binding {
+			return []stage.Binding{
+				stage.Whole(&o.Epochs, "epochs", 1, 100000, "passes over the training samples"),
+				stage.Whole(&o.Batch, "batch", 1, 4096, "samples in each step"),
+				stage.Number(&o.Rate, "rate", 1e-9, 1, "Adam's step"),
+			}
+		},
+		Does: stage.Then(
+			flatten[cnn.Trainer](),
+			stage.MeasureBy[cnn.Trainer](geom.Euclid{}),
+			stage.LearnScorer(fitNetwork, loadNetwork),
+		),
+	}
+}
+
+type network struct{ fitted *cnn.Network }
+
+func fitNetwork(ctx context.Context, o cnn.Trainer, pictures []*geom.Vector, t *stage.Training) (vectorScorer, error) {
+	o.Seed = t.Seed
+	n, _, err := o.Fit(ctx, pictures, t.Labels)
+	return network{n}, err
+}
+
+func (n network) Apply(ctx context.Context, pictures []*geom.Vector, _ stage.Batch) ([][]float64, error) {
+	return stage.MapEach(ctx, pictures, n.fitted.Scores)
+}
+
+func (n network) Save(w *modelfile.Writer) {
+	w.Ints("window", n.fitted.Window())
+	w.Number("gain", n.fitted.Gain())
+	w.Floats("weights", n.fitted.Weights())
+}
+
+func loadNetwork(o cnn.Trainer, r *modelfile.Reader, t *stage.Training) vectorScorer {
+	window := r.Shape("window")
+	gain := r.Number("gain")
+	weights := r.Floats("weights", modelfile.AnySize)
+	if !r.Require(len(weights) > 0) {
+		return nil
+	}
+	n, err := cnn.New(o.Design, window, gain, t.Labels.Classes, weights)
+	r.Fail(err)
+	return network{n}
+}

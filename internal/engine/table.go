@@ -1,0 +1,75 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/subtend/subtend/internal/linalg"
+	"github.com/subtend/subtend/internal/memlimit"
+	"github.com/subtend/subtend/internal/par"
+	"github.com/subtend/subtend/internal/stage"
+	"github.com/subtend/subtend/nd"
+)
+
+// A sharedTable holds the distances among all the usable points of a column. Every fold copies its own from it.
+type sharedTable struct {
+	dists linalg.Triangle
+	place []int // of each row of the Store
+	took  time.Duration
+}
+
+// table returns a column's table under a metric. The first fold to ask computes it, and the others wait.
+func (s *Store) table(ctx context.Context, c *column, m stage.Metric) (sharedTable, error) {
+	c.mu.Lock()
+	if c.tables[m.Key] == nil {
+		c.tables[m.Key] = new(par.Once[sharedTable])
+	}
+	once := c.tables[m.Key]
+	c.mu.Unlock()
+	return once.Get(func() (sharedTable, error) {
+		start, usable := time.Now(), s.Usable()
+		square, err := pairs(ctx, m, nd.Pick(c.points, usable))
+		if err != nil {
+			return sharedTable{}, err
+		}
+		t := sharedTable{dists: linalg.NewTriangle(len(usable)), place: make([]int, len(c.points))}
+		for i, row := range usable {
+			t.place[row] = i
+			copy(t.dists.Row(i), square.Row(i))
+		}
+		t.took = time.Since(start)
+		return t, nil
+	})
+}
+
+// pairs returns the distances among some points, if there is room for them.
+func pairs(ctx context.Context, m stage.Metric, points []any) (*nd.Matrix, error) {
+	if err := memlimit.CheckTable(len(points)); err != nil {
+		return nil, err
+	}
+	return m.Pairs(ctx, points)
+}
+
+// pick copies the distances between two lists of the Store's rows.
+func (t sharedTable) pick(rows, cols []int) *nd.Matrix {
+	out, symmetric := nd.NewMatrix(len(rows), len(cols)), slices.Equal(rows, cols)
+	cols = nd.Pick(t.place, cols)
+	for k, i := range nd.Pick(t.place, rows) {
+		dst, src := out.Row(k), t.dists.Row(i)
+		if symmetric {
+			dst = dst[:k]
+		}
+		for l, j := range cols[:len(dst)] {
+			if j <= i {
+				dst[l] = src[j]
+			} else {
+				dst[l] = t.dists.Row(j)[i]
+			}
+		}
+	}
+	if symmetric {
+		linalg.Mirror(out)
+	}
+	return out
+}

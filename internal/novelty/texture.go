@@ -1,0 +1,107 @@
+package novelty
+
+import (
+	"math"
+
+	"github.com/subtend/subtend/internal/survey"
+	"github.com/subtend/subtend/nd"
+)
+
+// A Texture is a few coarse statistics of a recording as it was given. A reducer
+// can project noise, or a signal in the wrong units, into the midst of the training
+// points, where no distance shows it. Its Texture still does.
+type Texture [4]float64
+
+const (
+	level       = iota // log10 of the root mean square
+	peakiness          // log10 of the root mean square deviation over the mean absolute one
+	roughAcross        // mean |x − its neighbour in the row|² / 2 over the variance: 1 for white noise
+	roughDown          // the same along the first axis
+)
+
+// TextureOf measures a recording, which must pass its Check.
+func TextureOf(a nd.Array) Texture {
+	n := len(a.Re)
+	at := func(i int) complex128 {
+		if a.IsComplex() {
+			return complex(a.Re[i%n], a.Im[i%n])
+		}
+		return complex(a.Re[i%n], 0)
+	}
+	places := survey.Probes(n)
+	count := float64(len(places))
+	var mean complex128
+	for _, i := range places {
+		mean += at(i)
+	}
+	mean = complex(real(mean)/count, imag(mean)/count)
+	var variance, deviation, across, down float64
+	for _, i := range places {
+		x := at(i)
+		variance += square(x-mean) / count
+		deviation += math.Sqrt(square(x-mean)) / count
+		across += square(x-at(i+1)) / count
+		down += square(x-at(i+n/a.Shape[0])) / count
+	}
+	return Texture{
+		level:       finite(math.Log10(variance+square(mean)) / 2),
+		peakiness:   finite(math.Log10(math.Sqrt(variance) / deviation)),
+		roughAcross: finite(across / variance / 2),
+		roughDown:   finite(down / variance / 2),
+	}
+}
+
+func square(z complex128) float64 { return real(z)*real(z) + imag(z)*imag(z) }
+
+// finite stands in for the statistics that a constant recording does not have.
+func finite(v float64) float64 {
+	const largest = 400 // beyond the logarithm of any double
+	if math.IsNaN(v) {
+		return 0
+	}
+	return max(-largest, min(v, largest))
+}
+
+// bounds are the least and the greatest Texture that count as usual.
+type bounds struct{ low, high Texture }
+
+var leastMargin = Texture{level: 1, peakiness: 0.05, roughAcross: 0.15, roughDown: 0.15}
+
+// boundsOf returns the range in training, with a margin that few genuine samples pass.
+// The fewer the samples, the less their range says, and the wider the margin.
+func boundsOf(all []Texture, anyGain bool) (b bounds) {
+	const (
+		samplesInMargin = 10
+		anyLevel        = 1000
+	)
+	for i := range leastMargin {
+		lo, hi := math.Inf(1), math.Inf(-1)
+		for _, t := range all {
+			lo, hi = min(lo, t[i]), max(hi, t[i])
+		}
+		margin := leastMargin[i] + (hi-lo)*min(1, samplesInMargin/float64(len(all)))
+		if i == level && anyGain {
+			margin = anyLevel
+		}
+		b.low[i], b.high[i] = lo-margin, hi+margin
+	}
+	return b
+}
+
+// admitting returns bounds that hold t too, with a margin.
+func (b bounds) admitting(t Texture) bounds {
+	for i, v := range t {
+		b.low[i] = min(b.low[i], v-leastMargin[i])
+		b.high[i] = max(b.high[i], v+leastMargin[i])
+	}
+	return b
+}
+
+func (b bounds) hold(t Texture) bool {
+	for i, v := range t {
+		if v < b.low[i] || v > b.high[i] {
+			return false
+		}
+	}
+	return true
+}
