@@ -184,7 +184,8 @@ func (w wanted) search(root *tree.Node) (found candidates) {
 				otherDoubt = cmp.Or(otherDoubt, w.problem(path, n))
 			}
 			return false
-		case w.isLabels() && w.isUsualName(path) && byField(n).Kind != tree.Record && otherDoubt == nil:
+		case n.Coordinate || byField(n).Kind == tree.Record: // an axis or a group may well be named y
+		case w.isLabels() && w.isUsualName(path) && otherDoubt == nil:
 			otherDoubt = fmt.Errorf("%s is %s; save it with one label for each sample", path, describe(n))
 		}
 		return true

@@ -70,7 +70,8 @@ func (p *parser) fail(err error) {
 
 func openLevel5(ctx context.Context, file *io.SectionReader, order binary.ByteOrder, spool *raw.Spool) (*tree.Node, error) {
 	p, root := &parser{ctx: ctx, order: order}, &tree.Node{Kind: tree.Record}
-	for rest := (element{file: file, at: headerSize, size: file.Size() - headerSize}); rest.size > 0 && p.err == nil; {
+	rest := element{file: file, at: headerSize, size: file.Size() - headerSize}
+	for rest.size > 0 && p.err == nil {
 		e := p.next(&rest)
 		if e.kind == miCOMPRESSED {
 			e = p.unpack(e, spool)
