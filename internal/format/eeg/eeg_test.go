@@ -140,6 +140,7 @@ func TestRolesOfChannels(t *testing.T) {
 		{trace{"X", "uV", 1, series(func(t int) int { return t % 128 })}, "a counter" + byValues},
 		{trace{"X", "uV", 1, nil}, "empty"},
 		{trace{"EMG trigger fing", "uV", 1, noise(300)}, ""},
+		{trace{"Index", "deg", 1, noise(40)}, ""},
 		{trace{"quiet", "uV", 1, noise(2)}, ""},
 		{trace{"flat", "uV", 1, pulses(0)}, ""},
 		{trace{"Cz", "uV", 1, pulses(0, 1, 2)}, ""},
@@ -170,7 +171,8 @@ func TestEventsOfMarkers(t *testing.T) {
 	}{
 		"microvolts": {false, trace{"Trigger", "uV", 1, pulses(0, 5, 7)}, "5@1 7@2"},
 		"scaled":     {false, trace{"Trigger", "mV", 0.1, pulses(0, 50, 70)}, "5@1 7@2"},
-		"fine":       {false, trace{"Trigger", "mV", 0.001, pulses(0, 5, 7)}, "5@1 7@2"},
+		"fine":       {false, trace{"Trigger", "mV", 0.0001, pulses(0, 50, 70)}, "5@1 7@2"},
+		"finer":      {false, trace{"Trigger", "mV", 0.03, pulses(0, 5, 7)}, "5@1 7@2"},
 		"jitter":     {false, trace{"Trigger", "V", 0.01, sum(pulses(0, 100, 500), noise(9))}, "1@1 5@2"},
 		"raised":     {false, trace{"Trigger", "", 1, pulses(100, 5, 7)}, "105@1 107@2"},
 		"held":       {false, trace{"Label", "", 1, series(func(t int) int { return 2 - t/300 })}, "2@0 1@3"},

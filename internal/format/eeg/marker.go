@@ -93,13 +93,11 @@ func (c channel) isBioSemi() bool { return c.number.Size == 3 && strings.EqualFo
 func (r *Recording) markerSteps(file io.ReaderAt, c channel) ([]step, error) {
 	var stored, rounded course
 	low, high := math.Inf(1), math.Inf(-1)
-	whole := true
 	err := r.eachValue(file, c, func(digital float64) bool {
 		level := c.physical(digital)
 		stored.add(digital)
 		rounded.add(math.Round(level))
 		low, high = min(low, level), max(high, level)
-		whole = whole && math.Abs(level-math.Round(level)) <= c.precision()
 		return true
 	})
 	if err != nil {
@@ -107,8 +105,15 @@ func (r *Recording) markerSteps(file io.ReaderAt, c channel) ([]step, error) {
 	}
 	rate := float64(c.samples) / r.seconds
 	levelsMerge := len(rounded.held) < len(stored.held) && !stored.isNoisy(rate)
+	if levelsMerge && len(rounded.held) == 1 && !c.isBioSemi() {
+		for _, scale := range []float64{1e3, 1e6} { // codes in microvolts, say, in a channel of volts
+			if stored.areWhole(c, scale) && scale*c.precision() <= 1 {
+				return r.steps(file, c, func(digital float64) int64 { return nearest(scale * c.physical(digital)) })
+			}
+		}
+	}
 	switch {
-	case c.isBioSemi() && whole && !levelsMerge && math.Abs(c.gain) < 1: // a writer has scaled the codes
+	case c.isBioSemi() && stored.areWhole(c, 1) && math.Abs(c.gain) < 1: // scaled by its writer
 		return r.steps(file, c, func(digital float64) int64 { return nearest(c.physical(digital)) & triggerLines })
 	case c.isBioSemi() || c.number.Size == 3 && (levelsMerge || c.gain == 1):
 		return r.steps(file, c, func(digital float64) int64 { return nearest(digital) & triggerLines })

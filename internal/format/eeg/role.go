@@ -71,7 +71,7 @@ func (r *Recording) findRole(file io.ReaderAt, c *channel) error {
 		c.role, c.reason = empty, string(empty)
 	case annotationChannel.MatchString(c.name):
 		c.role = notes
-	case certain:
+	case certain && named == marker:
 		c.role, c.reason = named, string(named)+", by its name"
 	case named == signal && electrode.MatchString(c.name):
 		c.role = signal
@@ -86,6 +86,9 @@ func (r *Recording) findRole(file io.ReaderAt, c *channel) error {
 		}
 		c.role = values.role(*c, named)
 		c.reason = string(c.role) + ", by its values"
+		if certain && !values.swings() { // "Index" is a counter, unless it moves as a finger does
+			c.role, c.reason = named, string(named)+", by its name"
+		}
 	}
 	return nil
 }
@@ -132,7 +135,13 @@ func (v *course) add(digital float64) {
 }
 
 // wanders reports whether the values so far go up and down through many levels, as only a signal's do.
-func (v *course) wanders() bool { return len(v.held) > mostLevels && !v.climbs() }
+func (v *course) wanders() bool { return len(v.held) > mostLevels && v.swings() }
+
+// swings reports whether the values, on more levels than jitter gives, fall about as often as they rise.
+func (v *course) swings() bool {
+	const jitterLevels = 8
+	return len(v.held) > jitterLevels && 2*min(v.rises, v.falls) > max(v.rises, v.falls)
+}
 
 func (v *course) climbs() bool { return v.rises >= risesForEachFall*max(1, v.falls) }
 
@@ -169,16 +178,26 @@ func (v *course) countsUp(c channel) bool {
 
 // marks tells a marker from a slow or a square signal: it has whole numbers and no unit, or it rests at zero.
 func (v *course) marks(c channel) bool {
-	whole := true
 	var atZero int64
 	for digital, samples := range v.held {
-		level := c.physical(digital)
-		whole = whole && math.Abs(level-math.Round(level)) <= c.precision()
-		if math.Abs(level) < c.precision() {
+		if math.Abs(c.physical(digital)) < c.precision() {
 			atZero += samples
 		}
 	}
-	return whole && !c.hasUnit() || float64(atZero) > restingShare*float64(v.count)
+	return v.areWhole(c, 1) && !c.hasUnit() || float64(atZero) > restingShare*float64(v.count)
+}
+
+// areWhole reports whether the physical levels, times a scale, are whole numbers that stay apart.
+func (v *course) areWhole(c channel, scale float64) bool {
+	codes := map[float64]bool{}
+	for digital := range v.held {
+		level := scale * c.physical(digital)
+		if !(math.Abs(level-math.Round(level)) <= scale*c.precision()) {
+			return false
+		}
+		codes[math.Round(level)] = true
+	}
+	return len(codes) == len(v.held)
 }
 
 // precision is how far storing may have moved a physical value.
