@@ -40,8 +40,12 @@ func openPicture(ctx context.Context, s source) (*tree.Node, error) {
 	return arrayNode(picture.ReadAs(s.SectionReader, colourMapOf(ctx)))
 }
 
-// picturesSurveyed is how many pictures decide a set's colour map.
-const picturesSurveyed = 16
+// picturesSurveyed is how many pictures decide a set's colour map. If picturesGlanced of
+// them are grey, the set is taken to be, and the rest are not decoded an extra time.
+const (
+	picturesSurveyed = 16
+	picturesGlanced  = 3
+)
 
 // settleColourMap makes every sample load through one colour map, and returns its name: "none" for photographs,
 // and "" if there are no pictures in colour. Under a model's Reading it is the context's, whatever the pictures
@@ -84,7 +88,8 @@ func (s *Set) somePictures() (paths []string) {
 }
 
 func decideColourMap(ctx context.Context, paths []string) (string, error) {
-	if len(paths) == 0 {
+	isColoured := func(path string) bool { return !coloursOf(path).AreGrey() }
+	if len(paths) == picturesSurveyed && !slices.ContainsFunc(survey.Evenly(paths, picturesGlanced), isColoured) {
 		return "", nil
 	}
 	colours, err := par.Map(ctx, len(paths), func(i int) (picture.Colours, error) { return coloursOf(paths[i]), nil })

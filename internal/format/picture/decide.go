@@ -62,14 +62,15 @@ func (all *Colours) sample(img image.Image) {
 	}
 }
 
-func (all Colours) areGrey() bool {
+// AreGrey reports whether none of the colours has a hue.
+func (all Colours) AreGrey() bool {
 	return !slices.ContainsFunc(all.swatches, func(s swatch) bool { return !s.isGrey() })
 }
 
 // Decide names the colour map that a set's pictures were saved through, for ReadAs. That is NoMap for
 // photographs, and "" if the pictures are all grey. A map that cannot be undone is an error.
 func Decide(pictures []Colours) (string, error) {
-	pictures = slices.DeleteFunc(slices.Clone(pictures), Colours.areGrey)
+	pictures = slices.DeleteFunc(slices.Clone(pictures), Colours.AreGrey)
 	if len(pictures) == 0 {
 		return "", nil
 	}
@@ -143,7 +144,7 @@ func (all Colours) mapToUndo(name string) (*colourMap, error) {
 			return nil, err
 		}
 		f := all.fit(m, foreignDistance)
-		if all.areGrey() && f.strays > mostStrays {
+		if all.AreGrey() && f.strays > mostStrays {
 			return nil, nil // a grey picture that JPEG has tinted
 		}
 		if f.distance <= foreignDistance {
