@@ -145,3 +145,36 @@ func BenchmarkRejectionOfKnownPeople(b *testing.B) {
 		})
 	}
 }
+
+// Each person is held out in turn, with one class that the model has never seen. It reports the accuracy
+// on the old classes after the person's first 5 examples of the new one: by calibrating, and by training again.
+func BenchmarkANewClassOnMhomeges(b *testing.B) {
+	all := openPublic(b, "mhomeges").Samples
+	people, _ := data.Index(Must(data.Column(all, data.Subject)))
+	classes, _ := data.Index(Must(data.Column(all, "label")))
+	for b.Loop() {
+		var before, calibrated, again, tested float64
+		for k, person := range people {
+			var others, examples, test []data.Sample
+			for _, s := range all {
+				isNew, isTheirs := s.Label == classes[k], s.Columns[data.Subject] == person
+				switch {
+				case !isNew && isTheirs:
+					test = append(test, s)
+				case !isNew:
+					others = append(others, s)
+				case isTheirs && len(examples) < 5:
+					examples = append(examples, s)
+				}
+			}
+			model := trainOn(b, "auto", others)
+			before += errorsOn(b, model, test)
+			calibrated += errorsOn(b, Must(model.Calibrate(b.Context(), examples)), test)
+			again += errorsOn(b, trainOn(b, "auto", others, examples), test)
+			tested += float64(len(test))
+		}
+		b.ReportMetric(100*(1-before/tested), "%right-before")
+		b.ReportMetric(100*(1-calibrated/tested), "%right-calibrated")
+		b.ReportMetric(100*(1-again/tested), "%right-trained-again")
+	}
+}

@@ -100,3 +100,21 @@ func ExampleStudy_Takes() {
 	// Click by A at 1000 Hz
 	// Wave by B at 1000 Hz
 }
+
+func TestPeopleStandAtDifferentRanges(t *testing.T) {
+	var nearest []int
+	for _, take := range Must(Study{People: 3, Repeats: 1}.Takes()) {
+		if take.Gesture != "Wave" {
+			continue
+		}
+		bins := Must(dsp.FMCW{Bins: ChirpSamples}.Apply(take.Capture()))
+		power := make([]float64, ChirpSamples)
+		for i, re := range bins.Re {
+			power[i/take.length] += re*re + bins.Im[i]*bins.Im[i]
+		}
+		nearest = append(nearest, slices.Index(power, slices.Max(power)))
+	}
+	if slices.Min(nearest) < 12 || slices.Max(nearest)-slices.Min(nearest) < 8 {
+		t.Errorf("the hands are at the range bins %v", nearest)
+	}
+}
