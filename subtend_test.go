@@ -54,6 +54,8 @@ func labelsOf(t *testing.T, model *subtend.Model, recordings []subtend.Array, re
 
 const covariances = "cov | logeuclid | mdm"
 
+var thirdAndFirst = []string{"3", "1"}
+
 func TestAModelReadsNewDataAsItReadItsOwn(t *testing.T) {
 	for name, c := range map[string]struct {
 		change func(subtend.Array) subtend.Array
@@ -61,11 +63,11 @@ func TestAModelReadsNewDataAsItReadItsOwn(t *testing.T) {
 		read   subtend.ReadOptions
 	}{
 		"channels in another order": {unchanged, 60, subtend.ReadOptions{Channels: []string{"3", "2", "1", "4"}}},
-		"some channels":             {unchanged, 60, subtend.ReadOptions{Channels: []string{"3", "1"}}},
+		"some channels":             {unchanged, 60, subtend.ReadOptions{Channels: thirdAndFirst}},
 		"transposed":                {transposed, 12, subtend.ReadOptions{Transpose: true}},
-		"transposed and picked":     {transposed, 12, subtend.ReadOptions{Transpose: true, Channels: []string{"3", "1"}}},
+		"transposed and picked":     {transposed, 12, subtend.ReadOptions{Transpose: true, Channels: thirdAndFirst}},
 		"axes":                      {transposed, 12, subtend.ReadOptions{Axes: []subtend.Role{"time", "channel"}}},
-		"time plainly in the rows":  {transposed, 60, subtend.ReadOptions{Channels: []string{"3", "1"}}},
+		"time plainly in the rows":  {transposed, 60, subtend.ReadOptions{Channels: thirdAndFirst}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			recordings, labels := signals(1, c.length, c.change)
@@ -85,10 +87,11 @@ func TestAModelReadsNewDataAsItReadItsOwn(t *testing.T) {
 
 func TestOtherChannelsCanBePickedLater(t *testing.T) {
 	recordings, labels := signals(1, 60, unchanged)
-	picked := subtend.ReadOptions{Channels: []string{"3", "1"}}
+	picked := subtend.ReadOptions{Channels: thirdAndFirst}
 	model := train(t, recordings, labels, subtend.Options{Pipeline: covariances, Read: picked})
 	wider := []subtend.Array{loudOn(Rand(2), 5, 6, 60), loudOn(Rand(3), 4, 6, 60)}
-	if got := labelsOf(t, model, wider, subtend.ReadOptions{Channels: []string{"5", "6"}}); !slices.Equal(got, labels[:2]) {
+	picked.Channels = []string{"5", "6"}
+	if got := labelsOf(t, model, wider, picked); !slices.Equal(got, labels[:2]) {
 		t.Errorf("got %v", got)
 	}
 	_, err := model.Predict(t.Context(), wider[0])
@@ -97,7 +100,8 @@ func TestOtherChannelsCanBePickedLater(t *testing.T) {
 
 func TestAModelCutsNewRecordingsAsItCutItsOwn(t *testing.T) {
 	recordings, labels := signals(1, 200, unchanged)
-	windows := subtend.ReadOptions{Window: subtend.Span{Length: 0.5, Seconds: true}, Hop: subtend.Span{Length: 50}, Rate: 100}
+	windows := subtend.ReadOptions{Window: subtend.Span{Length: 0.5, Seconds: true}, Rate: 100}
+	windows.Hop = subtend.Span{Length: 50}
 	model := train(t, recordings, labels, subtend.Options{Pipeline: covariances, Read: windows})
 	fresh := []subtend.Array{loudOn(Rand(2), 2, 4, 150), loudOn(Rand(3), 0, 4, 40)}
 	if got := strings.Join(labelsOf(t, model, fresh, subtend.ReadOptions{}), ""); got != "bbba" {

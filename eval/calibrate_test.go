@@ -81,7 +81,7 @@ func TestExamplesOfEveryClassCountForMoreThanOtherPeoples(t *testing.T) {
 		uneven += errorsOn(t, Must(model.Calibrate(t.Context(), examples)), test)
 	}
 	if calibrated > 0.8*again || uneven > again {
-		t.Errorf("%g errors after training again, %g after calibrating, and %g with one class over", again, calibrated, uneven)
+		t.Errorf("errors: %g trained again, %g calibrated, %g with one class over", again, calibrated, uneven)
 	}
 }
 

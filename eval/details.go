@@ -120,8 +120,9 @@ func (st *study) distances(ctx context.Context, spec notation.Spec, rows []int) 
 }
 
 // meanSingularValues gives none for samples that have no decomposition, such as vectors.
-func (st *study) meanSingularValues(ctx context.Context, spec notation.Spec, members []int) (mean []float64, err error) {
+func (st *study) meanSingularValues(ctx context.Context, spec notation.Spec, members []int) ([]float64, error) {
 	const most = 30
+	var mean []float64
 	members = survey.Evenly(members, most)
 	for _, k := range members {
 		e, err := st.example(ctx, spec, st.usable[k])
@@ -153,7 +154,8 @@ func (st *study) findMistakes(ctx context.Context, d *Details, jobs []job, row i
 			scores := t.Scores[k]
 			if best := learn.Best(scores); st.values != nil {
 				d.Estimates = append(d.Estimates, [2]float64{st.values[i], scores[0]})
-				all = append(all, mistake{i, math.Abs(scores[0] - st.values[i]), strconv.FormatFloat(scores[0], 'g', 4, 64), t.chosen})
+				estimate := strconv.FormatFloat(scores[0], 'g', 4, 64)
+				all = append(all, mistake{i, math.Abs(scores[0] - st.values[i]), estimate, t.chosen})
 			} else if best != st.class[i] {
 				all = append(all, mistake{i, scores[best] - scores[st.class[i]], st.classes[best], t.chosen})
 			}

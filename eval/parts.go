@@ -97,7 +97,7 @@ func RunInParts(
 					return nil, err
 				}
 			}
-			return c.report(ctx, c.rows, c.fractions, joined.jobs, opts.Details)
+			return joined.report(ctx, opts.Details)
 		},
 	}, nil
 }

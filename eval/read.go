@@ -21,7 +21,8 @@ func (st *study) read(ctx context.Context, set *data.Set, skipBad bool) error {
 			return err
 		}
 	}
-	trainable := slices.DeleteFunc(nd.Range(len(st.samples)), func(i int) bool { return st.isTest != nil && st.isTest[i] })
+	isTest := func(i int) bool { return st.isTest != nil && st.isTest[i] }
+	trainable := slices.DeleteFunc(nd.Range(len(st.samples)), isTest)
 	if len(trainable) == 0 {
 		return fmt.Errorf("%s leaves 0 samples to train on", st.split)
 	}

@@ -81,25 +81,19 @@ type Seconds struct {
 	Test    float64 `json:"test"`
 }
 
-func (st *study) report(ctx context.Context, rows []row, fractions []float64, jobs []job, details bool) (r *Report, err error) {
-	r = &Report{Samples: len(st.usable), Duplicates: st.copies, Split: st.split.String(), Seed: st.seed, Classes: []string{}, Best: -1}
-	if st.values == nil {
-		r.Classes = st.classes
+// report sums up a comparison whose jobs have run.
+func (c *comparison) report(ctx context.Context, details bool) (*Report, error) {
+	r := &Report{Samples: len(c.usable), Duplicates: c.copies, Split: c.split.String(), Seed: c.seed, Best: -1}
+	r.Classes = []string{}
+	if c.values == nil {
+		r.Classes = c.classes
 	}
 	var failure error
-	jobsAt := func(result int) []job {
-		return jobs[result%len(fractions)*len(jobs)/len(fractions):][:len(jobs)/len(fractions)]
-	}
-	for k, row := range rows {
-		for _, fraction := range fractions {
-			result := Result{Pipeline: row.text, Label: strings.Join(strings.Fields(row.text), " "), TrainFraction: fraction}
-			result.Recentred = slices.ContainsFunc(row.candidates, notation.Spec.Recentres)
-			if spec := row.candidates[0]; len(row.candidates) == 1 {
-				result.Pipeline, result.Label, result.Settings = spec.String(), spec.Short(), spec.Settings()
-			}
-			if result.Score, err = st.score(jobsAt(len(r.Results)), k, row.chooses()); err != nil {
-				result.Error, failure = err.Error(), cmp.Or(failure, err)
-			} else if r.Best < 0 || linalg.Total(result.losses) < linalg.Total(r.Results[r.Best].losses) {
+	for row := range c.rows {
+		for fraction := range c.fractions {
+			result, err := c.result(row, fraction)
+			failure = cmp.Or(failure, err)
+			if err == nil && (r.Best < 0 || linalg.Total(result.losses) < linalg.Total(r.Results[r.Best].losses)) {
 				r.Best = len(r.Results)
 			}
 			r.Results = append(r.Results, result)
@@ -113,16 +107,46 @@ func (st *study) report(ctx context.Context, rows []row, fractions []float64, jo
 			result.PValue = signFlipTest(result.losses, r.Results[r.Best].losses)
 		}
 	}
-	for _, j := range jobs {
+	for _, j := range c.jobs {
 		for _, note := range j.notes {
-			st.note("%s", note)
+			c.note("%s", note)
 		}
 	}
 	if details {
-		if r.Details, err = st.details(ctx, jobsAt(r.Best), r.Best/len(fractions)); err != nil {
+		row, fraction := r.Best/len(c.fractions), r.Best%len(c.fractions)
+		var err error
+		if r.Details, err = c.details(ctx, c.jobsAt(fraction), row); err != nil {
 			return nil, err
 		}
 	}
-	r.Notes, r.Skipped = append([]string{}, st.notes...), append([]string{}, st.skipped...)
+	r.Notes = append([]string{}, c.notes...)
+	r.Skipped = append([]string{}, c.skipped...)
 	return r, nil
+}
+
+// jobsAt returns the folds at one of the training fractions.
+func (c *comparison) jobsAt(fraction int) []job {
+	folds := len(c.jobs) / len(c.fractions)
+	return c.jobs[fraction*folds:][:folds]
+}
+
+// result scores one row at one training fraction. If the row failed, the Result says so too.
+func (c *comparison) result(row, fraction int) (Result, error) {
+	text, candidates := c.rows[row].text, c.rows[row].candidates
+	result := Result{
+		Pipeline:      text,
+		Label:         strings.Join(strings.Fields(text), " "),
+		TrainFraction: c.fractions[fraction],
+		Recentred:     slices.ContainsFunc(candidates, notation.Spec.Recentres),
+	}
+	if len(candidates) == 1 {
+		result.Pipeline = candidates[0].String()
+		result.Label = candidates[0].Short()
+		result.Settings = candidates[0].Settings()
+	}
+	var err error
+	if result.Score, err = c.score(c.jobsAt(fraction), row, c.rows[row].chooses()); err != nil {
+		result.Error = err.Error()
+	}
+	return result, err
 }

@@ -59,7 +59,7 @@ func Run(ctx context.Context, set *data.Set, pipelines []string, opts Options) (
 	if err := c.runJobs(ctx, c.jobs, c.rows, step); err != nil {
 		return nil, err
 	}
-	return c.report(ctx, c.rows, c.fractions, c.jobs, opts.Details)
+	return c.report(ctx, opts.Details)
 }
 
 // A comparison is a study with its rows and its jobs, none of which has run.
@@ -194,6 +194,8 @@ func (st *study) noteFolds(folds []fold) {
 		}
 	}
 	if dropped > 0 {
-		st.note("%d training samples were left out of a fold because they copy or overlap one of its test samples", dropped)
+		const format = "%d training samples were left out of a fold " +
+			"because they copy or overlap one of its test samples"
+		st.note(format, dropped)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/internal/simd"
 	. "github.com/subtend/subtend/internal/testkit"
 	"github.com/subtend/subtend/nd"
 	"github.com/subtend/subtend/pipe"
@@ -59,7 +60,10 @@ func TestOverlappingWindowsDoNotMakeNewOnesUnknown(t *testing.T) {
 func TestEveryViewHasASayInUnknown(t *testing.T) {
 	rng := Rand(1)
 	sample := func(shift float64) []float64 {
-		return []float64{1e6 * rng.NormFloat64(), 1e6 * rng.NormFloat64(), 1e6 * rng.NormFloat64(), rng.NormFloat64() + shift}
+		x := Noise(rng, 1, 4).Data
+		simd.Scale(1e6, x[:3])
+		x[3] += shift
+		return x
 	}
 	set := makeSet(100, func(i int) ([]float64, any, any) { return sample(0), i % 2, "" })
 	model := trainOn(t, "flat | (euclid | gauss) + (standardize | euclid | gauss) | ridge", set.Samples)

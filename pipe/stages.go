@@ -39,7 +39,9 @@ func Stages() []Stage {
 		all[at].Takes = append(all[at].Takes, row.In.Name)
 		all[at].Gives = append(all[at].Gives, row.Out.Name)
 	}
-	slices.SortStableFunc(all, func(a, b Stage) int { return slices.Index(roles, a.Role) - slices.Index(roles, b.Role) })
+	slices.SortStableFunc(all, func(a, b Stage) int {
+		return slices.Index(roles, a.Role) - slices.Index(roles, b.Role)
+	})
 	return all
 }
 

@@ -58,7 +58,8 @@ recenter, it moves to the person's mean, which needs examples of every class, wi
 		if len(added) > 0 {
 			news = fmt.Sprintf(", which add %q,", added)
 		}
-		a.printf("calibrated on %s%s and saved as %s\n", count(len(set.Samples), "sample", "samples"), news, plain(output))
+		examples := count(len(set.Samples), "sample", "samples")
+		a.printf("calibrated on %s%s and saved as %s\n", examples, news, plain(output))
 		return nil
 	}
 	return cmd

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"strconv"
 	"strings"
@@ -17,20 +18,28 @@ import (
 	"github.com/subtend/subtend/progress"
 )
 
-// A console sends results to standard output, and notes and progress to standard error.
+// A console sends results to one writer, and notes and progress to another.
 type console struct {
-	outErr error // the first failure to write a result
+	out, notes io.Writer
+	outErr     error // the first failure to write a result
 
 	mu       *sync.Mutex
 	barShown bool
 	lastDraw time.Time
 }
 
-func newConsole() console { return console{mu: new(sync.Mutex), lastDraw: time.Now()} }
+func newConsole(out, notes io.Writer) console {
+	return console{out: out, notes: notes, mu: new(sync.Mutex), lastDraw: time.Now()}
+}
 
-// watch draws progress, if standard error is a terminal.
+func isTerminal(w io.Writer) bool {
+	file, isFile := w.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd()))
+}
+
+// watch draws progress, if notes go to a terminal.
 func (c *console) watch(ctx context.Context) context.Context {
-	if !term.IsTerminal(int(os.Stderr.Fd())) {
+	if !isTerminal(c.notes) {
 		return ctx
 	}
 	return progress.Watch(ctx, func(e progress.Event) {
@@ -39,7 +48,7 @@ func (c *console) watch(ctx context.Context) context.Context {
 		defer c.mu.Unlock()
 		if time.Since(c.lastDraw) > 100*time.Millisecond {
 			filled := width * e.Done / max(1, e.Total)
-			fmt.Fprintf(os.Stderr, "\r%-11s [%-*s] %d/%d\x1b[K", e.Task, width, strings.Repeat("=", filled), e.Done, e.Total)
+			fmt.Fprintf(c.notes, "\r%-11s [%-*s] %d/%d\x1b[K", e.Task, width, strings.Repeat("=", filled), e.Done, e.Total)
 			c.barShown, c.lastDraw = true, time.Now()
 		}
 	})
@@ -49,7 +58,7 @@ func (c *console) clearProgress() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.barShown {
-		fmt.Fprint(os.Stderr, "\r\x1b[K")
+		fmt.Fprint(c.notes, "\r\x1b[K")
 		c.barShown = false
 	}
 }
@@ -57,7 +66,8 @@ func (c *console) clearProgress() {
 // printf writes a result. Text from the user's files goes through plain first.
 func (c *console) printf(format string, a ...any) {
 	c.clearProgress()
-	if _, err := fmt.Printf(format, a...); c.outErr == nil {
+	_, err := fmt.Fprintf(c.out, format, a...)
+	if c.outErr == nil {
 		c.outErr = err
 	}
 }
@@ -99,7 +109,7 @@ func (c *console) printTable(align string, rows [][]string) {
 func (c *console) tell(prefix string, lines ...string) {
 	c.clearProgress()
 	for _, line := range lines {
-		fmt.Fprintln(os.Stderr, prefix+plain(line))
+		fmt.Fprintln(c.notes, prefix+plain(line))
 	}
 }
 

@@ -22,12 +22,15 @@ func (a *app) eval() *cobra.Command {
 	var pipelines []string
 	var testPath, testLabels string
 	read, opts, flags := dataFlags(cmd), studyFlags(cmd), cmd.Flags()
-	flags.StringArrayVarP(&pipelines, "pipeline", "p", []string{"auto"}, "a `PIPELINE`, or @FILE; repeat it to compare several")
-	flags.Var(splitFlag{&opts.Split}, "split", "by:COLUMN, kfold:K, holdout:FRACTION or given:COLUMN (default by:subject, or else kfold:5)")
+	flags.StringArrayVarP(&pipelines, "pipeline", "p", []string{"auto"},
+		"a `PIPELINE`, or @FILE; repeat it to compare several")
+	flags.Var(splitFlag{&opts.Split}, "split",
+		"by:COLUMN, kfold:K, holdout:FRACTION or given:COLUMN (default by:subject, or else kfold:5)")
 	flags.StringVar(&testPath, "test", "", "test on this second `DATA`")
 	flags.StringVar(&testLabels, "test-labels", "", "the labels `FILE` of a stacked --test")
 	flags.IntVar(&opts.Repeats, "repeats", 1, "draw a kfold or holdout split this many times")
-	flags.Float64SliceVar(&opts.TrainFractions, "train-fraction", nil, "train on these `SHARES` of each fold, for a learning curve")
+	flags.Float64SliceVar(&opts.TrainFractions, "train-fraction", nil,
+		"train on these `SHARES` of each fold, for a learning curve")
 	flags.Lookup("train-fraction").DefValue = ""
 	flags.BoolVar(&opts.Tune, "tune", false, "pick among each pipeline's alternatives on inner folds")
 	output, machines := addReportFlags(cmd, ""), clusterFlags(cmd)

@@ -5,10 +5,9 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"os"
 	"time"
-
-	"golang.org/x/term"
 
 	"github.com/subtend/subtend/internal/atomicfile"
 	"github.com/subtend/subtend/sim"
@@ -33,10 +32,11 @@ func checkTruthOutput(path string) error {
 	return checkOutput(path, truthFile)
 }
 
-// write sends simulated I/Q to standard output as complex64.
-func (o feedOptions) write(ctx context.Context, study sim.Study) error {
-	if !(o.seconds > 0) || term.IsTerminal(int(os.Stdout.Fd())) {
-		return usagef("--feed takes a positive number of seconds, and writes binary; pipe it to subtend stream, or into a file")
+// write sends simulated I/Q as complex64.
+func (o feedOptions) write(ctx context.Context, study sim.Study, feed io.Writer) error {
+	if !(o.seconds > 0) || isTerminal(feed) {
+		return usagef("--feed takes a positive number of seconds, and writes binary; " +
+			"pipe it to subtend stream, or into a file")
 	}
 	scenes, err := study.Feed(o.quiet)
 	if err == nil && o.truth != "" {
@@ -53,14 +53,16 @@ func (o feedOptions) write(ctx context.Context, study sim.Study) error {
 		}
 		var out []byte
 		for i, re := range s.Signal.Re {
-			out, _ = binary.Append(out, binary.LittleEndian, []float32{float32(re), float32(s.Signal.Im[i])}) // never fails
-			if sent++; i+1 < len(s.Signal.Re) && !(o.live && sent%burst == 0) {
+			pair := []float32{float32(re), float32(s.Signal.Im[i])}
+			out, _ = binary.Append(out, binary.LittleEndian, pair) // never fails
+			sent++
+			if i+1 < len(s.Signal.Re) && !(o.live && sent%burst == 0) {
 				continue
 			}
 			if o.live {
 				time.Sleep(time.Until(start.Add(time.Duration(sent) * (time.Second / sim.Rate))))
 			}
-			if _, err := os.Stdout.Write(out); err != nil || ctx.Err() != nil {
+			if _, err := feed.Write(out); err != nil || ctx.Err() != nil {
 				return cmp.Or(err, ctx.Err())
 			}
 			out = out[:0]

@@ -13,9 +13,9 @@ import (
 	"runtime/debug"
 	"syscall"
 
-	"github.com/pbnjay/memory"
 	"github.com/spf13/cobra"
 
+	"github.com/subtend/subtend/internal/memlimit"
 	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/pipe"
 )
@@ -55,7 +55,7 @@ func run() int {
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
 
 	defer runtime.KeepAlive(tuneCollector())
-	a := &app{console: newConsole()}
+	a := &app{console: newConsole(os.Stdout, os.Stderr)}
 	cmd, err := a.root().ExecuteContextC(a.watch(ctx))
 	a.clearProgress()
 	if err == nil || err == errDone {
@@ -116,7 +116,10 @@ func (a *app) root() *cobra.Command {
 	flags.BoolVar(&a.json, "json", false, "print results as JSON")
 	flags.Uint64Var(&a.seed, "seed", 1, "fixes every random choice")
 	flags.IntVar(&a.threads, "threads", runtime.GOMAXPROCS(0), "processors to use; results do not depend on it")
-	root.AddCommand(a.demo(), a.simulate(), a.inspect(), a.eval(), a.train(), a.predict(), a.transform(), a.calibrate(), a.stream(), a.stages(), a.worker())
+	root.AddCommand(
+		a.demo(), a.simulate(), a.inspect(), a.eval(), a.train(), a.predict(),
+		a.transform(), a.calibrate(), a.stream(), a.stages(), a.worker(),
+	)
 	return root
 }
 
@@ -135,5 +138,5 @@ func tuneCollector() []byte {
 		return nil
 	}
 	debug.SetGCPercent(10)
-	return make([]byte, min(500<<20, memory.TotalMemory()/8))
+	return make([]byte, int(min(500<<20, memlimit.Bytes()/8)))
 }

@@ -101,7 +101,8 @@ func verdict(p pipe.Prediction) string {
 
 // modelLoader adds --reject, and returns what loads a model that can predict.
 func modelLoader(cmd *cobra.Command) func(path string) (*pipe.Model, error) {
-	reject := cmd.Flags().Float64("reject", 0, "the `RATE` at which genuine samples may be called unknown (default: the model's)")
+	reject := cmd.Flags().Float64("reject", 0,
+		"the `RATE` at which genuine samples may be called unknown (default: the model's)")
 	return func(path string) (*pipe.Model, error) {
 		if err := checkReject(*reject); err != nil {
 			return nil, err

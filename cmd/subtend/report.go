@@ -23,7 +23,8 @@ type reportFlags struct{ page, folder string }
 func addReportFlags(cmd *cobra.Command, page string) *reportFlags {
 	var f reportFlags
 	cmd.Flags().StringVar(&f.page, "report", page, "write a self-contained page to this `FILE.html`")
-	cmd.Flags().StringVar(&f.folder, "export", "", "write its tables as CSV and LaTeX, and its figures as SVG and PDF, to a new `DIR`")
+	cmd.Flags().StringVar(&f.folder, "export", "",
+		"write its tables as CSV and LaTeX, and its figures as SVG and PDF, to a new `DIR`")
 	return &f
 }
 
@@ -128,7 +129,8 @@ func (a *app) printResults(r *eval.Report) {
 		a.printf("every row starts: %s |\n", plain(shared))
 	}
 	tables, folds := []report.Table{comparison}, len(r.Results[r.Best].Folds)
-	for lo := 0; lo < len(r.Results) && folds > 1 && (folds <= mostRandomFolds || strings.HasPrefix(r.Split, "by:")); lo += mostColumns {
+	showsFolds := folds > 1 && (folds <= mostRandomFolds || strings.HasPrefix(r.Split, "by:"))
+	for lo := 0; lo < len(r.Results) && showsFolds; lo += mostColumns {
 		tables = append(tables, report.Folds(r, lo, lo+mostColumns))
 	}
 	for _, t := range append(tables, report.Choices(r)...) {

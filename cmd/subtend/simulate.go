@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -47,8 +46,9 @@ func (a *app) simulate() *cobra.Command {
 		if err := study.Check(); err != nil {
 			return usageError{err}
 		}
-		if study.Seed = a.seed; cmd.Flags().Changed("feed") {
-			return feed.write(cmd.Context(), study)
+		study.Seed = a.seed
+		if cmd.Flags().Changed("feed") {
+			return feed.write(cmd.Context(), study, a.out)
 		}
 		n, err := study.Write(cmd.Context(), output, sim.Format(format))
 		switch {
@@ -80,7 +80,7 @@ func (a *app) demo() *cobra.Command {
 		}
 		say := a.printf
 		if a.json {
-			say = func(format string, args ...any) { fmt.Fprintf(os.Stderr, format, args...) }
+			say = func(format string, args ...any) { fmt.Fprintf(a.notes, format, args...) }
 		}
 		say("The data are simulated: %d people wave, pinch, swipe and click at a 24 GHz radar.\n", study.People)
 		pipelines := []string{"db | yen(to=binary) | {pca-knn, pca-locsvm64, gaussian-svd, grassmann-svd}"}

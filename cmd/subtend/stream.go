@@ -35,7 +35,8 @@ Each gesture is printed as it ends, with its start and end in time samples.`,
 	recordingFlags(cmd, &read)
 	spanFlag(cmd, &window, "window", "name fixed windows of this `LENGTH`, as 2s or as 500 time samples")
 	spanFlag(cmd, &hop, "hop", "the `LENGTH` between windows (default half a window)")
-	flags.Float64Var(&opts.Rise, "rise", 0, "look for bursts that stand this many `DECIBELS` above the noise floor (default 5)")
+	flags.Float64Var(&opts.Rise, "rise", 0,
+		"look for bursts that stand this many `DECIBELS` above the noise floor (default 5)")
 	flags.StringVar(&truthPath, "truth", "", "score the run against a CSV `FILE` with start, end and label")
 	load := modelLoader(cmd)
 	cmd.MarkFlagsMutuallyExclusive("rise", "window")
@@ -168,10 +169,13 @@ func (l *listener) summarise() {
 	if t == nil {
 		return
 	}
-	alarms, delay := fmt.Sprint(t.FalseAlarms, " (give --rate for the number an hour)"), fmt.Sprintf("%.0f time samples", t.Delay())
+	alarms := fmt.Sprint(t.FalseAlarms, " (give --rate for the number an hour)")
+	delay := fmt.Sprintf("%.0f time samples", t.Delay())
 	if l.rate > 0 {
-		alarms = fmt.Sprintf("%d, or %.1f an hour", t.FalseAlarms, float64(t.FalseAlarms)*3600*l.rate/float64(max(1, heard)))
+		hours := float64(max(1, heard)) / l.rate / 3600
+		alarms = fmt.Sprintf("%d, or %.1f an hour", t.FalseAlarms, float64(t.FalseAlarms)/hours)
 		delay = fmt.Sprintf("%.2f s", t.Delay()/l.rate)
 	}
-	l.tell("", fmt.Sprintf("recall        %.1f%% (%d of %d, and %d named rightly)", 100*t.Recall(), t.Found, t.Gestures, t.Right), "false alarms  "+alarms, "mean delay    "+delay)
+	recall := fmt.Sprintf("%.1f%% (%d of %d, and %d named rightly)", 100*t.Recall(), t.Found, t.Gestures, t.Right)
+	l.tell("", "recall        "+recall, "false alarms  "+alarms, "mean delay    "+delay)
 }

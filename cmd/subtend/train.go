@@ -19,7 +19,8 @@ func (a *app) train() *cobra.Command {
 	var output string
 	var reject float64
 	read, opts, flags := dataFlags(cmd), studyFlags(cmd), cmd.Flags()
-	flags.StringArrayVarP(&pipelines, "pipeline", "p", []string{"auto"}, "the `PIPELINE`, or @FILE; the best of several alternatives is kept")
+	flags.StringArrayVarP(&pipelines, "pipeline", "p", []string{"auto"},
+		"the `PIPELINE`, or @FILE; the best of several alternatives is kept")
 	flags.StringVarP(&output, "output", "o", "", "the `MODEL` file to write")
 	flags.Var(splitFlag{&opts.Split}, "split", "by:COLUMN, the groups that inner folds keep apart (default by:subject)")
 	flags.Float64Var(&reject, "reject", pipe.DefaultReject, "the `RATE` at which genuine samples may be called unknown")
@@ -86,7 +87,14 @@ func joinPipelines(values []string) (joined string, err error) {
 func (a *app) printFitted(f *eval.Fitted, path string) {
 	spec := f.Model.Spec()
 	if a.json {
-		a.printJSON(map[string]any{"model": path, "pipeline": spec.String(), "samples": f.Samples, "duplicates": f.Duplicates, "classes": f.Model.Classes(), "reducers": f.Model.Reducers()})
+		a.printJSON(map[string]any{
+			"model":      path,
+			"pipeline":   spec.String(),
+			"samples":    f.Samples,
+			"duplicates": f.Duplicates,
+			"classes":    f.Model.Classes(),
+			"reducers":   f.Model.Reducers(),
+		})
 		return
 	}
 	a.printReducers(f.Model.Reducers())

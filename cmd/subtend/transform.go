@@ -6,7 +6,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -35,7 +34,8 @@ fit, train a model on the rest and pass it as --model.`,
 	read, opts, flags := dataFlags(cmd), studyFlags(cmd), cmd.Flags()
 	flags.StringVarP(&pipeline, "pipeline", "p", "", "a `PIPELINE` without a learner, or @FILE")
 	flags.StringVar(&modelPath, "model", "", "apply this saved `MODEL`, up to its learner")
-	flags.StringVarP(&output, "output", "o", "", "the `FILE` to write: an array (.npy), one picture (.png), or a new folder of pictures (DIR/)")
+	flags.StringVarP(&output, "output", "o", "",
+		"the `FILE` to write: an array (.npy), one picture (.png), or a new folder of pictures (DIR/)")
 	_ = cmd.MarkFlagRequired("output") // fails only for a flag that does not exist
 	machines := clusterFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("slurm", "model")
@@ -70,7 +70,8 @@ fit, train a model on the rest and pass it as --model.`,
 		if form == "/" {
 			err = atomicfile.CheckFolder(output)
 		} else {
-			inputs := slices.Concat(inputsOf(set, args[0], read), pipelineFiles([]string{pipeline}), []string{modelPath})
+			inputs := append(inputsOf(set, args[0], read), modelPath)
+			inputs = append(inputs, pipelineFiles([]string{pipeline})...)
 			err = checkOutput(output, map[string]fileKind{".npy": arrayFile, ".png": pictureFile}[form], inputs...)
 		}
 		if err != nil {

@@ -75,7 +75,8 @@ func (e exponential) WithGamma(gamma float64, _ []any) (learn.Kernel, error) {
 	return learn.Gauss{Gamma: gamma}, nil
 }
 
-var hermite = kernel("hermite", "the localized kernel k(gamma d), of degree n^2", localized{n: 8, q: 18}, (*localized).bind)
+var hermite = kernel("hermite", "the localized kernel k(gamma d), of degree n^2",
+	localized{n: 8, q: 18}, (*localized).bind)
 
 // localized is the radar paper's kernel.
 type localized struct {

@@ -124,8 +124,9 @@ var focus = stage.Def[dsp.Focus]{
 	Traits:   stage.Traits{Rank: 2},
 	Defaults: dsp.Focus{Time: dsp.Warp, Band: dsp.Warp, Rows: 64, Cols: 48},
 	Options: func(o *dsp.Focus) []stage.Binding {
+		const timeHelp = "warp samples densely where the activity is; span crops about it; whole does neither"
 		return []stage.Binding{
-			zoom(&o.Time, "time", "warp samples densely where the activity is; span crops about it; whole does neither"),
+			zoom(&o.Time, "time", timeHelp),
 			zoom(&o.Band, "band", "the same for the rows"),
 			stage.Whole(&o.Rows, "rows", 1, 4096, "the new height"),
 			stage.Whole(&o.Cols, "cols", 1, 4096, "the new width"),
@@ -144,9 +145,9 @@ var gabor = stage.Def[dsp.Gabor]{
 	Traits:   stage.Traits{Rank: 2, Gain: stage.RemovesGain},
 	Defaults: dsp.Gabor{Rows: 6, Cols: 4, Scales: 3, Angles: 6},
 	Options: func(o *dsp.Gabor) []stage.Binding {
+		const rowsHelp = "cells down the picture; each filters every row by itself, as a channel"
 		return []stage.Binding{
-			stage.Whole(&o.Rows, "rows", 1, 64, "cells down the picture; each filters every row by itself, as a channel").
-				Or("each", 0),
+			stage.Whole(&o.Rows, "rows", 1, 64, rowsHelp).Or("each", 0),
 			stage.Whole(&o.Cols, "steps", 1, 64, "cells along time"),
 			stage.Whole(&o.Scales, "scales", 1, 10, "sizes of ripple, each twice the last"),
 			stage.Whole(&o.Angles, "angles", 1, 32, "directions"),

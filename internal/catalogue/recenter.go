@@ -102,7 +102,9 @@ type recentring[P any] struct {
 	centre P
 }
 
-func (g geometry[P]) fit(ctx context.Context, o recenterOptions, points []P, t *stage.Training) (stage.Map[P, P], error) {
+func (g geometry[P]) fit(
+	ctx context.Context, o recenterOptions, points []P, t *stage.Training,
+) (stage.Map[P, P], error) {
 	r := recentring[P]{geometry: g, column: o.column}
 	groups, err := t.Batch.Groups(o.column)
 	if err != nil {

@@ -16,7 +16,8 @@ var ridge = stage.Def[ridgeOptions]{
 	Defaults: ridgeOptions{lambda: chosenLambda},
 	Options: func(o *ridgeOptions) []stage.Binding {
 		const (
-			lambdaHelp      = "auto is 0.03 for classes, the best by leave-one-out error for numbers, and 1e-8 with centres"
+			lambdaHelp = "auto is 0.03 for classes, the best by leave-one-out error for numbers, " +
+				"and 1e-8 with centres"
 			centresHelp     = "fit by least squares on only this many well-separated training samples"
 			temperatureHelp = "make probabilities of the class scores, as the softmax of each over this"
 		)

@@ -74,7 +74,9 @@ var cov2d = stage.Def[cov2dOptions]{
 			stage.Number(&o.ridge, "ridge", leastRidge, mostRidge, "add this times the trace to the diagonal"),
 		}
 	},
-	Does: stage.Each(func(o cov2dOptions, a nd.Array) (*geom.SPD, error) { return geom.ImageSetCovariance(a, o.ridge) }),
+	Does: stage.Each(func(o cov2dOptions, a nd.Array) (*geom.SPD, error) {
+		return geom.ImageSetCovariance(a, o.ridge)
+	}),
 }
 
 var logmOfSPDs = stage.Def[none]{

@@ -154,8 +154,9 @@ func TestLandmarksComeNearTheExactFit(t *testing.T) {
 	}
 	defer func(a, b int) { mostExact, landmarkCount = a, b }(mostExact, landmarkCount)
 	mostExact, landmarkCount = 300, 150
-	for _, text := range []string{"euclid | gauss | ridge", "pca(dim=5) | euclid | gauss | ridge", "pca(dim=5) | euclid | knn"} {
-		spec := specOf("flat | " + text)
+	const sweep = "flat | {{none, pca(dim=5)} | euclid | gauss | ridge, pca(dim=5) | euclid | knn}"
+	for _, spec := range Must(notation.Parse(sweep)) {
+		text := spec.Short()
 		fold := foldOf(t, arrays, trained, 2, spec)
 		fitted := Must(fold.Fit(t.Context(), spec))
 		if !strings.Contains(fmt.Sprint(fold.Notes()), "150 landmarks") {
@@ -199,7 +200,7 @@ func TestTimeAloneMayVary(t *testing.T) {
 	}
 	for _, text := range []string{"flat | euclid", "cov | logm | euclid"} {
 		spec := specOf(text)
-		fitted := Must(foldOf(t, []nd.Array{signal(50, 3), signal(50, 3), signal(50, 3)}, 3, 1, spec).Fit(t.Context(), spec))
+		fitted := Must(foldOf(t, slices.Repeat([]nd.Array{signal(50, 3)}, 3), 3, 1, spec).Fit(t.Context(), spec))
 		Must(fitted.Prepare(t.Context(), signal(90, 3)))
 		_, err := fitted.Prepare(t.Context(), signal(50, 4))
 		Refuses(t, err, "the usual size is")
