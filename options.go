@@ -16,7 +16,9 @@ type Options struct {
 	// each subject is held out in turn, or else each of five folds. Train takes only by:COLUMN, for its inner folds.
 	Split string
 	// Test is more data for Evaluate to test on, in place of a split.
-	Test Data
+	// If it is a stacked array, TestLabels is its labels file, as Read.Labels is that of the training samples.
+	Test       Data
+	TestLabels string
 	// Repeats is how often a random split is drawn; 0 means once.
 	Repeats int
 	// Tune makes Evaluate choose among a pipeline's alternatives on inner folds, as Train does.

@@ -82,6 +82,7 @@ func Evaluate(ctx context.Context, samples Data, opts Options) (*Report, error) 
 	}
 	defer set.Close()
 	if opts.Test.given() {
+		read.Labels = opts.TestLabels
 		if study.Test, err = opts.Test.open(ctx, read); err != nil {
 			return nil, err
 		}
@@ -160,5 +161,10 @@ func Calibrate(ctx context.Context, model *Model, samples Data, opts Options) (*
 		return nil, err
 	}
 	defer set.Close()
-	return model.Calibrate(ctx, set.Samples)
+	calibrated, err := model.Calibrate(ctx, set.Samples)
+	if err != nil {
+		return nil, err
+	}
+	opts.tell(calibrated.Notes(), nil)
+	return calibrated, nil
 }

@@ -7,6 +7,7 @@ import (
 	"log"
 	"math"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -186,6 +187,31 @@ func TestGroupsAreHeldOut(t *testing.T) {
 	report := Must(subtend.Evaluate(t.Context(), subtend.Arrays(recordings, labels, people), subtend.Options{}))
 	if folds := report.Results[0].Folds; report.Split != "by:subject" || len(folds) != 2 || report.Seed != 1 {
 		t.Errorf("the split is %s, with the folds %v and the seed %d", report.Split, folds, report.Seed)
+	}
+}
+
+func TestATestSetHasLabelsOfItsOwn(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, text := range map[string]string{
+		"x.csv": "1,1\n1,2\n9,8\n9,9\n", "y.txt": "low\nlow\nhigh\nhigh\n",
+		"test.csv": "8,9\n8,8\n2,1\n2,2\n", "test.txt": "high\nhigh\nlow\nlow\n",
+	} {
+		Must(0, os.WriteFile(name, []byte(text), 0o666))
+	}
+	opts := subtend.Options{Pipeline: "flat | euclid | knn(k=1)", Test: subtend.Files("test.csv")}
+	opts.Read.Labels = "y.txt"
+	_, err := subtend.Evaluate(t.Context(), subtend.Files("x.csv"), opts)
+	Refuses(t, err, "no label")
+	opts.TestLabels = "test.txt"
+	Within(t, "accuracy", Must(subtend.Evaluate(t.Context(), subtend.Files("x.csv"), opts)).Results[0].Accuracy, 1, 0)
+}
+
+func TestTransposeMayFollowCenter(t *testing.T) {
+	recordings, labels := signals(1, 60, transposed)
+	model := train(t, recordings, labels, subtend.Options{Pipeline: "center | transpose | " + covariances})
+	longer, _ := signals(2, 90, transposed)
+	if got := labelsOf(t, model, longer, subtend.ReadOptions{}); !slices.Equal(got, labels) {
+		t.Errorf("got %v", got)
 	}
 }
 

@@ -1,8 +1,9 @@
 // Package dsp prepares one recording at a time: signals become spectrograms,
 // and spectrograms become clean pictures. Nothing here is fitted to data.
 //
-// Whatever works along time finds it by the roles of the array's axes, and gives its
-// result in the standard order. Values must be finite, as nd.Array.Check confirms.
+// Whatever works along time finds it by the roles of the array's axes and, but for Center,
+// gives its result in the standard order.
+// Values must be finite, as nd.Array.Check confirms.
 package dsp
 
 import (
@@ -85,12 +86,21 @@ func transposeHint(a nd.Array) string {
 }
 
 // Center removes the mean over time: each channel's mean, or the mean frame.
-// On radar returns this removes static clutter.
+// On radar returns this removes static clutter. The axes stay in their order.
 func Center(a nd.Array) (nd.Array, error) {
-	a, err := AlongTime(a)
+	arranged, err := AlongTime(a)
 	if err != nil {
 		return a, err
 	}
+	centred := centreArranged(arranged)
+	undo := make([]int, len(a.Shape))
+	for place, axis := range nd.StandardOrder(a.Roles()) {
+		undo[axis] = place
+	}
+	return centred.Permute(undo), nil
+}
+
+func centreArranged(a nd.Array) nd.Array {
 	frames := a.Length()
 	return a.Map(a.Shape, func(x []float64) []float64 {
 		x = slices.Clone(x)
@@ -110,7 +120,7 @@ func Center(a nd.Array) (nd.Array, error) {
 			}
 		}
 		return x
-	}), nil
+	})
 }
 
 // removeMean measures from the first value, so that a flat channel becomes exactly 0.

@@ -1,8 +1,10 @@
 package eval
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/subtend/subtend/data"
@@ -90,12 +92,20 @@ func TestOneClassIsNotAPersonsMean(t *testing.T) {
 	c := crowd{rng: Rand(1), means: Noise(Rand(2), 4, 8), noise: 0.6}
 	model, newcomer := trainOn(t, pipeline, c.training(4)), c.person("D")
 	test, examples := newcomer(everyClass(4, 25)...), newcomer(0, 0, 0, 0, 0, 0)
-	Within(t, "errors", errorsOn(t, Must(model.Calibrate(t.Context(), examples)), test), errorsOn(t, model, test), 3)
+	calibrated := Must(model.Calibrate(t.Context(), examples))
+	Within(t, "errors", errorsOn(t, calibrated, test), errorsOn(t, model, test), 3)
+	if notes := fmt.Sprint(calibrated.Notes()); !strings.Contains(notes, "recenter stays where it was") {
+		t.Errorf("the notes are %s", notes)
+	}
 
-	_, err := model.Calibrate(t.Context(), withoutLabels(examples))
-	Refuses(t, err, "seem to be of only 1 of the 4 classes")
+	c.offset = 5
+	stranger := c.person("E")
+	_, err := model.Calibrate(t.Context(), withoutLabels(stranger(2, 2, 2, 2, 2, 2, 2, 2)))
+	Refuses(t, err, "seem to be mostly of the class")
+	calibrated = Must(model.Calibrate(t.Context(), withoutLabels(stranger(everyClass(4, 2)...))))
+	Within(t, "errors of a stranger", errorsOn(t, calibrated, stranger(everyClass(4, 25)...)), 0, 8)
 	_, err = model.Calibrate(t.Context(), withoutLabels(test[:3]))
-	Refuses(t, err, "fewer examples than the 4 classes")
+	Refuses(t, err, "fewer than 4 examples")
 	_, err = trainOn(t, "flat | recenter", c.training(4)).Calibrate(t.Context(), examples)
 	Refuses(t, err, `none of the examples is of the class "1"`)
 }
@@ -110,6 +120,26 @@ func TestUnevenExamplesGiveThePersonsMean(t *testing.T) {
 	simd.Axpy(0.5, c.means.Row(0), want)
 	simd.Axpy(-0.5, c.means.Row(1), want)
 	Close(t, "class 0 about the mean", got, want, 1e-12)
+}
+
+func TestOneValueIsNotAPersonsMean(t *testing.T) {
+	rng := Rand(1)
+	person := func(name string, offset float64, values ...float64) []data.Sample {
+		return makeSet(len(values), func(i int) ([]float64, any, any) {
+			return []float64{values[i] + offset + rng.NormFloat64()/20, rng.NormFloat64() / 20}, values[i], name
+		}).Samples
+	}
+	all := slices.Repeat([]float64{0, 1, 2, 3, 4, 5}, 4)
+	set := &data.Set{Samples: slices.Concat(person("A", 0, all...), person("B", 2, all...))}
+	model := Must(Train(t.Context(), set, "flat | recenter | euclid | knn(k=3)", Options{Regress: true})).Model
+	estimate := func(offset float64, examples []data.Sample) float64 {
+		return scoresOf(t, Must(model.Calibrate(t.Context(), examples)), person("C", offset, 2))[0]
+	}
+	Within(t, "after one value", estimate(1, person("C", 1, 5, 5, 5, 5)), 2, 0.01)
+	Within(t, "after the whole range", estimate(9, person("C", 9, 0, 1, 2, 3, 4, 5)), 2, 0.01)
+	Within(t, "without labels", estimate(9, withoutLabels(person("C", 9, all...))), 2, 0.01)
+	_, err := model.Calibrate(t.Context(), withoutLabels(person("C", 1, 5, 5, 5, 5)))
+	Refuses(t, err, "their mean is not the person's")
 }
 
 func TestANetworkCannotBeCalibrated(t *testing.T) {

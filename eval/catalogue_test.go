@@ -14,6 +14,7 @@ import (
 	"github.com/subtend/subtend/internal/stage"
 	. "github.com/subtend/subtend/internal/testkit"
 	"github.com/subtend/subtend/internal/testkit/tones"
+	"github.com/subtend/subtend/nd"
 	"github.com/subtend/subtend/pipe"
 )
 
@@ -116,6 +117,13 @@ func TestAFoldAnswersAsItsSavedModelDoes(t *testing.T) {
 	}
 }
 
+// The samples are square, so that nothing but the scores would show a view that was given them the wrong way round.
+func TestViewsMayDifferOnWhichAxisIsTime(t *testing.T) {
+	set := trials(12, 12, func(*nd.Matrix) {})
+	const sum = "(transpose | cov | airm | gauss) + (cov | airm | gauss) | ridge"
+	checkFold(t, set.Subset(set.Samples[:30]), set.Subset(set.Samples[30:]), sum, Options{})
+}
+
 func TestARegressionsFoldAnswersAsItsSavedModelDoes(t *testing.T) {
 	Property(t, 3, func(t *testing.T, rng *rand.Rand) {
 		x := Noise(rng, 50, 3)
@@ -133,10 +141,15 @@ func TestASweepAnswersAsItsRowsDoAlone(t *testing.T) {
 	const sweep = "stft(window=16, hop=8) | flat | {none, pca(dim={2,4})} | euclid | " +
 		"{knn(k={1,3}), gauss(width={0.5,2}) + laplace(weight={1,3}) | {svm(c={0.1,100}), ridge}}"
 	train, test := tones.For(sweep, 1)
-	c := Must(newComparison(t.Context(), train, []string{sweep}, Options{Test: test}))
+	checkSweep(t, train, test, sweep, Options{})
+}
+
+func checkSweep(t *testing.T, train, test *data.Set, sweep string, opts Options) {
+	opts.Test = test
+	c := Must(newComparison(t.Context(), train, []string{sweep}, opts))
 	Must(0, c.runJobs(t.Context(), c.jobs, c.rows, func() {}))
 	for _, trial := range c.jobs[0].trials {
-		alone := evaluated(t, train, test, trial.chosen.String(), Options{})
+		alone := evaluated(t, train, test, trial.chosen.String(), opts)
 		Close(t, trial.chosen.Short(), slices.Concat(trial.Scores...), slices.Concat(alone...), 1e-12)
 		if cost := trial.Cost; len(cost.Shared) < 3 || cost.Fit < 0 || cost.Test < 0 {
 			t.Errorf("%s is charged %+v", trial.chosen.Short(), cost)

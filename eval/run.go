@@ -146,7 +146,7 @@ func (st *study) runJob(ctx context.Context, j *job, rows []row, step func()) er
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		t.Cost.Add(f.Settle())
+		t.Cost.Add(f.TakeCost())
 		j.trials = append(j.trials, t)
 		step()
 	}

@@ -3,6 +3,7 @@ package eval
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -92,6 +93,17 @@ func TestCalibrationMakesItsExamplesKnown(t *testing.T) {
 	Within(t, "before", shareUnknown(t, model, newcomer(2, 2, 2)), 1, 1e-9)
 	calibrated := Must(model.Calibrate(t.Context(), newcomer(slices.Repeat([]int{2}, 40)...)))
 	Within(t, "after", shareUnknown(t, calibrated, newcomer(slices.Repeat([]int{2}, 20)...)), 0, 0.15)
+}
+
+func TestARegressionWithNoEstimateIsUnknown(t *testing.T) {
+	set := makeSet(20, func(i int) ([]float64, any, any) { return []float64{float64(i), 1}, i, "" })
+	model := Must(Train(t.Context(), set, "flat | euclid | gauss(gamma=1e6) | direct", Options{Regress: true})).Model
+	for x, want := range map[float64]string{3: "3.0 false", 3.5: "9.5 true"} { // the second is the training mean
+		p := Must(model.Predict(t.Context(), nd.Real([]float64{x, 1})))
+		if got := fmt.Sprintf("%.1f %v", p.Value, p.Unknown); got != want {
+			t.Errorf("at %g: got %s, want %s", x, got, want)
+		}
+	}
 }
 
 // The context ends at each report of progress in turn, and before the first.

@@ -65,6 +65,9 @@ func (m *Model) Calibrate(ctx context.Context, samples []data.Sample) (*Model, e
 	return (*Model)(calibrated), err
 }
 
+// Notes returns what Calibrate had to say as it made this model.
+func (m *Model) Notes() []string { return m.inner().Notes() }
+
 // Open is data.Open under the model's Reading: the files are read and cut as its training files were,
 // wherever the options say nothing else.
 func (m *Model) Open(ctx context.Context, path string, opts data.Options) (*data.Set, error) {

@@ -46,6 +46,7 @@ recenter, it moves to the person's mean, which needs examples of every class, wi
 		if err != nil {
 			return err
 		}
+		a.report(adapted.Notes(), nil)
 		isOld := func(class string) bool { return slices.Contains(model.Classes(), class) }
 		added := slices.DeleteFunc(adapted.Classes(), isOld)
 		if a.json {

@@ -152,7 +152,8 @@ func ofFrames(s survey.Summary) proposal {
 
 func ofChirps(s survey.Summary) (proposal, error) {
 	if len(s.Shape) > 3 {
-		return proposal{}, errors.New("auto takes chirps x channels x samples, and these samples have more axes")
+		return proposal{}, errors.New("auto takes chirps x channels x samples, and these samples have more axes; " +
+			"join the chirps of all the frames into one axis")
 	}
 	return as("the chirps of an FMCW radar", after("fmcw | ", viewsThroughSpectrogram(s)...)), nil
 }

@@ -76,6 +76,10 @@ func (p *Planner) propose(ctx context.Context, before notation.View, rows []int)
 	case stage.Products:
 		return as(kind.Name, []view{{"", "logeuclid"}}), nil
 	}
+	if at := slices.IndexFunc(before, isFitted); at >= 0 {
+		const format = "auto sizes its views before anything is fitted, so it cannot take the arrays that follow %s"
+		return proposal{}, fmt.Errorf(format, before[at].Name)
+	}
 	traits, err := p.probe(ctx, rows)
 	if err != nil {
 		return proposal{}, err
@@ -97,6 +101,13 @@ func (p *Planner) propose(ctx context.Context, before notation.View, rows []int)
 		proposed.name += ", with time on the other axis"
 	}
 	return proposed, err
+}
+
+func isFitted(step stage.Step) bool {
+	return slices.ContainsFunc(step.Ops, func(op stage.Op) bool {
+		_, learns := op.(stage.FitOp)
+		return learns
+	})
 }
 
 func sameRoles(a, b []nd.Role) bool {

@@ -61,6 +61,9 @@ func TestStagesFindTimeByItsRole(t *testing.T) {
 		moved := c.standard.MoveAxis(0, last)
 		for name := range strings.FieldsSeq(c.stages) {
 			got, want := Must(apply(t, name, nil, moved)), Must(apply(t, name, nil, c.standard))
+			if name == "center" { // which keeps the order that it was given
+				got = got.Standard()
+			}
 			if !slices.Equal(got.Shape, want.Shape) || !slices.Equal(got.Re, want.Re) {
 				t.Errorf("%s depends on the order of the axes %v", name, moved.Roles())
 			}

@@ -118,7 +118,7 @@ func TestASweepFitsItsSharedStartOnce(t *testing.T) {
 	other := specOf("cov | airm | mdm")
 	fold := foldOf(t, toneArrays(t), tones.Trained, 3, append(specs, other)...)
 	reducerOf := func(spec notation.Spec) (*nd.Matrix, Cost) {
-		return Must(fold.Fit(t.Context(), spec)).Reducers()[0].W, fold.Settle()
+		return Must(fold.Fit(t.Context(), spec)).Reducers()[0].W, fold.TakeCost()
 	}
 	first, firstCost := reducerOf(specs[0])
 	second, secondCost := reducerOf(specs[1])
@@ -126,7 +126,7 @@ func TestASweepFitsItsSharedStartOnce(t *testing.T) {
 		t.Errorf("the reducer was fitted again, or %v became %v", firstCost.Shared, secondCost.Shared)
 	}
 	Must(fold.Fit(t.Context(), other))
-	fold.Settle()
+	fold.TakeCost()
 	if again, _ := reducerOf(specs[0]); again == first {
 		t.Error("a fit that the last pipeline did not use was kept")
 	}

@@ -92,8 +92,8 @@ func (f *Fold) Note(format string, a ...any) {
 	}
 }
 
-// Settle returns the cost of the work since the last call, and lets go of whatever that work did not use.
-func (f *Fold) Settle() Cost { return f.train.memo.settle() }
+// TakeCost returns the cost of the work since the last call, and lets go of whatever that work did not use.
+func (f *Fold) TakeCost() Cost { return f.train.memo.takeCost() }
 
 // Charge counts the time of some other work on the fold, such as choosing a pipeline, as fitting.
 func (f *Fold) Charge(work func() error) error {

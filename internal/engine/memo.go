@@ -20,7 +20,7 @@ const (
 type memo struct {
 	entries map[memoKey]*entry
 	running *entry           // the entry being computed
-	used    map[memoKey]bool // since the last settle
+	used    map[memoKey]bool // since the last takeCost
 }
 
 // A memoKey says what was computed, of which input, and how. Its parts must be comparable.
@@ -110,9 +110,9 @@ func (m *memo) mark(key memoKey) {
 	}
 }
 
-// settle returns the cost of all that was used since the last call, and forgets the rest:
+// takeCost returns the cost of all that was used since the last call, and forgets the rest:
 // in a sweep the last stage varies fastest, so that will not be wanted again.
-func (m *memo) settle() Cost {
+func (m *memo) takeCost() Cost {
 	maps.DeleteFunc(m.entries, func(key memoKey, _ *entry) bool { return !m.used[key] })
 	clear(m.used)
 	cost := Cost{Shared: map[string]time.Duration{}}

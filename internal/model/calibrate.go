@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/subtend/subtend/data"
@@ -29,13 +30,18 @@ func (m *Model) Calibrate(ctx context.Context, samples []data.Sample) (*Model, e
 		return nil, err
 	}
 	out := *m
+	out.notes = nil
 	if spec.Recentres() {
 		recentred, err := m.recentred(ctx, samples, queries)
 		switch {
 		case err == nil:
 			out.fitted = recentred
-		case !teaches || !errors.Is(err, errNotTheMean):
+		case !errors.Is(err, errNotTheMean):
 			return nil, err
+		case !teaches:
+			return nil, fmt.Errorf("%w; give examples of the whole range that the model was trained on", err)
+		default:
+			out.notes = []string{fmt.Sprintf("%v, and recenter stays where it was", err)}
 		}
 	}
 	if teaches {

@@ -38,6 +38,9 @@ func (m *Model) Write(out io.Writer) error {
 
 // Read reads what Write wrote, in this release or an earlier one.
 func Read(ctx context.Context, file *io.SectionReader) (*Model, error) {
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	var about meta
 	var m *Model
 	if err := modelfile.Read(ctx, file, &about, func(r *modelfile.Reader) { m = decode(about, r) }); err != nil {

@@ -26,6 +26,7 @@ type Model struct {
 	guard   *novelty.Guard // nil without a learner
 	classes []string
 	seed    uint64
+	notes   []string // of the calibration that made it; they are not saved
 }
 
 // A Set describes the samples of a Store.
@@ -74,6 +75,9 @@ func (m *Model) Reading() data.Reading { return m.reading.Clone() }
 
 // Classes returns a copy of the class names.
 func (m *Model) Classes() []string { return slices.Clone(m.classes) }
+
+// Notes returns what calibration had to say.
+func (m *Model) Notes() []string { return slices.Clone(m.notes) }
 
 // Regresses reports whether the model estimates a number.
 func (m *Model) Regresses() bool { return m.Fitted().Labels().Values != nil }

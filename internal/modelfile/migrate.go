@@ -73,7 +73,7 @@ func (m meta1) uses(names ...string) bool {
 func (m meta1) reading() map[string]any {
 	in := m.Input
 	kind, roles := m.kindAndRoles()
-	transposed := strings.HasPrefix(strings.TrimLeft(m.Pipeline, "("), "transpose")
+	transposed := strings.HasPrefix(m.Pipeline, "transpose") // what all views share comes first
 	// A file that gives a rate is a WAV, an EDF, a capture or a video, and states the standard order.
 	standardByFile := in.Rate > 0 && (in.Axes == 3 || in.Shape[0] <= in.Shape[in.Axes-1])
 	if transposed && !standardByFile && kind != "spd" {

@@ -35,9 +35,10 @@ func (s Spec) Memorises() bool {
 	return slices.ContainsFunc(s.steps(), func(step stage.Step) bool { return step.Memorises })
 }
 
-// Transposes reports whether the pipeline starts by saying that time lies on the other side of its samples.
+// Transposes reports whether every view starts by saying that time lies on the other side of its samples.
 func (s Spec) Transposes() bool {
-	return len(s.views) > 0 && len(s.views[0]) > 0 && s.views[0][0].Transposes
+	startsOtherwise := func(v View) bool { return len(v) == 0 || !v[0].Transposes }
+	return len(s.views) > 0 && !slices.ContainsFunc(s.views, startsOtherwise)
 }
 
 // IgnoresGain reports whether multiplying a recording by a constant changes nothing.

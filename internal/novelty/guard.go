@@ -25,7 +25,7 @@ type Guard struct {
 
 type view struct {
 	references    []any   // the points that a recording should lie near
-	medianSpacing float64 // among those, which is this view's unit of distance
+	medianSpacing float64 // among those, which this view's distances are divided by
 }
 
 // A Sample is what a Guard needs to know of a training sample, beside its points.
@@ -70,7 +70,7 @@ func Fit(ctx context.Context, whole *engine.Fold, fitted *engine.Fitted, samples
 	return g, ctx.Err()
 }
 
-// fitViews takes every example as a reference. A lone view needs no unit.
+// fitViews takes every example as a reference. A lone view's distances need no scaling.
 func (g *Guard) fitViews(ctx context.Context, fold *engine.Fold, fitted *engine.Fitted) error {
 	for k := range fitted.Views() {
 		v := view{references: fitted.Examples(k), medianSpacing: 1}
