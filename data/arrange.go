@@ -26,20 +26,20 @@ func (s *Set) change(f func(Sample, nd.Array) (nd.Array, error)) {
 }
 
 // arrange applies the options about one recording: it transposes, names the axes, and picks channels.
-// Under a model's Reading, it then conforms the recording to that.
-func (s *Set) arrange(ctx context.Context, opts Options) error {
+// Under a model's Reading, it then conforms the recording to that. cuts says that time must be found.
+func (s *Set) arrange(ctx context.Context, opts Options, cuts bool) error {
 	if opts.Transpose || opts.Axes != nil || opts.Rate > 0 {
 		s.change(func(_ Sample, a nd.Array) (nd.Array, error) { return opts.describe(a) })
 	}
 	if opts.Reading != nil {
-		s.change(opts.conform)
+		s.change(func(sample Sample, a nd.Array) (nd.Array, error) { return opts.conform(sample, a, cuts) })
 		return nil
 	}
-	if opts.Channels == nil && opts.Window.Length == 0 {
+	if !cuts && (opts.Channels == nil || s.stated.Table) {
 		return nil
 	}
-	// Channels and windows need to know the axes before the samples exist, so the recordings are surveyed.
-	summary, samples, err := surveyOf(ctx, s.Samples)
+	// Channels and cuts need to know the axes before the samples exist, so the recordings are surveyed.
+	summary, samples, err := surveyOf(ctx, s.Samples, surveyOfRecordings)
 	if err != nil {
 		return ctx.Err() // each fault is reported, or skipped, when its sample is used
 	}
@@ -50,7 +50,7 @@ func (s *Set) arrange(ctx context.Context, opts Options) error {
 		time = 0
 	}
 	typical := withTime(summary.Typical(), time)
-	if axis := channelAxis(typical); opts.Channels != nil && axis >= 0 && !picksAsItReads(s.Samples[0]) {
+	if axis := channelAxis(typical); opts.Channels != nil && axis >= 0 && !s.Samples[0].picked {
 		s.stated.Recorded = channelNames(typical, axis)
 	}
 	s.change(func(sample Sample, a nd.Array) (nd.Array, error) {
@@ -83,34 +83,40 @@ func (o Options) describe(a nd.Array) (nd.Array, error) {
 	return a.WithRoles(o.Axes...), nil
 }
 
-// conform holds a recording to a model's Reading. Channels that the user picks take the place of the model's.
-func (o Options) conform(sample Sample, a nd.Array) (nd.Array, error) {
-	if o.Channels == nil {
-		return o.Reading.Conform(a)
-	}
-	a, err := o.Reading.matchRank(a)
+// conform holds a recording to a model's Reading, and converts its rate if that is safe.
+// Channels that the user picks take the place of the model's. cuts says that it is yet to be cut.
+func (o Options) conform(sample Sample, a nd.Array, cuts bool) (nd.Array, error) {
+	a, err := o.Reading.matchRank(o.Reading.paired(a))
 	if err != nil {
 		return a, err
 	}
 	a = o.Reading.orient(a)
-	axis := channelAxis(a)
-	unnamed := a.Axis(axis).Names == nil
-	a, err = o.pickChannels(sample, a)
-	if err != nil {
-		return a, err
+	if o.Channels != nil {
+		if a, err = o.pickInPlaceOfModels(sample, a); err != nil {
+			return a, err
+		}
 	}
-	if wanted := o.Reading.Channels(); unnamed && len(wanted) == len(a.Axis(axis).Names) {
-		a.Axes[axis].Names = wanted
-	}
-	return o.Reading.Conform(a)
+	return o.Reading.Conform(o.Reading.atItsRate(a, cuts))
 }
 
-// picksAsItReads reports whether a sample's format reads only the channels that were asked for.
-func picksAsItReads(s Sample) bool { return formats[extension(s.File)].events }
+// pickInPlaceOfModels picks the user's channels. Unless they have the model's names, they stand for those in order.
+func (o Options) pickInPlaceOfModels(sample Sample, a nd.Array) (nd.Array, error) {
+	a, err := o.pickChannels(sample, a)
+	axis := o.Reading.namedAxis()
+	if err != nil || axis < 0 {
+		return a, err
+	}
+	wanted, names := o.Reading.Channels(), a.Axis(axis).Names
+	if _, err := nd.FindNames(names, wanted); len(names) == len(wanted) && (err != nil || areNumbers(names)) {
+		a.Axes = slices.Clone(a.Axes)
+		a.Axes[axis].Names = wanted
+	}
+	return a, nil
+}
 
 // pickChannels keeps the channels that the user listed.
 func (o Options) pickChannels(sample Sample, a nd.Array) (nd.Array, error) {
-	if o.Channels == nil || picksAsItReads(sample) {
+	if o.Channels == nil || sample.picked {
 		return a, nil
 	}
 	axis := channelAxis(a)
@@ -118,17 +124,25 @@ func (o Options) pickChannels(sample Sample, a nd.Array) (nd.Array, error) {
 		return a, fmt.Errorf("it is %s, which has no channels to pick", a)
 	}
 	names := channelNames(a, axis)
-	places, err := nd.FindNames(names, o.Channels)
+	places, err := findByNameOrNumber(names, o.Channels)
 	if err != nil {
-		byNumber, numberErr := nd.FindNames(numbering(len(names)), o.Channels)
-		if numberErr != nil {
-			return a, err
-		}
-		places = byNumber
+		return a, err
 	}
 	a = a.WithRoles(statedRoles(a)...)
 	a.Axes[axis].Names = names
 	return a.Along(axis, places), nil
+}
+
+// findByNameOrNumber returns the place of each wanted channel. They are all names, or else all numbers from 1.
+func findByNameOrNumber(names, wanted []string) ([]int, error) {
+	places, err := nd.FindNames(names, wanted)
+	if err == nil || areNumbers(names) {
+		return places, err
+	}
+	if places, numberErr := nd.FindNames(numbering(len(names)), wanted); numberErr == nil {
+		return places, nil
+	}
+	return nil, err
 }
 
 // channelAxis returns the axis that channels are picked along, or -1. In a matrix, it is the one that is not time.

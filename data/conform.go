@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/subtend/subtend/nd"
 )
@@ -35,7 +36,8 @@ func (r Reading) CheckRate(rate float64) error {
 	if rate == 0 || r.Rate == 0 || r.Kind == Frames || math.Abs(rate/r.Rate-1) <= rateTolerance {
 		return nil
 	}
-	return fmt.Errorf("it is sampled at %g Hz, and the others at %g Hz", rate, r.Rate)
+	const format = "it is sampled at %g Hz, and the others at %g Hz; resample it, or give the true rate with --rate"
+	return fmt.Errorf(format, rate, r.Rate)
 }
 
 // matchRank lets a vector stand for a matrix of one channel, and the other way round.
@@ -90,6 +92,11 @@ func (r Reading) fits(shape []int) bool {
 	return true
 }
 
+// fitsAsItIs reports whether a recording has no channel to spare, which could hold its labels. r may be nil.
+func (r *Reading) fitsAsItIs(a nd.Array) bool {
+	return r != nil && (len(a.Shape) != 2 || r.takesChannels(slices.Min(a.Shape)))
+}
+
 // matchChannels picks the Reading's channels, in its order.
 func (r Reading) matchChannels(a nd.Array) (nd.Array, error) {
 	axis := r.namedAxis()
@@ -118,8 +125,11 @@ func (r Reading) FindChannels(names []string, count int) ([]int, error) {
 	wanted := r.Channels()
 	if names != nil {
 		places, err := nd.FindNames(names, wanted)
-		if err == nil || !r.picksByNumber() {
-			return places, err
+		if err == nil {
+			return places, nil
+		}
+		if !r.picksByNumber() && !areNumbers(names) {
+			return nil, fmt.Errorf("%w. Rename them, or list them in the right order with --channels", err)
 		}
 	}
 	switch {
@@ -128,7 +138,8 @@ func (r Reading) FindChannels(names []string, count int) ([]int, error) {
 	case count == len(wanted):
 		return nd.Range(count), nil
 	case r.Recorded != nil:
-		const format = "it has %d channels, and the training files had %d, of which %d were kept; pick those with --channels"
+		const format = "it has %d channels, and the training files had %d, of which %d were kept; " +
+			"pick those with --channels"
 		return nil, fmt.Errorf(format, count, len(r.Recorded), len(wanted))
 	}
 	return nil, fmt.Errorf("it has %d channels, and the training samples have %d", count, len(wanted))
@@ -136,7 +147,16 @@ func (r Reading) FindChannels(names []string, count int) ([]int, error) {
 
 // picksByNumber reports whether the channels were picked from files that gave them no names.
 func (r Reading) picksByNumber() bool {
-	return r.Recorded != nil && slices.Equal(r.Recorded, numbering(len(r.Recorded)))
+	names := r.Recorded
+	if names == nil {
+		names = r.Channels()
+	}
+	return names != nil && areNumbers(names)
+}
+
+// areNumbers reports whether names are only the numbers of columns or channels that have none.
+func areNumbers(names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return strings.Trim(name, "0123456789") != "" })
 }
 
 // numbering names channels by their numbers from 1.

@@ -6,238 +6,313 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
-	"weak"
 
-	"github.com/subtend/subtend/internal/format/eeg"
-	"github.com/subtend/subtend/internal/format/raw"
 	"github.com/subtend/subtend/internal/par"
 	"github.com/subtend/subtend/nd"
+	"github.com/subtend/subtend/progress"
 )
 
 // Recording is the column that names the file which a sample was cut from.
 const Recording = "recording"
 
-// A Span is a stretch of time, in seconds or else in time samples.
-type Span struct {
-	Length  float64 `json:"length"`
-	Seconds bool    `json:"seconds,omitempty"`
+// A cutter cuts the recordings of one set.
+type cutter struct {
+	cutting
+	opts  Options
+	store store
+
+	mu  sync.Mutex
+	met tally
 }
 
-// ParseSpan reads "2.5s" or "512".
-func ParseSpan(text string) (s Span, err error) {
-	text, s.Seconds = strings.CutSuffix(strings.TrimSpace(text), "s")
-	if s.Length, err = strconv.ParseFloat(text, 64); err != nil || !(s.Length > 0 && s.Length < 1e9) || !s.Seconds && s.Length != math.Trunc(s.Length) {
-		return s, errors.New("a span is a number of time samples, or of seconds as in 2.5s")
+// cut arranges the recordings and cuts them into samples.
+func (s *Set) cut(ctx context.Context, opts Options) error {
+	how, err := opts.cutting()
+	if err != nil {
+		return err
 	}
-	return s, nil
-}
-
-// Samples returns the span's length at a sample rate.
-func (s Span) Samples(rate float64) (int, error) {
-	switch {
-	case !s.Seconds:
-		return int(s.Length), nil
-	case rate == 0:
-		return 0, errors.New("it has no sample rate, so give spans in time samples")
-	}
-	return int(max(1, min(math.Round(s.Length*rate), math.MaxInt32))), nil
-}
-
-// A cutting says how recordings become samples.
-type cutting struct {
-	epoch       [2]float64
-	events      map[string]string
-	window, hop Span
-	// inherited is set if it comes from a model. A recording that cannot be cut so is then a sample already.
-	inherited bool
-}
-
-// cutting returns what the user asked for, or else what was done to a model's training files.
-func (o Options) cutting() (cutting, error) {
-	c := cutting{epoch: o.Epoch, events: o.Events, window: o.Window, hop: o.Hop}
-	if trained := o.trained(); c.epoch == [2]float64{} && c.window.Length == 0 && o.Reading != nil {
-		c = cutting{trained.Epoch, trained.Events, trained.Window, cmp.Or(o.Hop, trained.Hop), true}
-		if o.Events != nil {
-			c.events, c.inherited = o.Events, false
+	c := &cutter{cutting: how, opts: opts}
+	if how.cutsEpochs() {
+		if err := s.expand(ctx, "finding events", c.cutEEGEpochs); err != nil {
+			return err
 		}
 	}
-	if !(c.epoch[1] > c.epoch[0]) && (c.events != nil || c.epoch != [2]float64{}) {
-		return c, errors.New("events need an epoch that ends after it starts, as in 0.5:3.5")
+	marked := s.stated.LabelledRows || s.stated.Takes || s.partedRows
+	cuts := how.window.Length > 0 || slices.ContainsFunc(s.Samples, func(sample Sample) bool {
+		return sample.bounds != bounds{} || !sample.isEpoch && (marked || how.cutsEpochs())
+	})
+	if err := s.arrange(ctx, opts, cuts); err != nil {
+		return err
 	}
-	return c, nil
+	if cuts {
+		if err := s.expand(ctx, "cutting", c.cutRecording); err != nil {
+			return err
+		}
+	}
+	first := s.Samples[:min(1, len(s.Samples))]
+	if len(first) > 0 && !slices.ContainsFunc(s.Samples, func(sample Sample) bool { return !sample.failed }) {
+		_, err := first[0].Load(ctx)
+		return inFile(first[0].Name, err)
+	}
+	s.shortenRecordings()
+	return c.report(s)
 }
 
-// expand replaces each sample by its parts.
-func (s *Set) expand(ctx context.Context, parts func(Sample) ([]Sample, error)) error {
-	all, err := par.Map(ctx, len(s.Samples), func(i int) ([]Sample, error) {
-		cut, err := parts(s.Samples[i])
-		return cut, inFile(s.Samples[i].Name, err)
-	})
-	if s.Samples = slices.Concat(all...); err == nil && len(s.Samples) > MaxSamples {
-		err = fmt.Errorf("%d samples are past the limit of %d", len(s.Samples), MaxSamples)
+// A parter returns the parts of each of the samples that share a file.
+type parter func(context.Context, []Sample) ([][]Sample, error)
+
+// expand replaces the samples by their parts. The rows of a manifest that
+// mark spans of one file are handed over together, so that it is read once.
+func (s *Set) expand(ctx context.Context, work string, parts parter) error {
+	type reading struct {
+		file, layout string
+		rate         float64
 	}
-	return err
+	var batches [][]int
+	batchOf := map[reading]int{}
+	for i, sample := range s.Samples {
+		if sample.bounds == (bounds{}) || sample.listed == nil {
+			batches = append(batches, []int{i})
+			continue
+		}
+		key := reading{sample.File, sample.listed.Layout, sample.listed.listedRate}
+		if _, ok := batchOf[key]; !ok {
+			batchOf[key] = len(batches)
+			batches = append(batches, nil)
+		}
+		batches[batchOf[key]] = append(batches[batchOf[key]], i)
+	}
+	all := make([][]Sample, len(s.Samples))
+	step := progress.Start(ctx, work, len(batches))
+	err := par.Do(ctx, len(batches), func(b int) error {
+		defer step()
+		batch := nd.Pick(s.Samples, batches[b])
+		cut, err := parts(ctx, batch)
+		for k, samples := range cut {
+			all[batches[b][k]] = samples
+		}
+		return inFile(batch[0].Name, err)
+	})
+	if err != nil {
+		return err
+	}
+	count := 0
+	for _, samples := range all {
+		count += len(samples)
+	}
+	if count > MaxSamples {
+		return fmt.Errorf("%d samples are past the limit of %d", count, MaxSamples)
+	}
+	s.Samples = slices.Concat(all...)
+	return nil
 }
+
+// eachAlone leaves every sample as it is.
+func eachAlone(samples []Sample) [][]Sample { return slices.Collect(slices.Chunk(samples, 1)) }
 
 // part returns a sample cut from s.
 func (s Sample) part(place string, load Loader) Sample {
-	s.Columns = maps.Clone(s.Columns)
-	s.Columns[Recording] = cmp.Or(s.Columns[Recording], s.Name)
-	s.Name, s.Load = s.Name+"@"+place, load
+	part := Sample{Name: s.Name + "@" + place, File: s.File, Source: s.Source, Label: s.Label, Load: load}
+	part.picked = s.picked
+	part.Columns = map[string]string{}
+	maps.Copy(part.Columns, s.Columns)
+	part.Columns[Recording] = cmp.Or(s.Columns[Recording], s.Name)
+	return part
+}
+
+// failing returns the sample with a fault, which is reported, or skipped, like any other.
+func (s Sample) failing(fault error) Sample {
+	s.Load = func(context.Context) (nd.Array, error) { return nd.Array{}, fault }
+	s.bounds, s.marks, s.listed = bounds{}, nil, nil
+	s.failed = true
 	return s
 }
 
-// cutEpochs cuts every recording at its events.
-func (s *Set) cutEpochs(ctx context.Context, how cutting, channels []string) error {
-	var mu sync.Mutex
-	seen, overhanging := map[string]bool{}, 0
-	err := s.expand(ctx, func(whole Sample) (epochs []Sample, err error) {
-		if !formats[extension(whole.File)].events {
-			if how.inherited {
-				return []Sample{whole}, nil
-			}
-			return nil, errors.New("only EDF, BDF and GDF recordings have events to cut at")
+// cutEEGEpochs cuts an EDF, BDF or GDF file at its events, without reading what lies between them.
+func (c *cutter) cutEEGEpochs(_ context.Context, rows []Sample) ([][]Sample, error) {
+	if !hasEvents(rows[0].File) || c.label != "" {
+		return eachAlone(rows), nil
+	}
+	f, err := readEEGEvents(rows[0].File, c.opts)
+	if err != nil {
+		return nil, err
+	}
+	epochsOnly := c.cutting
+	epochsOnly.window = Span{}
+	all, err := c.spansOfRows(epochsOnly, rows, f.marks, f.rate())
+	if err != nil {
+		return nil, err
+	}
+	cut := samplesOf(rows, all, f.marks.length, f.loader)
+	for _, epochs := range cut {
+		for i := range epochs {
+			epochs[i].isEpoch = true
 		}
-		r, picked, events, err := readEvents(whole.File, channels)
+	}
+	return cut, nil
+}
+
+// cutRecording reads a recording, to learn its length and its timeline, and cuts it.
+func (c *cutter) cutRecording(ctx context.Context, rows []Sample) ([][]Sample, error) {
+	whole := rows[0]
+	a, err := whole.Load(ctx)
+	if err == nil {
+		err = a.CheckShape()
+	}
+	if err != nil {
+		for i := range rows {
+			rows[i] = rows[i].failing(err)
+		}
+		return eachAlone(rows), ctx.Err()
+	}
+	if a.TimeAxis() < 0 {
+		return nil, fmt.Errorf("it is %s, with no time to cut along", a)
+	}
+	var marks timeline
+	if whole.marks != nil {
+		marks = whole.marks()
+	}
+	all, err := c.spansOfRows(c.cutting, rows, marks.scaledTo(a.Length()), a.Rate)
+	if err != nil {
+		return nil, err
+	}
+	return samplesOf(rows, all, a.Length(), c.store.keep(a, slices.Concat(all...), whole.Load)), nil
+}
+
+// spansOfRows returns the spans that each of a file's rows is cut into.
+func (c *cutter) spansOfRows(how cutting, rows []Sample, marks timeline, rate float64) (all [][]span, err error) {
+	if rows[0].isEpoch {
+		how.epoch = [2]float64{}
+	}
+	if beside := eventsBeside(rows[0].File); how.cutsEpochs() && beside != "" {
+		if marks.events, err = readBIDSEvents(beside, rate); err != nil {
+			return nil, inFile(beside, err)
+		}
+	}
+	switch {
+	case !how.cutsEpochs():
+	case marks.events == nil && how.inherited && !hasEvents(rows[0].File):
+		how.epoch = [2]float64{}
+	case rate == 0 && marks.events != nil:
+		return nil, errors.New("it has no sample rate, and an epoch is in seconds; give one with --rate")
+	}
+	var met tally
+	for _, row := range rows {
+		spans, err := how.spans(row, marks, rate, &met)
 		if err != nil {
 			return nil, err
 		}
-		mu.Lock()
-		defer mu.Unlock()
-		rate, end, source := r.Rate(picked), 0.0, ""
-		for _, e := range events {
-			label, wanted := how.events[e.Name]
-			if seen[e.Name] = true; how.events != nil && !wanted {
-				continue
-			}
-			lo := math.Round((e.Seconds + how.epoch[0]) * rate)
-			hi := lo + math.Round((how.epoch[1]-how.epoch[0])*rate)
-			if lo < 0 || hi > float64(r.Length(picked)) {
-				overhanging++
-				continue
-			}
-			epoch := whole.part(strconv.FormatFloat(e.Seconds, 'f', 3, 64)+"s", func(context.Context) (nd.Array, error) {
-				file, content, err := raw.Open(whole.File)
-				if err != nil {
-					return nd.Array{}, err
-				}
-				defer file.Close()
-				return r.Read(content, picked, int(lo), int(hi))
-			})
-			if source == "" || lo >= end { // epochs that overlap stay together
-				source = epoch.Name
-			}
-			if epoch.Source, end = source, hi; how.events != nil || epoch.Columns[labelColumn] == "" {
-				epoch.Columns[labelColumn] = cmp.Or(label, e.Name)
-			}
-			epochs = append(epochs, epoch)
-		}
-		return epochs, nil
-	})
-	for _, name := range slices.Sorted(maps.Keys(how.events)) {
-		if !seen[name] && !how.inherited && err == nil {
-			err = fmt.Errorf("there is no event %q; there are %.40q", name, slices.Sorted(maps.Keys(seen)))
-		}
+		all = append(all, spans)
 	}
-	if s.Form += ", cut at events"; overhanging > 0 {
-		s.Notes = append(s.Notes, fmt.Sprintf("left out %d epochs that reach outside their recordings", overhanging))
-	}
-	return err
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.met.add(met)
+	return all, nil
 }
 
-func readEvents(path string, channels []string) (r *eeg.Recording, picked []int, events []eeg.Event, err error) {
-	file, content, err := raw.Open(path)
+// spans applies a row's bounds, then its file's events or stretches, and then the window.
+func (c cutting) spans(row Sample, marks timeline, rate float64, met *tally) ([]span, error) {
+	whole, err := row.bounds.within(marks.length, rate)
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, err
 	}
-	defer file.Close()
-	if r, err = eeg.Open(content); err == nil {
-		picked, err = r.Select(channels)
+	var parts []span
+	if c.cutsEpochs() {
+		parts = c.epochs(whole, marks, rate, row.Columns[labelColumn] != "", met)
+	} else {
+		parts = c.stretches(whole, marks, met)
 	}
-	if err == nil {
-		events, err = r.Events(content)
+	if c.window.Length == 0 {
+		return parts, nil
 	}
-	return r, picked, events, err
+	var all []span
+	for _, part := range parts {
+		windows, err := c.windows(part, marks, rate, met)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, windows...)
+	}
+	return all, nil
 }
 
-// Events counts the events of an EDF, BDF or GDF recording by name. Other files have none.
-func Events(path string) (map[string]int, error) {
-	if !formats[extension(path)].events {
-		return nil, nil
-	}
-	_, _, events, err := readEvents(path, nil)
-	counts := map[string]int{}
-	for _, e := range events {
-		counts[e.Name]++
-	}
-	return counts, inFile(path, err)
-}
-
-// cutWindows slides a window along every sample, which it must read to learn its length.
-func (s *Set) cutWindows(ctx context.Context, how cutting) error {
-	s.Form += ", cut into windows"
-	return s.expand(ctx, func(whole Sample) (windows []Sample, err error) {
-		load := keptUntilCollected(whole.Load)
-		a, err := load(ctx)
-		if err == nil {
-			err = a.CheckShape()
-		}
-		if err != nil { // the fault is reported, or skipped, like any other
-			whole.Load = func(context.Context) (nd.Array, error) { return nd.Array{}, err }
-			return []Sample{whole}, ctx.Err()
-		}
-		size, err := how.window.Samples(a.Rate)
-		hop, hopErr := cmp.Or(how.hop, Span{Length: float64(max(1, size/2))}).Samples(a.Rate)
-		switch {
-		case err != nil || hopErr != nil:
-			return nil, cmp.Or(err, hopErr)
-		case size >= a.Length() && how.inherited:
-			return []Sample{whole}, nil
-		case size > a.Length():
-			return nil, fmt.Errorf("it has %d time samples, fewer than the window of %d; if time runs down its rows, add --transpose", a.Length(), size)
-		case (a.Length()-size)/hop >= MaxSamples:
-			return nil, fmt.Errorf("it gives more than the limit of %d windows", MaxSamples)
-		}
-		for lo := 0; lo <= a.Length()-size; lo += hop {
-			w := whole.part(strconv.Itoa(lo), func(ctx context.Context) (nd.Array, error) {
-				a, err := load(ctx)
-				if err == nil && (a.CheckShape() != nil || a.Length() < lo+size) {
-					err = errors.New("it changed while it was being read")
+// samplesOf makes a sample of each span of a recording. Those that overlap, or that are
+// windows of one stretch, share a Source.
+func samplesOf(rows []Sample, all [][]span, length int, loader func(span) Loader) [][]Sample {
+	cut := make([][]Sample, len(rows))
+	order := slices.DeleteFunc(nd.Range(len(rows)), func(k int) bool { return len(all[k]) == 0 })
+	slices.SortStableFunc(order, func(a, b int) int { return all[a][0].lo - all[b][0].lo })
+	source, end := "", 0
+	for _, k := range order {
+		for _, s := range all[k] {
+			sample := rows[k].part(cmp.Or(s.place, strconv.Itoa(s.lo)), loader(s))
+			if s.place == "" && s.hi-s.lo == length { // nothing was cut off
+				sample.Name = rows[k].Name
+				if rows[k].Columns[Recording] == "" {
+					delete(sample.Columns, Recording)
 				}
-				if err != nil {
-					return a, err
+			}
+			for name, value := range s.columns {
+				if name == labelColumn && s.place != "" || sample.Columns[name] == "" || name == Recording {
+					sample.Columns[name] = value
 				}
-				return a.Between(lo, lo+size), nil
-			})
-			w.Source = cmp.Or(whole.Source, whole.Name)
-			windows = append(windows, w)
+			}
+			if source == "" || !s.joined && s.lo >= end {
+				source = sample.Name
+			}
+			end = max(end, s.hi)
+			sample.Source = cmp.Or(rows[k].Source, source)
+			cut[k] = append(cut[k], sample)
 		}
-		return windows, nil
-	})
+	}
+	return cut
 }
 
-// keptUntilCollected lets neighbouring windows share one reading of their recording, without holding them all.
-func keptUntilCollected(load Loader) Loader {
-	var mu sync.Mutex
-	var kept weak.Pointer[nd.Array]
-	return func(ctx context.Context) (nd.Array, error) {
-		mu.Lock()
-		defer mu.Unlock()
-		if a := kept.Value(); a != nil {
-			return *a, nil
-		}
-		a, err := load(ctx)
-		if err == nil {
-			kept = weak.Make(&a)
-		}
-		return a, err
+// report says how the set was cut and what was left out, or why nothing could be cut.
+func (c *cutter) report(s *Set) error {
+	switch {
+	case c.cutsEpochs() && len(c.met.events) > 0:
+		s.Form += ", cut at events"
+	case c.cutsEpochs() && !c.inherited:
+		return errors.New("it has no events to cut at: no annotations, no marker column and no events.tsv")
+	case c.label != "":
+		s.Form += ", cut where the label changes"
+	case s.stated.Takes:
+		s.Form += ", cut at empty lines"
 	}
+	if c.window.Length > 0 {
+		s.Form += ", cut into windows"
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.events)) {
+		if !c.met.events[name] && !c.inherited {
+			return fmt.Errorf("there is no event %q; there are %.40q", name, slices.Sorted(maps.Keys(c.met.events)))
+		}
+	}
+	if len(s.Samples) == 0 && c.met.short > 0 {
+		const text = "every labelled stretch, or run between gaps, is shorter than the window; give a shorter --window"
+		return errors.New(text)
+	}
+	for _, left := range []struct {
+		count     int
+		what, why string
+	}{
+		{c.met.overhanging, "epochs", "reach outside their recordings, or across a gap"},
+		{c.met.short, "stretches", "are shorter than the window"},
+		{c.met.unlabelled, "stretches", "have no label"},
+	} {
+		if left.count > 0 {
+			s.note("left out %d %s that %s", left.count, left.what, left.why)
+			s.Ignored = append(s.Ignored, Ignored{fmt.Sprint(left.count, " ", left.what), "they " + left.why})
+		}
+	}
+	if c.met.gaps > 0 {
+		s.note("the recordings have %d gaps, and no window spans one", c.met.gaps)
+	}
+	return nil
 }
 
 // shortenRecordings names each recording by its file alone, if that tells them apart.
@@ -245,7 +320,8 @@ func (s *Set) shortenRecordings() {
 	full := map[string]string{}
 	for _, sample := range s.Samples {
 		name := sample.Columns[Recording]
-		if other, ok := full[filepath.Base(name)]; ok && other != name || name != sample.File {
+		other, isTaken := full[filepath.Base(name)]
+		if isTaken && other != name || name != sample.File {
 			return
 		}
 		full[filepath.Base(name)] = name

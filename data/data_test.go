@@ -108,7 +108,7 @@ func TestFormsOfData(t *testing.T) {
 		{"x.npy", Options{Labels: "y.npy"}, "x.npy[0]=up/:[3 4]11 x.npy[1]=é/:[3 4]23"},
 		{"both.npz", Options{Labels: "both.npz"}, "both.npz[0]=0/:[3]2 both.npz[1]=1/:[3]5"},
 		{"last.mat", Options{Labels: "bare.txt"}, "last.mat[0]=up/:[3 4]11 last.mat[1]=down/:[3 4]23"},
-		{"first.mat", Options{Labels: "bare.txt"}, "first.mat[0]=up/:[4 2]14 first.mat[1]=down/:[4 2]15"},
+		{"first.mat", Options{Labels: "bare.txt", Stack: First}, "first.mat[0]=up/:[4 2]14 first.mat[1]=down/:[4 2]15"},
 		{"cells.mat", Options{Labels: "bare.txt"}, "cells.mat[0]=up/:[2 2]3 cells.mat[1]=down/:[2 5]9"},
 	} {
 		if got, err := listOf(t, c.path, c.opts); got != c.want {
@@ -117,6 +117,8 @@ func TestFormsOfData(t *testing.T) {
 	}
 	_, err := listOf(t, "both.npz", Options{})
 	Refuses(t, err, "both.npz: it holds 2 arrays; pick one with --var: X, y")
+	_, err = listOf(t, "first.mat", Options{Labels: "bare.txt"})
+	Refuses(t, err, "say which with --stack first or --stack last")
 	_, err = listOf(t, "x.npy", Options{Labels: "y.csv", LabelColumn: "gesture"})
 	Refuses(t, err, `y.csv: it has no column "gesture"`)
 }
@@ -144,7 +146,8 @@ func TestBadFilesAreNamedWithTheCause(t *testing.T) {
 		{"a.csv", []byte("path,label\nx.npy,caf\xe9\n"), "not UTF-8"},
 		{"a.csv", []byte("path,label\nx,1.npy,a\n"), "line 2 has 3 cells"},
 		{"a.csv", []byte("path,label\n\"x.npy,a\ny.npy,b\n"), "never closed"},
-		{"a.csv", []byte("file,label\nx.npy,a\n"), `needs a column "path"`},
+		{"a.csv", []byte("name,label\nx,a\n"), `needs a column "path"`},
+		{"a.xlsx", []byte("PK"), "save its sheet as CSV"},
 		{"a.csv", []byte("path,label,Label\nx.npy,a,b\n"), "twice"},
 	} {
 		inFolder(t, files{c.name: c.content})

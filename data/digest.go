@@ -2,64 +2,243 @@ package data
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/nd"
 )
 
-// A Digest stands for a recording's shape and values. Copies have equal
-// digests, whatever their names and file formats.
-type Digest [16]byte
+// A Digest stands for a recording's shape and values. Copies have equal digests, whatever their
+// names and file formats. Near copies, saved at another precision or scale or with slight noise, have like grain.
+type Digest struct {
+	Exact [16]byte
+	// Family is shared by recordings that could be near copies. It stands for the shape and,
+	// where there are too few values to have a grain, for those values in single precision.
+	Family uint64
+	// Grain is the second difference in time at some fixed places, on a scale of logarithms, with its
+	// sign. Noise rules it, so two takes of one gesture differ there, and a copy keeps its original's.
+	Grain [grainPlaces]int8
+}
+
+const (
+	grainPlaces  = 64
+	grainSteps   = 8  // for each doubling
+	grainOctaves = 6  // below the median; anything smaller is 0
+	fewestGrains = 24 // places that are not 0; fewer agree by chance
+)
 
 // DigestOf hashes an array.
-func DigestOf(a nd.Array) Digest {
+func DigestOf(a nd.Array) (d Digest) {
 	h := xxh3.New()
 	fmt.Fprint(h, a.Shape)
+	d.Family = h.Sum64()
 	for _, part := range [][]float64{a.Re, a.Im} {
 		_, _ = h.Write(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(part))), 8*len(part))) // never fails
 	}
-	return h.Sum128().Bytes()
+	d.Exact = h.Sum128().Bytes()
+	if a.CheckShape() != nil {
+		return d
+	}
+	d.Grain = grainOf(a)
+	if d.Grain == [grainPlaces]int8{} {
+		const prime = 1099511628211 // of the FNV hash
+		for _, part := range [][]float64{a.Re, a.Im} {
+			for _, v := range part {
+				d.Family = (d.Family ^ uint64(math.Float32bits(float32(v)))) * prime
+			}
+		}
+	}
+	return d
+}
+
+// grainOf measures along the longest axis. It is all 0 for an array that is too small, or mostly flat.
+func grainOf(a nd.Array) (grain [grainPlaces]int8) {
+	axis := 0
+	for i, size := range a.Shape {
+		if size >= a.Shape[axis] {
+			axis = i
+		}
+	}
+	length := a.Shape[axis]
+	stride, _ := nd.Count(a.Shape[axis+1:]...)
+	inner := len(a.Re) / length * (length - 2) // the values that have both neighbours
+	if inner < grainPlaces {
+		return grain
+	}
+	var bends [grainPlaces]float64
+	sizes := make([]float64, 0, grainPlaces)
+	for k := range bends {
+		// Each place lies in its own share of the values, by the golden ratio, and so in line with no row or column.
+		_, within := math.Modf(float64(float64(k) * math.Phi))
+		place := min(inner-1, int((float64(k)+within)*float64(inner)/grainPlaces))
+		block, rest := place/((length-2)*stride), place%((length-2)*stride)
+		i := block*length*stride + stride + rest
+		bends[k] = (a.Re[i-stride] - a.Re[i]) + (a.Re[i+stride] - a.Re[i])
+		if size := math.Abs(bends[k]); size > 0 && !math.IsInf(size, 0) {
+			sizes = append(sizes, size)
+		}
+	}
+	if len(sizes) < fewestGrains {
+		return grain
+	}
+	median := linalg.Median(sizes)
+	for k, bend := range bends {
+		if level := grainSteps * (math.Log2(math.Abs(bend)/median) + grainOctaves); level > 0 {
+			grain[k] = int8(math.Copysign(min(math.Ceil(level), math.MaxInt8), bend))
+		}
+	}
+	return grain
+}
+
+// isNear reports whether two digests of one family have the same grain at nearly all the places where it is coarse.
+func isNear(a, b *Digest) bool {
+	const (
+		coarse      = grainSteps * (grainOctaves - 1) // half the median; slight noise swamps what is finer
+		tolerance   = grainSteps / 4                  // a factor of 1.2
+		mostDiffers = 16                              // one place in so many
+	)
+	compared, differing := 0, 0
+	for k := range a.Grain {
+		x, y := int(a.Grain[k]), int(b.Grain[k])
+		if max(x, -x, y, -y) < coarse {
+			continue
+		}
+		compared++
+		if max(x-y, y-x) > tolerance {
+			differing++
+		}
+	}
+	return mostDiffers*differing <= compared
 }
 
 // Originals returns, for each digest, the index of the first that equals it,
 // and counts those that copy an earlier one. A zero digest equals no other.
 func Originals(digests []Digest) (first []int, copies int) {
-	seen := map[Digest]int{}
+	seen := map[[16]byte]int{}
 	for i, d := range digests {
-		if _, ok := seen[d]; ok && d != (Digest{}) {
+		if _, ok := seen[d.Exact]; ok && d != (Digest{}) {
 			copies++
 		} else {
-			seen[d] = i
+			seen[d.Exact] = i
 		}
-		first = append(first, seen[d])
+		first = append(first, seen[d.Exact])
 	}
 	return first, copies
 }
 
-// Units returns, for each sample, the first that must stay on its side of any split:
-// through being identical, or through sharing a Source.
-func Units(samples []Sample, digests []Digest) []int {
-	unit, _ := Originals(digests)
-	root := func(i int) int {
-		for unit[i] != i {
-			unit[i] = unit[unit[i]]
-			i = unit[i]
-		}
-		return i
+// A partition holds, for each sample, an earlier one of its part, or itself.
+type partition []int
+
+func (p partition) first(i int) int {
+	for p[i] != i {
+		p[i] = p[p[i]]
+		i = p[i]
 	}
-	first := map[string]int{}
+	return i
+}
+
+func (p partition) join(i, j int) {
+	a, b := p.first(i), p.first(j)
+	p[max(a, b)] = min(a, b)
+}
+
+// nearCopies joins the samples that are near copies. To take linear time, it compares only those
+// whose grain has the same signs in one of several bands, and only the latest of those.
+func nearCopies(digests []Digest) partition {
+	const bandPlaces, latest = 12, 32
+	type bucket struct {
+		family      uint64
+		band, signs int
+	}
+	near := partition(nd.Range(len(digests)))
+	buckets := map[bucket][]int{}
+	for i := range digests {
+		d := &digests[i]
+		bands := grainPlaces / bandPlaces
+		if d.Grain == [grainPlaces]int8{} {
+			bands = 1
+		}
+		for band := 0; band < bands && *d != (Digest{}); band++ {
+			key := bucket{family: d.Family, band: band}
+			for k, level := range d.Grain[band*bandPlaces:][:bandPlaces] {
+				if level > 0 {
+					key.signs |= 1 << k
+				}
+			}
+			others := buckets[key]
+			for _, j := range others[max(0, len(others)-latest):] {
+				if isNear(d, &digests[j]) {
+					near.join(i, j)
+				}
+			}
+			buckets[key] = append(others, i)
+		}
+	}
+	return near
+}
+
+// copyUnits joins copies and near copies. Samples that make up most of their class are not
+// near copies, however alike: they are a class with little noise, as a simulation gives.
+func copyUnits(samples []Sample, digests []Digest) partition {
+	type part struct {
+		first int
+		label string
+	}
+	near := nearCopies(digests)
+	inClass, inPart := map[string]int{}, map[part]int{}
 	for i, s := range samples {
-		if other, ok := first[s.Source]; ok && s.Source != "" {
-			a, b := root(i), root(other)
-			unit[max(a, b)] = min(a, b)
-		} else {
-			first[s.Source] = i
+		inClass[s.Label]++
+		inPart[part{near.first(i), s.Label}]++
+	}
+	exact, _ := Originals(digests)
+	units := partition(exact)
+	for i, s := range samples {
+		if first := near.first(i); 2*inPart[part{first, s.Label}] <= inClass[s.Label] {
+			units.join(i, first)
 		}
 	}
-	for i := range unit {
-		unit[i] = root(i)
+	return units
+}
+
+// NearCopies counts the samples that nearly copy an earlier one, and are not identical to any.
+func NearCopies(samples []Sample, digests []Digest) (count int) {
+	units := copyUnits(samples, digests)
+	for i := range units {
+		if units.first(i) != i {
+			count++
+		}
 	}
-	return unit
+	_, copies := Originals(digests)
+	return count - copies
+}
+
+// Units returns, for each sample, the first that must stay on its side of any split:
+// through being a copy or a near copy, or through sharing a Source.
+func Units(samples []Sample, digests []Digest) []int {
+	sources := make([]string, len(samples))
+	for i, s := range samples {
+		sources[i] = s.Source
+	}
+	return Joined(copyUnits(samples, digests), sources)
+}
+
+// Joined returns units, as Units gives them, in which the samples that share a key are one unit too. "" is no key.
+func Joined(units []int, keys []string) []int {
+	joined := partition(slices.Clone(units))
+	first := map[string]int{}
+	for i, key := range keys {
+		if other, ok := first[key]; ok && key != "" {
+			joined.join(i, other)
+		} else {
+			first[key] = i
+		}
+	}
+	for i := range joined {
+		joined[i] = joined.first(i)
+	}
+	return joined
 }

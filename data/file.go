@@ -11,13 +11,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/subtend/subtend/internal/format/capture"
-	"github.com/subtend/subtend/internal/format/eeg"
 	"github.com/subtend/subtend/internal/format/hdf5"
 	"github.com/subtend/subtend/internal/format/mat"
 	"github.com/subtend/subtend/internal/format/npy"
-	"github.com/subtend/subtend/internal/format/picture"
 	"github.com/subtend/subtend/internal/format/raw"
 	"github.com/subtend/subtend/internal/format/table"
 	"github.com/subtend/subtend/internal/format/tree"
@@ -41,25 +40,29 @@ type source struct {
 	path  string
 	spool *raw.Spool
 	opts  Options
+	marks *timeline // for the format to fill in, if anyone asks
+}
+
+func (s source) mark(marks timeline) {
+	if s.marks != nil {
+		*s.marks = marks
+	}
 }
 
 var formats = func() map[string]format {
 	all := map[string]format{}
 	for extensions, f := range map[string]format{
-		".npy": {open: func(_ context.Context, s source) (*tree.Node, error) { return npy.Open(s.SectionReader) }},
-		".npz": {open: func(ctx context.Context, s source) (*tree.Node, error) {
-			return npy.OpenArchive(ctx, s.SectionReader, s.spool)
-		}},
-		".mat": {open: func(ctx context.Context, s source) (*tree.Node, error) {
-			return mat.Open(ctx, s.SectionReader, s.spool)
-		}, noVectors: true},
-		".h5 .hdf5 .hdf .he5": {open: func(ctx context.Context, s source) (*tree.Node, error) { return hdf5.Open(ctx, s.SectionReader, false) }},
+		".npy":                {open: openNpy},
+		".npz":                {open: openNpz},
+		".mat":                {open: openMAT, noVectors: true},
+		".h5 .hdf5 .hdf .he5": {open: openHDF5},
 		".wav":                {open: wholeFile(wav.Read), noVectors: true, single: true},
-		".csv .tsv .txt":      {open: wholeFile(readNumbers), noVectors: true, text: true},
-		".png .jpg .jpeg .gif .bmp .tif .tiff .pgm": {open: wholeFile(picture.Read), picture: true, single: true},
-		".edf .bdf .gdf": {open: openRecording, events: true, single: true},
-		".mp4 .m4v .mov .avi .mkv .webm .mpg .mpeg .wmv": {open: func(ctx context.Context, s source) (*tree.Node, error) { return arrayNode(video.Read(ctx, s.path)) }, single: true},
-		".sigmf-meta": sigMFFormat,
+		".csv .tsv .txt":      {open: openText, noVectors: true, text: true},
+		".edf .bdf .gdf":      {open: openRecording, events: true, single: true},
+		".sigmf-meta":         sigMFFormat,
+
+		".png .jpg .jpeg .gif .bmp .tif .tiff .pgm":      {open: openPicture, picture: true, single: true},
+		".mp4 .m4v .mov .avi .mkv .webm .mpg .mpeg .wmv": {open: openVideo, single: true},
 	} {
 		for _, e := range strings.Fields(extensions) {
 			all[e] = f
@@ -69,7 +72,7 @@ var formats = func() map[string]format {
 }()
 
 var (
-	sigMFFormat   = format{open: func(_ context.Context, s source) (*tree.Node, error) { return arrayNode(readSigMF(s.path)) }, single: true}
+	sigMFFormat   = format{open: openSigMFWhole, single: true}
 	captureFormat = format{open: openCapture, single: true}
 )
 
@@ -80,10 +83,40 @@ func formatOf(path string, opts Options) (format, error) {
 		return f, nil
 	case isSigMF(path):
 		return sigMFFormat, nil
+	case slices.Contains([]string{".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}, extension(path)):
+		return format{}, errors.New("it is a spreadsheet; save its sheet as CSV UTF-8, and give that file")
 	case opts.layout() != "":
 		return captureFormat, nil
 	}
-	return format{}, fmt.Errorf("its kind is unknown; a headerless capture needs --layout, and these are read too: %s", strings.Join(slices.Sorted(maps.Keys(formats)), " "))
+	const unknown = "its kind is unknown; a headerless capture needs --layout, and these are read too: %s"
+	return format{}, fmt.Errorf(unknown, strings.Join(slices.Sorted(maps.Keys(formats)), " "))
+}
+
+func openNpy(_ context.Context, s source) (*tree.Node, error) { return npy.Open(s.SectionReader) }
+
+func openNpz(ctx context.Context, s source) (*tree.Node, error) {
+	return npy.OpenArchive(ctx, s.SectionReader, s.spool)
+}
+
+func openMAT(ctx context.Context, s source) (*tree.Node, error) {
+	return mat.Open(ctx, s.SectionReader, s.spool)
+}
+
+func openHDF5(ctx context.Context, s source) (*tree.Node, error) {
+	return hdf5.Open(ctx, s.SectionReader, false)
+}
+
+func openVideo(ctx context.Context, s source) (*tree.Node, error) {
+	return arrayNode(video.Read(ctx, s.path))
+}
+
+func openSigMFWhole(_ context.Context, s source) (*tree.Node, error) {
+	_, layout, _, err := openSigMF(s.path)
+	if err != nil {
+		return nil, err
+	}
+	s.mark(timeline{gaps: layout.Breaks()})
+	return arrayNode(readSigMF(s.path))
 }
 
 func openCapture(_ context.Context, s source) (*tree.Node, error) {
@@ -92,17 +125,6 @@ func openCapture(_ context.Context, s source) (*tree.Node, error) {
 		return nil, err
 	}
 	return arrayNode(readCapture(s.path, layout, 0, 0))
-}
-
-func openRecording(_ context.Context, s source) (*tree.Node, error) {
-	r, err := eeg.Open(s.SectionReader)
-	if err != nil {
-		return nil, err
-	}
-	picked, err := r.Select(s.opts.channelsToRead())
-	return &tree.Node{Kind: tree.Numbers, Type: "numbers", Shape: []int{len(picked), r.Length(picked)}, Read: func() (nd.Array, error) {
-		return r.Read(s, picked, 0, r.Length(picked))
-	}}, err
 }
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
@@ -116,21 +138,15 @@ func wholeFile(read func(*io.SectionReader) (nd.Array, error)) func(context.Cont
 }
 
 func arrayNode(a nd.Array, err error) (*tree.Node, error) {
-	return &tree.Node{Kind: tree.Numbers, Type: "numbers", Shape: a.Shape, Read: func() (nd.Array, error) { return a, nil }}, err
-}
-
-func readNumbers(r *io.SectionReader) (nd.Array, error) {
-	t, err := table.Read(r)
-	if err != nil {
-		return nd.Array{}, err
-	}
-	return t.Numbers()
+	read := func() (nd.Array, error) { return a, nil }
+	return &tree.Node{Kind: tree.Numbers, Type: "numbers", Shape: a.Shape, Read: read}, err
 }
 
 // A file is an open file and the tree of what it holds.
 type file struct {
 	format
 	root   *tree.Node
+	marks  timeline
 	handle *os.File
 	spool  raw.Spool
 }
@@ -144,7 +160,7 @@ func openFile(ctx context.Context, path string, opts Options) (*file, error) {
 	}
 	f := &file{handle: handle}
 	if f.format, err = formatOf(path, opts); err == nil {
-		f.root, err = f.open(ctx, source{r, path, &f.spool, opts})
+		f.root, err = f.open(ctx, source{r, path, &f.spool, opts, &f.marks})
 	}
 	if err != nil {
 		return nil, errors.Join(err, f.Close())
@@ -188,7 +204,7 @@ func (f format) read(n *tree.Node) (nd.Array, error) {
 		long := a.Axis(slices.Index(a.Shape, shape[0]))
 		a.Shape, a.Axes = shape, []nd.Axis{{Role: long.Role}}
 	}
-	return a, err
+	return withoutPadding(a), err
 }
 
 // ReadArray reads one recording: a file, or a folder of pictures as frames.
@@ -202,31 +218,79 @@ func ReadArray(ctx context.Context, path string, opts Options) (nd.Array, error)
 // Channels and Reading. Nothing is cut, and values need not be finite.
 func ReadRecording(ctx context.Context, path string, opts Options) (nd.Array, error) {
 	set := Set{Samples: []Sample{fileSample(path, opts)}}
-	if err := cmp.Or(opts.Check(), set.arrange(ctx, opts)); err != nil {
+	if err := cmp.Or(opts.Check(), set.arrange(ctx, opts, false)); err != nil {
 		return nd.Array{}, err
 	}
-	a, err := set.Samples[0].Load(ctx)
+	a, err := set.Samples[0].Load(withColourMap(ctx, opts.trained().ColourMap))
 	return a, inFile(path, err)
 }
 
 func readArray(ctx context.Context, path string, opts Options) (nd.Array, error) {
+	a, _, err := readMarked(withColourMap(ctx, opts.trained().ColourMap), path, opts)
+	return a, err
+}
+
+// readMarked reads a recording, and what its file says of it.
+func readMarked(ctx context.Context, path string, opts Options) (nd.Array, timeline, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return readFrames(ctx, path)
+		a, err := readFrames(ctx, path)
+		return a, timeline{}, err
 	}
 	f, err := openFile(ctx, path, opts)
 	if err != nil {
-		return nd.Array{}, err
+		return nd.Array{}, timeline{}, err
 	}
 	defer f.Close()
-	node, err := pick(f.root, opts.variable(f.root), "--var", holdsSamples)
+	node, err := pickRecording(f, opts)
 	if err != nil {
-		return nd.Array{}, err
+		return nd.Array{}, timeline{}, err
 	}
-	return f.read(node)
+	return f.readMarked(node, opts)
 }
 
+// pickRecording is pick, except that the variable of labels cannot be the recording.
+func pickRecording(f *file, opts Options) (*tree.Node, error) {
+	labels := findVariable(f.root, opts.labelAsGiven())
+	return pick(f.root, opts.variable(f.root), "--var", func(n *tree.Node) bool {
+		return holdsSamples(n) && (n != labels || opts.LabelColumn == "" && !opts.settled().LabelledRows)
+	})
+}
+
+func (f *file) readMarked(node *tree.Node, opts Options) (a nd.Array, marks timeline, err error) {
+	a, err = f.read(node)
+	marks = f.marks
+	if err != nil || f.text || opts.set == nil || !opts.settled().LabelledRows {
+		return a, marks, err
+	}
+	if opts.LabelColumn == "" && findVariable(f.root, opts.labelAsGiven()) == nil && opts.Reading.fitsAsItIs(a) {
+		return a, marks, nil // new data need no labels
+	}
+	a, marks.stretches, err = takeLabelTrack(a, f.root, opts)
+	marks.length = a.Length()
+	return a, marks, err
+}
+
+// markedSample returns the sample of a whole recording.
+func markedSample(path string, read func(context.Context) (nd.Array, timeline, error)) Sample {
+	var latest atomic.Pointer[timeline]
+	latest.Store(&timeline{})
+	sample := Sample{Name: path, File: path, Columns: map[string]string{}, picked: hasEvents(path)}
+	sample.marks = func() timeline { return *latest.Load() }
+	sample.Load = func(ctx context.Context) (nd.Array, error) {
+		a, marks, err := read(ctx)
+		latest.Store(&marks)
+		return a, err
+	}
+	return sample
+}
+
+// fileSample returns the sample of a file that has not been opened.
 func fileSample(path string, opts Options) Sample {
-	return Sample{Name: path, File: path, Columns: map[string]string{}, Load: func(ctx context.Context) (nd.Array, error) {
-		return readArray(ctx, path, opts)
-	}}
+	sample := markedSample(path, func(ctx context.Context) (nd.Array, timeline, error) {
+		a, marks, err := readMarked(ctx, path, opts)
+		a.Rate = cmp.Or(opts.listedRate, a.Rate)
+		return a, marks, err
+	})
+	sample.listed = &opts
+	return sample
 }

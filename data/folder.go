@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,7 +19,11 @@ import (
 // A listing holds the paths in a folder, in natural order, without what systems leave there.
 type listing struct{ folders, files, unknown []string }
 
-var litter = regexp.MustCompile(`(?i)^(\..*|thumbs\.db|desktop\.ini|__macosx|__pycache__|~\$.*|(readme|licen[cs]e)(\..*)?)$`)
+var litter = regexp.MustCompile(`(?i)^(\..*|thumbs\.db|desktop\.ini|__macosx|__pycache__|` +
+	`~\$.*|(readme|licen[cs]e)(\..*)?)$`)
+
+// sidecar matches the tables that BIDS keeps beside its recordings.
+var sidecar = regexp.MustCompile(`(^|_)(events|channels|electrodes|scans|sessions|participants)\.tsv$`)
 
 func list(dir string) (l listing, err error) {
 	entries, err := os.ReadDir(dir)
@@ -38,6 +43,7 @@ func list(dir string) (l listing, err error) {
 		case isDir:
 			l.folders = append(l.folders, path)
 		case extension(path) == ".sigmf-data": // it goes with its metadata
+		case sidecar.MatchString(entry.Name()):
 		case isReadable(path):
 			l.files = append(l.files, path)
 		default:
@@ -55,7 +61,8 @@ func (l *listing) takeCaptures(opts Options) {
 }
 
 func (l listing) onlyPictures() bool {
-	return len(l.folders) == 0 && len(l.files) > 0 && !slices.ContainsFunc(l.files, func(p string) bool { return !isPicture(p) })
+	isOther := func(path string) bool { return !isPicture(path) }
+	return len(l.folders) == 0 && len(l.files) > 0 && !slices.ContainsFunc(l.files, isOther)
 }
 
 // CompareNatural orders text with runs of digits taken as numbers: frame2 comes before frame10.
@@ -76,69 +83,90 @@ func CompareNatural(a, b string) int {
 	return len(a) - len(b)
 }
 
-// addFolder adds what a folder's manifest lists, or Dop-NET's training files, or
-// the samples in a subfolder for each class, or else loose recordings without labels.
+// addFolder adds the files that a pattern of paths matches, or what a folder's manifest lists, or
+// Dop-NET's training files, or the samples in its subfolders, or else loose recordings without labels.
 func (s *Set) addFolder(ctx context.Context, dir string, opts Options) error {
+	if found, err := s.addPaths(ctx, dir, opts); found || err != nil {
+		return err
+	}
 	top, err := list(dir)
 	if err != nil {
-		return inFile(dir, err)
+		return err
 	}
-	for _, path := range top.files {
-		if strings.EqualFold(filepath.Base(path), "manifest.csv") {
-			found, err := s.addTable(path, opts)
-			if !found && err == nil {
-				err = fmt.Errorf("a manifest needs a header with the columns %s and %s", pathColumn, labelColumn)
-			}
-			return inFile(path, err)
-		}
+	if found, err := s.addOwnManifest(top, opts); found || err != nil {
+		return err
 	}
 	if files := findDopNet(top, 3); files != nil {
 		return s.addDopNet(ctx, files)
 	}
-	if len(top.folders) == 0 {
-		top.takeCaptures(opts)
-		s.Form = "a folder of recordings"
-		s.addEntries(dir, top, "", opts)
-		s.noteLeftOut(top.unknown, "of an unknown kind")
-		return nil
+	if len(top.folders) > 0 {
+		return s.addSubfolders(ctx, top, opts)
 	}
-	s.Form = "a subfolder for each class"
-	var unknown, empty []string
-	for _, class := range top.folders {
-		inside, err := list(class)
-		if err != nil {
-			return inFile(class, err)
-		}
-		inside.takeCaptures(opts)
-		if unknown = append(unknown, inside.unknown...); len(inside.files)+len(inside.folders) == 0 {
-			empty = append(empty, class)
-		}
-		s.addEntries(class, inside, filepath.Base(class), opts)
+	if found, err := s.addSideFiles(ctx, top, opts); found || err != nil {
+		return err
 	}
-	s.noteLeftOut(unknown, "of an unknown kind")
-	s.noteLeftOut(empty, "with no samples inside")
-	s.noteLeftOut(top.files, "outside the class folders")
+	top.takeCaptures(opts)
+	s.Form = "a folder of recordings"
+	s.addEntries(dir, top, nil, opts)
+	s.noteLeftOut(top.unknown, ofUnknownKind)
 	return nil
 }
 
+// listsFiles matches the other names that a folder's manifest goes by.
+var listsFiles = regexp.MustCompile(`(?i)^(manifest|meta|metadata|labels|index|annotations)\.[ct]sv$`)
+
+// addOwnManifest adds what a folder's manifest.csv lists, or else a manifest of another usual name.
+func (s *Set) addOwnManifest(top listing, opts Options) (found bool, err error) {
+	for _, path := range top.files {
+		if !strings.EqualFold(filepath.Base(path), "manifest.csv") {
+			continue
+		}
+		found, err = s.addManifest(path, opts)
+		if !found && err == nil {
+			if sheet, _ := readSheet(path, opts); sheet != nil { // whatever is wrong with it, it is no manifest
+				found, err = s.addRows(path, sheet, opts)
+			}
+		}
+		if !found && err == nil {
+			err = fmt.Errorf("a manifest needs a header with the columns %s and %s", pathColumn, labelColumn)
+		}
+		return true, inFile(path, err)
+	}
+	for _, path := range top.files {
+		if !listsFiles.MatchString(filepath.Base(path)) || len(top.folders) > 1 { // several folders are classes
+			continue
+		}
+		if found, err := s.addManifest(path, opts); found {
+			return true, inFile(path, err)
+		}
+	}
+	return false, nil
+}
+
 // addEntries adds a sample for each file and subfolder of dir, unless dir is itself a video.
-func (s *Set) addEntries(dir string, l listing, label string, opts Options) {
+func (s *Set) addEntries(dir string, l listing, columns map[string]string, opts Options) {
 	paths := slices.Concat(l.files, l.folders)
 	if opts.rank() == 3 && l.onlyPictures() {
-		paths, label = []string{dir}, ""
+		paths = []string{dir}
+		if len(columns) == 1 { // its name is that of the video, and not of a class
+			columns = nil
+		}
 	}
 	for _, path := range paths {
 		sample := fileSample(path, opts)
-		if label != "" {
-			sample.Columns[labelColumn] = label
-		}
+		maps.Copy(sample.Columns, columns)
 		s.Samples = append(s.Samples, sample)
 	}
 }
 
+const ofUnknownKind = "of an unknown kind"
+
 func (s *Set) noteLeftOut(paths []string, why string) {
 	if len(paths) > 0 {
-		s.Notes = append(s.Notes, fmt.Sprintf("left out %d %s, such as %s", len(paths), why, paths[0]))
+		s.note("left out %d %s, such as %s", len(paths), why, paths[0])
+	}
+	for _, path := range paths {
+		s.Ignored = append(s.Ignored, Ignored{path, why})
 	}
 }
 
@@ -150,11 +178,12 @@ func readFrames(ctx context.Context, dir string) (nd.Array, error) {
 	}
 	pictures := slices.DeleteFunc(l.files, func(path string) bool { return !isPicture(path) })
 	if len(pictures) == 0 {
-		return nd.Array{}, errors.New("it is a folder with no pictures; list deeper files in a manifest.csv")
+		const text = "it is a folder with no pictures; list deeper files in a manifest.csv, or match them with --paths"
+		return nd.Array{}, errors.New(text)
 	}
 	var frames nd.Array
 	for i, path := range pictures {
-		frame, err := readArray(ctx, path, Options{})
+		frame, _, err := readMarked(ctx, path, Options{})
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return frames, fmt.Errorf("%s: %w", filepath.Base(path), err)
 		}
@@ -167,7 +196,9 @@ func readFrames(ctx context.Context, dir string) (nd.Array, error) {
 			frames.Re = make([]float64, 0, count)
 		}
 		if !slices.Equal(frame.Shape, frames.Shape[1:]) {
-			return frames, fmt.Errorf("%s is %s, and the frames before it are %s", filepath.Base(path), nd.ShapeText(frame.Shape), nd.ShapeText(frames.Shape[1:]))
+			const format = "%s is %s, and the frames before it are %s"
+			before := nd.ShapeText(frames.Shape[1:])
+			return frames, fmt.Errorf(format, filepath.Base(path), nd.ShapeText(frame.Shape), before)
 		}
 		frames.Re = append(frames.Re, frame.Re...)
 	}

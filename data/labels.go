@@ -18,32 +18,63 @@ import (
 
 const labelColumn = "label"
 
-// chooseLabels takes each sample's label from the named column.
-func (s *Set) chooseLabels(column string) error {
-	name := table.ColumnName(cmp.Or(column, labelColumn))
-	if names := ColumnNames(s.Samples); column != "" && !slices.Contains(names, name) {
+// labelAsGiven returns the column or variable that holds labels, as the user or the model spells it.
+func (o Options) labelAsGiven() string { return cmp.Or(o.LabelColumn, o.trained().Label, labelColumn) }
+
+// labelName returns the name of that column among a sample's Columns.
+func (o Options) labelName() string { return table.ColumnName(o.labelAsGiven()) }
+
+// chooseLabels takes each sample's label from its column. A model's column counts only in a set that has it.
+func (s *Set) chooseLabels(opts Options) error {
+	name, names := opts.labelName(), ColumnNames(s.Samples)
+	switch {
+	case slices.Contains(names, name):
+	case opts.LabelColumn == "":
+		name = labelColumn
+	default:
+		for _, c := range s.stated.Columns {
+			names = append(names, c.Name)
+		}
 		return fmt.Errorf("there is no column %q; %s", name, listColumns(names))
 	}
-	for i, sample := range s.Samples {
+	for _, sample := range s.Samples {
 		for key, value := range sample.Columns {
 			sample.Columns[key] = norm.NFC.String(value) // é is one letter, however it was typed
 		}
+	}
+	s.respell(name, withoutDecimalZeros)
+	for i, sample := range s.Samples {
 		s.Samples[i].Label = sample.Columns[name]
 	}
+	s.findGroups(name)
+	s.labelFailures()
 	return nil
+}
+
+// labelFailures lends a good sample's label to each recording whose own labels could not be read. It
+// never loads, so the label is never used, and it is reported for its true fault and not as unlabelled.
+func (s *Set) labelFailures() {
+	good := slices.IndexFunc(s.Samples, func(sample Sample) bool { return sample.Label != "" })
+	for i, sample := range s.Samples {
+		if sample.failed && sample.Label == "" && good >= 0 {
+			s.Samples[i].Label = s.Samples[good].Label
+		}
+	}
 }
 
 // readLabels returns the columns of each sample of a stack, which has one of counts samples.
 func readLabels(ctx context.Context, opts Options, counts []int) ([]map[string]string, error) {
-	name := table.ColumnName(cmp.Or(opts.LabelColumn, labelColumn))
+	name := opts.labelName()
 	var labels []string
 	if isText(opts.Labels) {
 		t, err := readTable(opts.Labels)
 		if err != nil {
 			return nil, err
 		}
-		if names, rows, err := t.Under(name); names != nil || err != nil {
-			return rowColumns(names, rows), err
+		for _, heading := range []string{name, cmp.Or(opts.LabelColumn, labelColumn)} {
+			if names, rows, err := t.Under(heading); names != nil || err != nil {
+				return rowColumns(names, rows), err
+			}
 		}
 		if labels, err = bareLabels(t, name, counts); err != nil {
 			return nil, err
@@ -54,19 +85,31 @@ func readLabels(ctx context.Context, opts Options, counts []int) ([]map[string]s
 			return nil, err
 		}
 		defer f.Close()
-		node, err := pick(f.root, opts.LabelsVar, "--labels-var", func(n *tree.Node) bool { return slices.Contains(counts, labelCount(n)) })
-		if err != nil {
-			return nil, err
-		}
-		if labels, err = nodeLabels(node); err != nil {
-			return nil, err
-		}
+		return labelsIn(f, opts.LabelsVar, name, counts)
 	}
+	return labelColumns(name, labels), nil
+}
+
+// labelsIn reads the labels of a stack, which has one of counts samples, from a variable.
+func labelsIn(f *file, variable, name string, counts []int) ([]map[string]string, error) {
+	fits := func(n *tree.Node) bool { return slices.Contains(counts, labelCount(n)) }
+	node, err := pick(f.root, variable, "--labels-var", fits)
+	if err != nil {
+		return nil, err
+	}
+	if count := labelCount(node); count > MaxSamples {
+		return nil, fmt.Errorf("%d labels are past the limit of %d", count, MaxSamples)
+	}
+	labels, err := nodeLabels(node)
+	return labelColumns(name, labels), err
+}
+
+func labelColumns(name string, labels []string) []map[string]string {
 	columns := make([]map[string]string, len(labels))
 	for i, label := range labels {
 		columns[i] = map[string]string{name: label}
 	}
-	return columns, nil
+	return columns
 }
 
 func rowColumns(names []string, rows []table.Row) []map[string]string {
@@ -94,7 +137,8 @@ func bareLabels(t table.Table, name string, counts []int) ([]string, error) {
 		}
 		labels = append(labels, row.Cells[0])
 	}
-	if !slices.Contains(counts, len(labels)) && slices.Contains(counts, len(labels)-1) && !slices.Contains(labels[1:], labels[0]) {
+	hasOneOver := !slices.Contains(counts, len(labels)) && slices.Contains(counts, len(labels)-1)
+	if hasOneOver && !slices.Contains(labels[1:], labels[0]) {
 		labels = labels[1:]
 	}
 	return labels, nil
@@ -157,7 +201,7 @@ func LabelNotes(labels []string) []string {
 	return []string{fmt.Sprintf("%d of the classes, such as %q, have only one sample", len(lonely), lonely[0])}
 }
 
-// CheckSpelling refuses values of a column that differ only in case, width or a
+// CheckSpelling refuses values of a column that differ only in case, width, zeros or a
 // closing stop. They may be one class, or one person who would then be on both
 // sides of a split. Single letters pass if most of them come in both cases.
 func CheckSpelling(column string, values []string) error {
@@ -167,9 +211,12 @@ func CheckSpelling(column string, values []string) error {
 	clashes, letters := 0, 0
 	for _, value := range distinct {
 		key := strings.ToLower(strings.TrimRight(norm.NFKC.String(value), ".,;\x00"))
+		key = withoutLeadingZeros(withoutDecimalZeros(key))
 		if other, ok := seen[key]; ok && key != "" {
-			clash = fmt.Errorf("the %s is spelled both %q and %q; make them the same, or more different", column, other, value)
-			if clashes++; utf8.RuneCountInString(value) == 1 {
+			const format = "the %s is spelled both %q and %q; make them the same, or more different"
+			clash = fmt.Errorf(format, column, other, value)
+			clashes++
+			if utf8.RuneCountInString(value) == 1 && !table.IsNumber(value) {
 				letters++
 			}
 		}
@@ -188,11 +235,13 @@ func Values(samples []Sample) ([]float64, error) {
 	for _, s := range samples {
 		cells = append(cells, s.Label)
 	}
-	for i, parse := 0, (table.Table{}).NumberParser(cells); i < len(samples); i++ {
-		var err error
-		if values[i], err = parse(cmp.Or(cells[i], "0")); err != nil {
+	parse := (table.Table{}).NumberParser(cells)
+	for i, cell := range cells {
+		value, err := parse(cmp.Or(cell, "0"))
+		if err != nil {
 			return nil, fmt.Errorf("%s: its label: %w", samples[i].Name, err)
 		}
+		values[i] = value
 	}
 	return values, nil
 }

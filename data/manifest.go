@@ -3,36 +3,72 @@ package data
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/subtend/subtend/internal/format/raw"
 	"github.com/subtend/subtend/internal/format/table"
 )
 
-const pathColumn = "path"
+// The columns of a manifest that say how to read a file.
+const (
+	pathColumn  = "path"
+	startColumn = "start"
+	endColumn   = "end"
+	rateColumn  = "rate"
+)
 
-// addManifest adds the samples that a table lists, if it has a path column.
-func (s *Set) addManifest(manifest string, t table.Table, opts Options) (found bool, err error) {
-	names, rows, err := t.Under(pathColumn)
-	if names == nil {
+// namesFiles matches the other names that a column of paths goes by.
+var namesFiles = regexp.MustCompile(`^(\w+[ _-]?)?(path|file|file[ _-]?name|fname|folder|dir)s?$`)
+
+// addManifest adds the samples that a table lists, if it has a column of paths.
+func (s *Set) addManifest(manifest string, opts Options) (found bool, err error) {
+	column, err := findPathColumn(manifest, opts)
+	if column == "" {
 		return false, err
 	}
+	t, err := readTable(manifest)
+	if err != nil {
+		return true, err
+	}
+	names, rows, err := t.Under(column)
+	if err != nil {
+		return true, err
+	}
+	if len(rows) > MaxSamples {
+		return true, fmt.Errorf("%d samples are past the limit of %d", len(rows), MaxSamples)
+	}
 	s.Form = "a manifest"
+	all := rowColumns(names, rows)
+	var rates []string
+	for _, columns := range all {
+		rates = append(rates, columns[rateColumn])
+	}
+	parseRate := t.NumberParser(rates)
 	layouts := map[string]bool{}
-	for i, columns := range rowColumns(names, rows) {
-		path := filepath.FromSlash(strings.ReplaceAll(columns[pathColumn], `\`, "/"))
-		if path == "" {
-			return true, fmt.Errorf("line %d has no path", rows[i].Line)
-		}
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(filepath.Dir(manifest), path)
+	for i, columns := range all {
+		if columns[column] == "" {
+			return true, fmt.Errorf("line %d has no %s", rows[i].Line, column)
 		}
 		own := opts
 		own.Layout = cmp.Or(columns[layoutColumn], opts.Layout)
 		layouts[own.Layout] = true
 		s.stated.Layout = own.Layout
-		sample := fileSample(path, own)
-		delete(columns, pathColumn)
+		if rates[i] != "" {
+			own.listedRate, err = parseRate(strings.TrimSpace(strings.TrimSuffix(rates[i], "Hz")))
+			if err != nil || own.listedRate <= 0 {
+				const format = "line %d: its rate, %.40q, is not a positive number of hertz"
+				return true, fmt.Errorf(format, rows[i].Line, rates[i])
+			}
+		}
+		sample := fileSample(pathFrom(manifest, columns[column]), own)
+		if sample.bounds, err = boundsOf(columns); err != nil {
+			return true, fmt.Errorf("line %d: %w", rows[i].Line, err)
+		}
+		delete(columns, column)
 		delete(columns, layoutColumn)
 		sample.Columns = columns
 		s.Samples = append(s.Samples, sample)
@@ -41,4 +77,81 @@ func (s *Set) addManifest(manifest string, t table.Table, opts Options) (found b
 		s.stated.Layout = opts.Layout
 	}
 	return true, nil
+}
+
+// pathFrom returns the path that a cell of a manifest stands for.
+func pathFrom(manifest, cell string) string {
+	path := filepath.FromSlash(strings.ReplaceAll(cell, `\`, "/"))
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(manifest), path)
+}
+
+// boundsOf reads a row's start and end.
+func boundsOf(columns map[string]string) (b bounds, err error) {
+	if b.start, err = parseMoment(cmp.Or(columns[startColumn], "0")); err != nil {
+		return b, fmt.Errorf("its start: %w", err)
+	}
+	if columns[endColumn] == "" {
+		return b, nil
+	}
+	if b.end, err = parseMoment(columns[endColumn]); err != nil {
+		return b, fmt.Errorf("its end: %w", err)
+	}
+	if b.end.Length == 0 || b.end.Seconds == b.start.Seconds && b.end.Length <= b.start.Length {
+		return b, fmt.Errorf("its end, %s, does not come after its start", columns[endColumn])
+	}
+	return b, nil
+}
+
+// findPathColumn returns the name of a table's column of paths, or "" if it is no manifest.
+// A column that is not called path must show by its cells that it is one.
+func findPathColumn(manifest string, opts Options) (string, error) {
+	handle, content, err := raw.Open(manifest)
+	if err != nil {
+		return "", err
+	}
+	defer handle.Close()
+	head := table.ReadHead(content)
+	if names, _, err := head.Under(pathColumn); names != nil || err != nil {
+		return pathColumn, nil
+	}
+	const titleRows = 20
+	for i := 1; i < min(len(head.Rows), titleRows) && opts.Kind != Vector && !opts.trained().Table; i++ {
+		header, first := head.Rows[i-1], head.Rows[i]
+		if column := pathColumnOver(manifest, header, first); column != "" {
+			return column, nil
+		}
+	}
+	return "", nil
+}
+
+// pathColumnOver returns the header's cell that stands over a path in the first row, or "".
+func pathColumnOver(manifest string, header, first table.Row) string {
+	// A table of features may name the file that each row was taken from. It has more numbers than a manifest has.
+	const mostNumbersBesideFiles, mostNumbersBesideMissingFiles = 8, 2
+	numbers := 0
+	for j, cell := range first.Cells {
+		name := table.ColumnName(header.Cell(j))
+		if table.IsNumber(cell) && !isDescribing(name) {
+			numbers++
+		}
+	}
+	if numbers > mostNumbersBesideFiles || slices.ContainsFunc(header.Cells, table.IsNumber) {
+		return ""
+	}
+	for j, cell := range first.Cells {
+		name := table.ColumnName(header.Cell(j))
+		if name == "" || cell == "" || isReadable(name) {
+			continue
+		}
+		isNamed := namesFiles.MatchString(name)
+		_, err := os.Stat(pathFrom(manifest, cell))
+		exists := err == nil && (isNamed || isReadable(cell))
+		if exists || isNamed && isReadable(cell) && numbers <= mostNumbersBesideMissingFiles {
+			return name
+		}
+	}
+	return ""
 }

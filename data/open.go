@@ -8,18 +8,28 @@ import (
 	"maps"
 	"math"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/subtend/subtend/internal/format/raw"
+	"github.com/subtend/subtend/internal/format/table"
 	"github.com/subtend/subtend/internal/format/tree"
 	"github.com/subtend/subtend/nd"
 )
 
 // Options say how to read a set where its files do not.
 type Options struct {
-	Labels      string // a file with a label for each sample of a stacked array
-	LabelsVar   string // the variable in that file, if it has several
-	LabelColumn string // the column that holds labels; "" means "label"
-	Var         string // the variable in a MAT or npz file, such as "data.trials"
+	Labels string // a file with a label for each sample of a stacked array
+	// LabelsVar is the variable in that file, if it has several.
+	// With no Labels, each file is a stack that holds its own.
+	LabelsVar string
+	// LabelColumn is the column that holds labels; "" means "label". It may be a column
+	// or a variable of long recordings, by name or by number from 1.
+	LabelColumn string
+	// Paths takes columns from each file's path below a folder, as in "{subject}/{label}_*.csv".
+	Paths string
+	Stack StackAxis // of a stacked array, where its labels do not show it
+	Var   string    // the variable in a MAT or npz file, such as "data.trials"
 	// Layout describes headerless captures, as in "int16,iq,channels=4,rate=1000".
 	Layout string
 	// Describing lists more columns of a table of samples that are not features.
@@ -45,6 +55,9 @@ type Options struct {
 	Rank int
 	// Several says that one sample would be of no use, so a lone array is a stack.
 	Several bool
+
+	set        *Set    // that is being opened, if any
+	listedRate float64 // from a manifest's row
 }
 
 // Check reports options that no data could satisfy.
@@ -52,10 +65,29 @@ func (o Options) Check() error {
 	if !(o.Rate >= 0) || math.IsInf(o.Rate, 0) {
 		return fmt.Errorf("the rate cannot be %g", o.Rate)
 	}
+	if o.Stack != "" && o.Stack != First && o.Stack != Last {
+		return fmt.Errorf("samples are stacked along the %s or the %s axis, and not %q", First, Last, o.Stack)
+	}
+	if o.Paths != "" {
+		if _, err := parsePattern(o.Paths); err != nil {
+			return err
+		}
+	}
 	if o.Kind != "" {
 		return cmp.Or(o.Kind.check(), nd.CheckRoles(o.Axes))
 	}
 	return nd.CheckRoles(o.Axes)
+}
+
+// settled returns what is known so far of the set that is being opened, or else the model's Reading.
+func (o Options) settled() *Reading {
+	switch {
+	case o.set != nil:
+		return &o.set.stated
+	case o.Reading != nil:
+		return o.Reading
+	}
+	return &Reading{}
 }
 
 // trained returns the Reading that the files are held to, which is empty if there is none.
@@ -94,34 +126,67 @@ func Open(ctx context.Context, path string, opts Options) (*Set, error) {
 	if err := opts.Check(); err != nil {
 		return nil, err
 	}
-	set := &Set{stated: Reading{
-		Kind: opts.Kind, Var: opts.Var, Layout: opts.Layout, Transpose: opts.Transpose,
-		Epoch: opts.Epoch, Events: maps.Clone(opts.Events), Window: opts.Window, Hop: opts.Hop,
-	}}
+	set := &Set{stated: opts.stated()}
+	opts.set = set
+	if err := set.read(withColourMap(ctx, opts.trained().ColourMap), path, opts); err != nil {
+		return nil, errors.Join(inFile(path, err), set.Close())
+	}
+	return set, nil
+}
+
+// stated starts a Reading from what the user said, and from what a model knows of the files' columns.
+func (o Options) stated() Reading {
+	trained := o.trained()
+	r := Reading{
+		Kind: o.Kind, Var: o.Var, Layout: o.Layout, Transpose: o.Transpose, Label: o.LabelColumn, Paths: o.Paths,
+		Epoch: o.Epoch, Events: maps.Clone(o.Events), Window: o.Window, Hop: o.Hop,
+		Columns: slices.Clone(trained.Columns), ClockRate: trained.ClockRate, Takes: trained.Takes,
+	}
+	if o.Labels == "" {
+		r.LabelsVar = o.LabelsVar
+	}
+	return r
+}
+
+// read lists the recordings at a path, settles how they are read, and cuts them into labelled samples.
+func (s *Set) read(ctx context.Context, path string, opts Options) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		err = inFile(path, err)
 	case info.IsDir() && opts.Labels != "":
-		err = fmt.Errorf("%s: it is a folder, and a labels file goes with a stacked array", path)
+		err = errors.New("it is a folder, and a labels file goes with a stacked array")
 	case info.IsDir():
-		err = set.addFolder(ctx, path, opts)
+		err = s.addFolder(ctx, path, opts)
+	case opts.Paths != "":
+		err = errors.New("it is a file, and --paths goes with the folder that holds the files")
 	default:
-		err = inFile(path, set.addFile(ctx, path, opts))
-	}
-	if err == nil {
-		err = inFile(path, set.cut(ctx, opts))
-	}
-	if err == nil && len(set.Samples) == 0 {
-		err = fmt.Errorf("%s: it holds no samples", path)
-	}
-	if err == nil {
-		err = inFile(path, set.chooseLabels(opts.LabelColumn))
+		err = s.addFile(ctx, path, opts)
 	}
 	if err != nil {
-		return nil, errors.Join(err, set.Close())
+		return err
 	}
-	return set, nil
+	if len(s.Samples) > MaxSamples {
+		return fmt.Errorf("%d samples are past the limit of %d", len(s.Samples), MaxSamples)
+	}
+	if len(s.Samples) > 0 {
+		if err := s.openListed(ctx, opts); err != nil {
+			return err
+		}
+		if err := s.surveyFiles(ctx, opts); err != nil {
+			return err
+		}
+		if err := s.cut(ctx, opts); err != nil {
+			return err
+		}
+	}
+	if len(s.Samples) == 0 {
+		return errors.New(strings.Join(append([]string{"it holds no samples"}, s.Notes...), "; "))
+	}
+	for i := range s.Samples {
+		s.Samples[i].listed, s.Samples[i].marks = nil, nil
+		s.Samples[i].hasSide = s.hasSides && s.Samples[i].Columns[splitColumn] != ""
+	}
+	return s.chooseLabels(opts)
 }
 
 // A fileError is an error that names its file.
@@ -141,47 +206,14 @@ func inFile(path string, err error) error {
 	return fileError{path, raw.WithoutPath(err)}
 }
 
-// cut arranges the recordings and cuts them into samples.
-func (s *Set) cut(ctx context.Context, opts Options) error {
-	defer s.shortenRecordings()
-	how, err := opts.cutting()
-	if err != nil {
-		return err
-	}
-	if how.epoch != [2]float64{} {
-		if err := s.cutEpochs(ctx, how, opts.channelsToRead()); err != nil {
-			return err
-		}
-	}
-	if err := s.arrange(ctx, opts); err != nil {
-		return err
-	}
-	if how.window.Length > 0 {
-		return s.cutWindows(ctx, how)
-	}
-	return nil
-}
-
-// addTable adds a manifest or a table of samples, if the file is either.
-func (s *Set) addTable(path string, opts Options) (found bool, err error) {
-	t, err := readTable(path)
-	if err == nil {
-		found, err = s.addManifest(path, t, opts)
-	}
-	if found || err != nil {
-		return found, err
-	}
-	return s.addRows(path, t, opts)
-}
-
 // addFile adds a file that lists or holds samples, or else a single recording.
 func (s *Set) addFile(ctx context.Context, path string, opts Options) (err error) {
 	found := false
 	switch {
-	case extension(path) == ".ts" || extension(path) == ".arff":
+	case isArchive(path):
 		return s.addArchive(path)
-	case isText(path) && opts.Labels == "":
-		found, err = s.addTable(path, opts)
+	case isText(path):
+		return s.addText(ctx, path, opts)
 	case isSigMF(path):
 		found, err = s.addAnnotations(path)
 	}
@@ -192,6 +224,11 @@ func (s *Set) addFile(ctx context.Context, path string, opts Options) (err error
 	if err != nil {
 		return err
 	}
+	if hasEvents(path) { // the survey of the set's files comes before its channels are picked
+		s.Form = oneRecording
+		s.Samples = append(s.Samples, fileSample(path, opts))
+		return f.Close()
+	}
 	s.open = append(s.open, f)
 	if opts.Var == "" && opts.Labels == "" {
 		if samples, err := dopNetSamples(path, f.root); samples != nil || err != nil {
@@ -199,5 +236,36 @@ func (s *Set) addFile(ctx context.Context, path string, opts Options) (err error
 			return err
 		}
 	}
+	return s.addArray(ctx, path, f, opts)
+}
+
+// addText adds a manifest, a table of samples, or a text file that is one array.
+func (s *Set) addText(ctx context.Context, path string, opts Options) error {
+	if opts.Labels == "" {
+		if found, err := s.addManifest(path, opts); found || err != nil {
+			return err
+		}
+	}
+	sheet, err := readSheet(path, opts)
+	if errors.Is(err, table.ErrNoNumbers) {
+		return fmt.Errorf("%w, and a manifest needs a column %q", err, pathColumn)
+	}
+	if err != nil {
+		return err
+	}
+	if found, err := s.addRows(path, sheet, opts); found || err != nil {
+		return err
+	}
+	if opts.Labels != "" || opts.rank() == 1 && !opts.trained().isSeries() || opts.Several { // its rows may be samples
+		opts.set = &Set{}
+	} else {
+		s.settleColumns([]*table.Sheet{sheet}, opts)
+	}
+	a, marks, err := opts.fromSheet(sheet)
+	if err != nil {
+		return err
+	}
+	f := &file{format: formats[extension(path)], marks: marks}
+	f.root, _ = arrayNode(a, nil)
 	return s.addArray(ctx, path, f, opts)
 }

@@ -49,7 +49,26 @@ type Reading struct {
 	// Recorded, if only some channels are kept, names all that the files had. Those without a name have their number.
 	Recorded []string `json:"recorded,omitempty"`
 
+	// Columns has the role of each column of the set's text files, if they have those in common.
+	Columns []FileColumn `json:"columns,omitempty"`
+	// ClockRate is the rate that their clocks show. Rate differs from it if the user stated one.
+	ClockRate float64 `json:"clock_rate,omitempty"`
+	// Table says that each row of those files is a sample, and not a time sample.
+	Table bool `json:"table,omitempty"`
+	// LabelledRows says that each time sample has a label, in the column or variable Label.
+	LabelledRows bool `json:"labelled_rows,omitempty"`
+	// Takes says that empty lines part a text file into samples.
+	Takes bool `json:"takes,omitempty"`
+	// ColourMap names the one that the set's pictures were saved through, or is "none" for
+	// photographs. If it is empty, each picture is judged by itself.
+	ColourMap string `json:"colour_map,omitempty"`
+	// Stack is the axis that counted the samples of a stacked array in a MAT file.
+	Stack StackAxis `json:"stack,omitempty"`
+
 	// The rest repeat the Options that the set was opened with.
+	Label     string            `json:"label,omitempty"`      // the column; "" means "label"
+	LabelsVar string            `json:"labels_var,omitempty"` // if each file was a stack with its own labels
+	Paths     string            `json:"paths,omitempty"`
 	Var       string            `json:"var,omitempty"`
 	Layout    string            `json:"layout,omitempty"`
 	Transpose bool              `json:"transpose,omitempty"`
@@ -87,6 +106,19 @@ func (r Reading) Channels() []string { return r.typical().Axis(r.namedAxis()).Na
 // namedAxis returns the first axis whose entries have names, or -1.
 func (r Reading) namedAxis() int {
 	return slices.IndexFunc(r.Axes, func(axis nd.Axis) bool { return axis.Names != nil })
+}
+
+// isSeries reports whether a sample is some channels against time.
+func (r Reading) isSeries() bool {
+	return r.Kind == Signal || r.Kind == IQ || slices.Contains(r.Rivals, Signal)
+}
+
+// takesChannels reports whether a recording with so many channels could be a sample, before or after some are picked.
+func (r Reading) takesChannels(count int) bool {
+	if len(r.Shape) != 2 || r.TimeAxis() < 0 {
+		return count == 1
+	}
+	return count == r.Shape[1-r.TimeAxis()] || count == len(r.Recorded)
 }
 
 // String describes a sample, as in "complex matrices".
@@ -144,6 +176,7 @@ func (r Reading) Clone() Reading {
 	r.Shape, r.Axes = typical.Shape, typical.Axes
 	r.Rivals = slices.Clone(r.Rivals)
 	r.Recorded = slices.Clone(r.Recorded)
+	r.Columns = slices.Clone(r.Columns)
 	r.Events = maps.Clone(r.Events)
 	return r
 }
@@ -160,7 +193,7 @@ func (r Reading) Check() error {
 	if err := r.Kind.check(); err != nil {
 		return err
 	}
-	if !(r.Rate >= 0) || r.Window.Length < 0 || r.Hop.Length < 0 {
+	if !(r.Rate >= 0 && r.ClockRate >= 0) || r.Window.Length < 0 || r.Hop.Length < 0 {
 		return errors.New("its rate or its window is negative")
 	}
 	return nd.CheckRoles(r.Roles())

@@ -29,6 +29,9 @@ const (
 	smoothInBands   = 0.7 // if neighbouring rows correlate this well,
 	longestDecibels = 8   // and there are at most this many columns for each row
 
+	// farOffset, in standard deviations, is beyond any spectrogram: noise at −120 dB swings by 5.6 dB.
+	farOffset = 30
+
 	// Chirps or frames?
 	fewestChirps       = 64 // a gesture takes hundreds, where a video has tens of frames
 	fewestChirpSamples = 16
@@ -76,7 +79,7 @@ func findTimeInMatrix(s survey.Summary) (axis int, basis Basis) {
 		return down, Surveyed
 	case cols <= severalChannels && rows >= probablyLonger*cols:
 		return down, Guessed
-	case rows >= perhapsLonger*cols && !s.Complex && s.Swings():
+	case rows >= perhapsLonger*cols && !s.Complex && (s.Swings() || isFarOffset(s, down)):
 		return down, Guessed
 	}
 	return across, Surveyed
@@ -132,11 +135,32 @@ func findKind(s survey.Summary, stated nd.Array) (kind Kind, rivals []Kind) {
 	case rows < fewestBands || allStated:
 		return Signal, nil
 	case !s.Swings():
-		return Spectrogram, nil
+		return findKindOfOneSign(s, rows, length)
 	case rows < manyBands || length > longestDecibels*rows || s.Along[0].Correlation < smoothInBands:
 		return Signal, nil
 	}
 	return Signal, []Kind{Spectrogram}
+}
+
+// findKindOfOneSign tells a spectrogram from channels that each lie at an offset, as those of raw EEG do.
+func findKindOfOneSign(s survey.Summary, rows, length int) (kind Kind, rivals []Kind) {
+	const time = 1
+	isLong := length >= perhapsLonger*rows
+	hasChannelNames := s.Axes[0].Names != nil && rows < manyBands
+	switch {
+	case isFarOffset(s, time):
+		return Signal, nil
+	case isLong && (hasChannelNames || s.SwingsAboutOffsets(time) && s.Along[0].Correlation < smoothInBands):
+		return Signal, []Kind{Spectrogram}
+	case isLong && s.SwingsAboutOffsets(time):
+		return Spectrogram, []Kind{Signal}
+	}
+	return Spectrogram, nil
+}
+
+// isFarOffset reports whether the lines along an axis lie further from 0 than decibels ever do.
+func isFarOffset(s survey.Summary, axis int) bool {
+	return !s.PictureLevels && s.Along[axis].Offset > farOffset
 }
 
 func looksLikeChirps(s survey.Summary) bool {

@@ -1,5 +1,5 @@
 // Package data finds labelled samples in files and folders. Opening a set reads
-// only names, labels and headers; each sample loads when it is asked for.
+// names, labels and a few of its files, or all that must be cut; each sample loads when it is asked for.
 package data
 
 import (
@@ -27,6 +27,16 @@ type Sample struct {
 	Label   string            // empty if it has none
 	Columns map[string]string // what else is known of it, such as its Subject, by lower-case name
 	Load    Loader
+
+	hasSide bool // it came from a train or a test folder
+	failed  bool // its recording could not be read, and so could not be cut
+
+	// These serve while the set is being opened.
+	listed  *Options        // how its file is read, if it is a whole file that a folder or a manifest lists
+	marks   func() timeline // what its file said of it, when it was last loaded
+	bounds  bounds
+	isEpoch bool // it was cut at an event already
+	picked  bool // it has only the channels that were asked for
 }
 
 // A Loader reads a sample's recording. Its errors give the cause without the sample's name.
@@ -47,11 +57,33 @@ func (s Sample) Read(ctx context.Context) (nd.Array, error) {
 // A Set is a list of samples.
 type Set struct {
 	Samples []Sample
-	Form    string   // how it was read, in words
-	Notes   []string // what was left out of it
-	stated  Reading  // what the user said; Settle completes it
-	open    []io.Closer
+	Form    string    // how it was read, in words
+	Notes   []string  // what a user should hear of, such as files that were left out
+	Ignored []Ignored // every column and file that was left out
+
+	stated     Reading  // what the user and the files said; Settle completes it
+	notSignals []string // the channels of its EEG files that are left out
+	partedRows bool     // its text files have a column that says whose each row is
+	hasSides   bool     // it came in train and test folders
+	open       []io.Closer
 }
+
+// Ignored is a column or a file that was left out of a set.
+type Ignored struct {
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
+}
+
+// ignore lists something that was left out, and reports whether it is new to the list.
+func (s *Set) ignore(name, reason string) bool {
+	if slices.ContainsFunc(s.Ignored, func(other Ignored) bool { return other.Name == name }) {
+		return false
+	}
+	s.Ignored = append(s.Ignored, Ignored{name, reason})
+	return true
+}
+
+func (s *Set) note(format string, a ...any) { s.Notes = append(s.Notes, fmt.Sprintf(format, a...)) }
 
 // Close releases the files that the samples load from.
 func (s *Set) Close() (err error) {
@@ -117,7 +149,7 @@ func ColumnNames(samples []Sample) []string {
 
 func listColumns(names []string) string {
 	if len(names) == 0 {
-		return "columns come from a manifest or a labels file"
+		return "columns come from a manifest, a labels file or --paths"
 	}
 	return fmt.Sprintf("there are %q", names)
 }

@@ -13,18 +13,23 @@ import (
 	"github.com/subtend/subtend/nd"
 )
 
-// A survey reads up to mostSurveyed samples. Of large ones it reads as many as
-// hold surveyedValues between them, but at least fewestSurveyed.
-const (
-	mostSurveyed   = 64
-	fewestSurveyed = 8
-	surveyedValues = 8 << 20
+// A survey reads up to some number of samples. Of large ones it reads as many as
+// hold some number of values between them, but at least the fewest.
+type surveySize struct {
+	most, fewest, values int64
+	// holes says that a value may be missing, as it may lie in a channel or a span that is not kept.
+	holes bool
+}
+
+var (
+	surveyOfSamples    = surveySize{most: 64, fewest: 8, values: 8 << 20}
+	surveyOfRecordings = surveySize{most: 16, fewest: 4, values: 1 << 20, holes: true}
 )
 
 // Settle completes the set's Reading, by a survey of some samples that never sees a label.
 // It also returns the samples. Those that the survey read are not read a second time.
 func (s *Set) Settle(ctx context.Context) (Reading, []Sample, error) {
-	summary, samples, err := surveyOf(ctx, s.Samples)
+	summary, samples, err := surveyOf(ctx, s.Samples, surveyOfSamples)
 	if err != nil {
 		return Reading{}, nil, err
 	}
@@ -33,7 +38,7 @@ func (s *Set) Settle(ctx context.Context) (Reading, []Sample, error) {
 }
 
 // surveyOf sums up some of the samples, passing over those with faults unless all have them.
-func surveyOf(ctx context.Context, samples []Sample) (survey.Summary, []Sample, error) {
+func surveyOf(ctx context.Context, samples []Sample, size surveySize) (survey.Summary, []Sample, error) {
 	if len(samples) == 0 {
 		return survey.Summary{}, nil, errors.New("there are no samples")
 	}
@@ -41,16 +46,20 @@ func surveyOf(ctx context.Context, samples []Sample) (survey.Summary, []Sample, 
 	var kept atomic.Int64
 	look := func(i int) (survey.Traits, error) {
 		a, err := samples[i].Read(ctx)
+		whole := a
+		if err != nil && size.holes && a.CheckShape() == nil && a.Check() != nil {
+			a, err = withoutHoles(a), nil
+		}
 		if err != nil {
 			return survey.Traits{}, fmt.Errorf("%s: %w", samples[i].Name, err)
 		}
-		if kept.Add(int64(len(a.Re)+len(a.Im))) <= surveyedValues {
-			samples[i].Load = handedOverOnce(a, samples[i].Load)
+		if kept.Add(int64(len(a.Re)+len(a.Im))) <= size.values || i == 0 {
+			samples[i].Load = handedOverOnce(whole, samples[i].Load)
 		}
 		return survey.Of(a), nil
 	}
 	first, firstFault := look(0)
-	count := max(fewestSurveyed, min(mostSurveyed, surveyedValues/max(1, kept.Load())))
+	count := max(size.fewest, min(size.most, size.values/max(1, kept.Load())))
 	others := survey.Evenly(nd.Range(len(samples)), int(count))[1:]
 	all, err := par.Map(ctx, len(others), func(k int) (survey.Traits, error) {
 		traits, _ := look(others[k]) // a fault is reported, or skipped, when the sample is used

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"sync/atomic"
 
 	"github.com/tphakala/simd/f64"
 
@@ -28,7 +27,12 @@ type Summary struct {
 	Subjects   map[string]int `json:"subjects"`
 	Columns    []string       `json:"columns"`
 	Shapes     []Shapes       `json:"shapes"`
-	Unusable   []string       `json:"unusable"` // each with its cause
+	Unusable   []string       `json:"unusable"`           // each with its cause
+	Rank       int            `json:"rank,omitempty"`     // of a typical signal of low rank, or else of any,
+	Channels   int            `json:"channels,omitempty"` // which has so many channels
+	NearCopies int            `json:"near_copies"`        // copies but for rounding, scale or slight noise
+	ColourMap  string         `json:"colour_map,omitempty"`
+	Ignored    []Ignored      `json:"ignored"`
 	Notes      []string       `json:"notes"`
 }
 
@@ -52,17 +56,21 @@ func (s *Set) Summarise(ctx context.Context) (*Summary, error) {
 	}
 	n := len(samples)
 	digests, shapes, faults := make([]Digest, n), make([]Shapes, n), make([]error, n)
-	var lowRank atomic.Int64
+	ranks := make([]rank, n)
 	step := progress.Start(ctx, "reading", n)
 	err := par.Do(ctx, n, func(i int) error {
 		defer step()
-		var a nd.Array
-		if a, faults[i] = samples[i].Read(ctx); faults[i] == nil {
-			digests[i] = DigestOf(a)
-			shapes[i] = Shapes{1, a.IsComplex(), a.Shape, a.Shape, min(f64.Min(a.Re), f64.Min(a.Im)), max(f64.Max(a.Re), f64.Max(a.Im)), a.Rate, Reading{Axes: a.Axes}.Channels()}
-			if hasLowRank(a) {
-				lowRank.Add(1)
-			}
+		a, err := samples[i].Read(ctx)
+		if err == nil && unsettled == nil {
+			err = reading.CheckRate(a.Rate)
+		}
+		if err != nil {
+			faults[i] = err
+			return ctx.Err()
+		}
+		digests[i], shapes[i] = DigestOf(a), shapesOf(a)
+		if reading.Kind == Signal && len(a.Shape) == 2 && len(reading.Shape) == 2 {
+			ranks[i] = rankOf(withTime(a, reading.TimeAxis()).Standard())
 		}
 		return ctx.Err()
 	})
@@ -70,18 +78,22 @@ func (s *Set) Summarise(ctx context.Context) (*Summary, error) {
 		return nil, err
 	}
 	sum := &Summary{
-		Form: s.Form, Samples: n, LowRank: int(lowRank.Load()), Classes: map[string]int{}, Subjects: map[string]int{},
-		Columns: append([]string{}, ColumnNames(s.Samples)...), Shapes: []Shapes{}, Unusable: []string{}, Notes: append([]string{}, s.Notes...),
+		Form: s.Form, Samples: n, Classes: map[string]int{}, Subjects: map[string]int{},
+		Columns: append([]string{}, ColumnNames(s.Samples)...), Shapes: []Shapes{}, Unusable: []string{},
+		Ignored: append([]Ignored{}, s.Ignored...), Notes: append([]string{}, s.Notes...),
 	}
+	sum.ColourMap = s.stated.ColourMap
+	sum.addRanks(ranks)
 	if unsettled == nil {
 		sum.Kind, sum.Axes, sum.Rate = reading.Kind, reading.Roles(), reading.Rate
 	} else if slices.Contains(faults, nil) {
 		sum.Notes = append(sum.Notes, unsettled.Error())
 	}
 	_, sum.Duplicates = Originals(digests)
+	sum.NearCopies = NearCopies(s.Samples, digests)
 	var labels []string
 	for i, sample := range s.Samples {
-		if sample.Label != "" {
+		if sample.Label != "" && !sample.failed {
 			sum.Classes[sample.Label]++
 			labels = append(labels, sample.Label)
 		}
@@ -98,7 +110,8 @@ func (s *Set) Summarise(ctx context.Context) (*Summary, error) {
 		sum.Notes = append(sum.Notes, fmt.Sprintf("%d samples have no label", n-len(labels)))
 	}
 	sum.Notes = append(sum.Notes, LabelNotes(labels)...)
-	for _, err := range []error{CheckSpelling(labelColumn, labels), CheckSpelling(Subject, slices.Collect(maps.Keys(sum.Subjects)))} {
+	subjects := slices.Collect(maps.Keys(sum.Subjects))
+	for _, err := range []error{CheckSpelling(labelColumn, labels), CheckSpelling(Subject, subjects)} {
 		if err != nil {
 			sum.Notes = append(sum.Notes, err.Error())
 		}
@@ -120,24 +133,50 @@ func (sum *Summary) addShape(one Shapes) {
 	sum.Shapes = append(sum.Shapes, one)
 }
 
-// hasLowRank reports whether a row of a real signal is a mixture of the others, as after an average reference.
-// Gram-Schmidt then leaves nothing of that row.
-func hasLowRank(a nd.Array) bool {
-	if len(a.Shape) != 2 || a.IsComplex() || a.Shape[0] > min(a.Shape[1], 256) || f64.Min(a.Re) >= 0 {
-		return false
+func shapesOf(a nd.Array) Shapes {
+	return Shapes{
+		Samples: 1, Complex: a.IsComplex(), Smallest: a.Shape, Largest: a.Shape,
+		Min: min(f64.Min(a.Re), f64.Min(a.Im)), Max: max(f64.Max(a.Re), f64.Max(a.Im)),
+		Rate: a.Rate, Channels: Reading{Axes: a.Axes}.Channels(),
+	}
+}
+
+// A rank is how many of a signal's channels are not mixtures of the others.
+type rank struct{ independent, channels int }
+
+// addRanks takes the median rank of the samples that fall short, or else that of all.
+func (sum *Summary) addRanks(ranks []rank) {
+	ranks = slices.DeleteFunc(ranks, func(r rank) bool { return r.channels == 0 })
+	low := slices.DeleteFunc(slices.Clone(ranks), func(r rank) bool { return r.independent == r.channels })
+	sum.LowRank = len(low)
+	if len(low) > 0 {
+		ranks = low
+	}
+	if len(ranks) > 0 {
+		slices.SortFunc(ranks, func(a, b rank) int { return a.independent - b.independent })
+		sum.Rank, sum.Channels = ranks[len(ranks)/2].independent, ranks[len(ranks)/2].channels
+	}
+}
+
+// rankOf measures a real signal of channels x time about its means, if it is long enough to have full rank.
+// After an average reference, Gram-Schmidt leaves nothing of the last channel but rounding.
+func rankOf(a nd.Array) rank {
+	const mostChannels, roundingPower = 256, 1e-11
+	channels, length := a.Shape[0], a.Shape[1]
+	if a.IsComplex() || channels >= length || channels > mostChannels {
+		return rank{}
 	}
 	var basis [][]float64
-	for row := range slices.Chunk(slices.Clone(a.Re), a.Shape[1]) {
+	for row := range slices.Chunk(slices.Clone(a.Re), length) {
+		f64.AddScalar(row, row, -f64.Sum(row)/float64(length))
 		before := f64.DotProduct(row, row)
 		for _, b := range basis {
 			f64.AddScaled(row, -f64.DotProduct(row, b), b)
 		}
-		after := f64.DotProduct(row, row)
-		if after <= 1e-11*before {
-			return true
+		if after := f64.DotProduct(row, row); after > roundingPower*before {
+			f64.Scale(row, row, 1/math.Sqrt(after))
+			basis = append(basis, row)
 		}
-		f64.Scale(row, row, 1/math.Sqrt(after))
-		basis = append(basis, row)
 	}
-	return false
+	return rank{len(basis), channels}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/internal/auto"
+	"github.com/subtend/subtend/internal/columns"
 	"github.com/subtend/subtend/internal/engine"
 	"github.com/subtend/subtend/learn"
 )
@@ -21,15 +22,11 @@ func (st *study) readColumns() error {
 		subjects = append(subjects, s.Columns[data.Subject])
 	}
 	known, _ := data.Index(slices.DeleteFunc(slices.Clone(subjects), func(s string) bool { return s == "" }))
-	if len(known) > 1 {
+	if len(known) > 1 && !slices.Equal(subjects, labels) { // people who are the classes cannot be held out
 		st.groups = subjects
 	}
-	switch {
-	case st.split.kind != "":
-	case st.groups != nil:
-		st.split = Split{kind: "by", column: data.Subject}
-	default:
-		st.split = Split{kind: "kfold", folds: 5}
+	if st.split.kind == "" {
+		st.split = st.defaultSplit()
 	}
 	var err error
 	switch {
@@ -42,6 +39,70 @@ func (st *study) readColumns() error {
 		labels = nil
 	}
 	return cmp.Or(err, data.CheckSpelling("label", labels), data.CheckSpelling("group", st.groups))
+}
+
+// defaultSplit goes by train and test folders, or else by person, or else deals whole recordings into folds.
+func (st *study) defaultSplit() Split {
+	if column, ok := data.Sides(st.samples); ok {
+		return Split{kind: "given", column: column}
+	}
+	if st.groups != nil {
+		return Split{kind: "by", column: data.Subject}
+	}
+	split := Split{kind: "kfold", folds: defaultFolds, isDefault: true}
+	for _, column := range recordingColumns(st.samples) {
+		recordings, _ := data.Column(st.samples, column) // one with an empty cell is passed over
+		distinct, _ := data.Index(recordings)
+		if len(distinct) < 2 || len(distinct) == len(recordings) {
+			continue
+		}
+		lonely := st.classInOne(recordings)
+		isCut := !slices.ContainsFunc(st.samples, func(s data.Sample) bool { return s.Source == "" })
+		switch {
+		case lonely == "":
+			split.together = column
+			st.note("the samples of each %s stay in one fold", column)
+			return split
+		case column == data.Recording && !isCut:
+			const format = "every sample of %q comes from one recording, so a score would not show that the class " +
+				"is recognised in another; add recordings, or give --split kfold:5 to part them all the same"
+			split.objection = fmt.Sprintf(format, lonely)
+			return split
+		}
+		st.note("every sample of %q comes from one %s, so the score may not hold for another", lonely, column)
+	}
+	return split
+}
+
+// recordingColumns lists the columns that tell recordings apart, with the one of that very name first.
+func recordingColumns(samples []data.Sample) []string {
+	isOther := func(name string) bool { return !columns.NamesRecording(name) }
+	names := slices.DeleteFunc(data.ColumnNames(samples), isOther)
+	if at := slices.Index(names, data.Recording); at > 0 {
+		names[0], names[at] = names[at], names[0]
+	}
+	return names
+}
+
+// classInOne returns a class of several samples that all have one key, or "". It could not be both learnt and tested.
+func (st *study) classInOne(keys []string) string {
+	if st.values != nil {
+		return ""
+	}
+	first, count, spans := map[string]string{}, map[string]int{}, map[string]bool{}
+	for i, s := range st.samples {
+		if count[s.Label] == 0 {
+			first[s.Label] = keys[i]
+		}
+		count[s.Label]++
+		spans[s.Label] = spans[s.Label] || keys[i] != first[s.Label]
+	}
+	for _, s := range st.samples {
+		if count[s.Label] > 1 && !spans[s.Label] {
+			return s.Label
+		}
+	}
+	return ""
 }
 
 // readGroups reads the column of a by:COLUMN split.
@@ -76,7 +137,14 @@ func (st *study) readSides() error {
 // findCopies finds the samples that no split may part. It returns, for each sample, the first that it copies.
 func (st *study) findCopies() (originals []int) {
 	originals, st.copies = data.Originals(st.digests)
+	if near := data.NearCopies(st.samples, st.digests); near > 0 {
+		st.note("%d samples are near copies of others, and stay on their side of the split", near)
+	}
 	st.unit = data.Units(st.samples, st.digests)
+	if st.split.together != "" {
+		recordings, _ := data.Column(st.samples, st.split.together) // defaultSplit has read it
+		st.unit = data.Joined(st.unit, recordings)
+	}
 	return originals
 }
 

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -11,14 +13,21 @@ import (
 	"github.com/subtend/subtend/data"
 )
 
-// A Split is a way to hold samples out. The zero Split is by:subject where
-// there are several subjects, and kfold:5 otherwise.
+// A Split is a way to hold samples out. The zero Split follows train and test folders if the set came in
+// those. Otherwise it is by:subject where there are several people, and else kfold:5 over whole recordings.
 type Split struct {
 	kind     string // by, kfold, holdout or given
 	column   string
 	folds    int
 	fraction float64
+
+	// These are of the kfold that stands in for the zero Split.
+	isDefault bool
+	together  string // the column whose samples stay in one fold
+	objection string // why its score would mislead
 }
+
+const defaultFolds = 5
 
 // ParseSplit reads by:COLUMN, kfold:K, holdout:FRACTION or given:COLUMN.
 func ParseSplit(text string) (Split, error) {
@@ -27,7 +36,8 @@ func ParseSplit(text string) (Split, error) {
 	value = strings.TrimSpace(value)
 	switch s.kind {
 	case "by", "given":
-		if s.column = strings.ToLower(value); value == "" {
+		s.column = strings.ToLower(value)
+		if value == "" {
 			return s, fmt.Errorf("%s needs a column, as in by:subject or given:split", s.kind)
 		}
 	case "kfold":
@@ -76,11 +86,11 @@ func (st *study) divide(repeats int) (folds []fold, err error) {
 		test := slices.DeleteFunc(slices.Clone(st.usable), func(i int) bool { return !st.isTest[i] })
 		folds = []fold{st.holdOut("test", st.usable, test)}
 	default:
-		if units := len(slices.Concat(st.units(st.usable, st.rng(0))...)); s.folds > units {
-			return nil, fmt.Errorf("%s needs %d different samples, and there are %d", s, s.folds, units)
+		if err := st.fitFoldsToUnits(); err != nil {
+			return nil, err
 		}
 		for r := range repeats {
-			more := st.kfold(st.usable, s.folds, st.rng(r))
+			more := st.kfold(st.usable, st.split.folds, st.rng(r))
 			if s.kind == "holdout" {
 				more = []fold{st.holdOut("", st.usable, st.share(st.usable, s.fraction, 0, 1, st.rng(r)))}
 			}
@@ -92,10 +102,42 @@ func (st *study) divide(repeats int) (folds []fold, err error) {
 	}
 	for _, f := range folds {
 		if len(f.train) == 0 || len(f.test) == 0 {
-			return nil, fmt.Errorf("%s leaves %d samples to train on and %d to test", st.split, len(f.train), len(f.test))
+			const format = "%s leaves %d samples to train on and %d to test"
+			return nil, fmt.Errorf(format, st.split, len(f.train), len(f.test))
 		}
 	}
 	return folds, nil
+}
+
+// fitFoldsToUnits checks that there are enough units to deal out. The default makes do with fewer folds.
+func (st *study) fitFoldsToUnits() error {
+	s := &st.split
+	if s.objection != "" {
+		return errors.New(s.objection)
+	}
+	units := len(slices.Concat(st.units(st.usable, st.rng(0))...))
+	if s.isDefault && units < len(st.usable) {
+		keys := make([]string, len(st.unit))
+		for i, unit := range st.unit {
+			keys[i] = strconv.Itoa(unit)
+		}
+		lonely := st.classInOne(keys)
+		if lonely != "" && units <= len(st.classes) || units < 2 {
+			const format = "the samples of %q are all copies, or cut from one recording, so none can be held out; " +
+				"add recordings, or mark several stretches with start and end in a manifest"
+			return fmt.Errorf(format, cmp.Or(lonely, st.classes[0]))
+		}
+		if lonely != "" {
+			const format = "the samples of %q are all copies, or cut from one recording, " +
+				"so it is never learnt when tested"
+			st.note(format, lonely)
+		}
+		s.folds = min(s.folds, units)
+	}
+	if s.folds > units {
+		return fmt.Errorf("%s needs %d different samples or recordings, and there are %d", s, s.folds, units)
+	}
+	return nil
 }
 
 // innerFolds divides training samples for tuning, keeping the same groups apart as the outer split.

@@ -17,8 +17,19 @@ func dataFlags(cmd *cobra.Command) *data.Options {
 	var o data.Options
 	flags := cmd.Flags()
 	flags.StringVar(&o.Labels, "labels", "", "a CSV or array `FILE` with a label for each sample of a stacked array")
-	flags.StringVar(&o.LabelsVar, "labels-var", "", "the variable `NAME` in the labels file, if it has several")
-	flags.StringVar(&o.LabelColumn, "label", "", "the `COLUMN` that holds labels (default label)")
+	flags.StringVar(&o.LabelsVar, "labels-var", "",
+		"the variable `NAME` in the labels file; with no --labels, in each file, which is a stack")
+	flags.StringVar(&o.LabelColumn, "label", "",
+		"the `COLUMN` that holds labels, also of a long recording (default label)")
+	flags.Func("paths", "a `PATTERN` that takes columns from each file's path, as in {subject}/{label}_*.csv",
+		func(text string) error {
+			o.Paths = text
+			return o.Check()
+		})
+	flags.Func("stack", "the `AXIS` that counts a stacked array's samples: first or last", func(text string) error {
+		o.Stack = data.StackAxis(strings.ToLower(text))
+		return o.Check()
+	})
 	recordingFlags(cmd, &o)
 	flags.StringToStringVar(&o.Events, "events", nil, "the events to cut epochs at, as `EVENT=LABEL,...` (default all)")
 	flags.Lookup("events").DefValue = ""
@@ -46,7 +57,8 @@ func recordingFlags(cmd *cobra.Command, o *data.Options) {
 	flags := cmd.Flags()
 	flags.StringVar(&o.Var, "var", "", "the variable `NAME` in a MAT, HDF5 or npz file, if it has several")
 	flags.StringVar(&o.Layout, "layout", "", "the `LAYOUT` of headerless captures, as in int16,iq,channels=4,rate=1000")
-	flags.BoolVar(&o.Transpose, "transpose", false, "move each recording's last axis to the front, before anything else")
+	flags.BoolVar(&o.Transpose, "transpose", false,
+		"move each recording's last axis to the front, before anything else")
 	flags.StringSliceVar(&o.Channels, "channels", nil, "keep the channels in this `LIST`, by name or by number from 1")
 	flags.Func("axes", "the `ROLES` of one sample's axes, as in time,channel", func(text string) error {
 		o.Axes = nil

@@ -68,7 +68,11 @@ func (a *app) printVariables(variables []data.Variable) {
 }
 
 func (a *app) printSummary(s *data.Summary, events map[string]int) {
-	rows := [][]string{{"read as", s.Form}, {"samples", fmt.Sprintf("%d, with %s", s.Samples, count(s.Duplicates, "copy", "copies"))}}
+	copies := count(s.Duplicates, "copy", "copies")
+	if s.NearCopies > 0 {
+		copies += " and " + count(s.NearCopies, "near copy", "near copies")
+	}
+	rows := [][]string{{"read as", s.Form}, {"samples", fmt.Sprintf("%d, with %s", s.Samples, copies)}}
 	add := func(name, value string) {
 		if value != "" {
 			rows = append(rows, []string{name, value})
@@ -80,13 +84,22 @@ func (a *app) printSummary(s *data.Summary, events map[string]int) {
 		add("shapes", describeShapes(shapes))
 		add("channels", strings.Join(shapes.Channels, ", "))
 	}
+	add("colour map", s.ColourMap)
 	add("events", tally(events))
 	if s.LowRank > 0 {
-		add("rank", fmt.Sprintf("in %d samples the channels depend on each other; cov shrinks them to full rank", s.LowRank))
+		const format = "%d of %d channels, in %d samples; cov shrinks them to full rank"
+		add("rank", fmt.Sprintf(format, s.Rank, s.Channels, s.LowRank))
 	}
 	add("classes", tally(s.Classes))
 	add("subjects", tally(s.Subjects))
 	add("columns", strings.Join(s.Columns, ", "))
+	const mostListed = 40
+	for _, ignored := range s.Ignored[:min(len(s.Ignored), mostListed)] {
+		add("ignored", ignored.Name+": "+ignored.Reason)
+	}
+	if more := len(s.Ignored) - mostListed; more > 0 {
+		add("ignored", fmt.Sprintf("and %d more, which --json lists", more))
+	}
 	for _, note := range s.Notes {
 		add("note", note)
 	}
@@ -99,11 +112,14 @@ func (a *app) printSummary(s *data.Summary, events map[string]int) {
 func describeShapes(s data.Shapes) string {
 	var sizes []string
 	for axis, n := range s.Largest {
-		if sizes = append(sizes, fmt.Sprint(n)); s.Smallest[axis] < n {
+		sizes = append(sizes, fmt.Sprint(n))
+		if s.Smallest[axis] < n {
 			sizes[axis] = fmt.Sprint(s.Smallest[axis], "..", n)
 		}
 	}
-	text := fmt.Sprintf("%s of %s (%d), values from %.4g to %.4g", data.DescribeSamples(len(sizes), s.Complex), strings.Join(sizes, " x "), s.Samples, s.Min, s.Max)
+	samples := data.DescribeSamples(len(sizes), s.Complex)
+	shape := strings.Join(sizes, " x ")
+	text := fmt.Sprintf("%s of %s (%d), values from %.4g to %.4g", samples, shape, s.Samples, s.Min, s.Max)
 	if s.Rate > 0 {
 		text += fmt.Sprintf(", at %g Hz", s.Rate)
 	}

@@ -2,6 +2,7 @@ package survey
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/subtend/subtend/internal/linalg"
@@ -43,6 +44,8 @@ func Summarise(all []Traits) Summary {
 		s.Along = append(s.Along, AxisTraits{
 			Correlation: median(func(t Traits) float64 { return t.Along[axis].Correlation }),
 			Contrast:    median(func(t Traits) float64 { return t.Along[axis].Contrast }),
+			Offset:      median(func(t Traits) float64 { return t.Along[axis].Offset }),
+			Skew:        median(func(t Traits) float64 { return t.Along[axis].Skew }),
 		})
 	}
 	return s
@@ -92,6 +95,17 @@ func (s Summary) Standard(roles []nd.Role) Summary {
 func (s Summary) Swings() bool {
 	const leastNegative, leastPositive = 0.02, 0.05
 	return s.Negative > leastNegative && s.Positive > leastPositive
+}
+
+// SwingsAboutOffsets reports whether each line along an axis of a matrix swings evenly about a level
+// of its own, as raw EEG does. Power is skewed upwards, its decibels downwards, and pictures are neither.
+func (s Summary) SwingsAboutOffsets(axis int) bool {
+	const (
+		leastOffset = 2.5  // deviations; nearer to 0, a signal would cross it
+		mostSkew    = 0.35 // the noise of a spectrogram has 0.6 in magnitude, 2 in power and −1.1 in decibels
+	)
+	along := s.Along[axis]
+	return !s.PictureLevels && along.Offset > leastOffset && math.Abs(along.Skew) < mostSkew
 }
 
 // Evenly picks up to n entries, spread over the list.

@@ -34,6 +34,10 @@ type AxisTraits struct {
 	Correlation float64 // between neighbours
 	// Contrast is the power of the steps between neighbours in the busiest eighth of the axis, over the quietest.
 	Contrast float64
+	// Offset is how far a typical line along the axis lies from 0, in its own standard deviations.
+	Offset float64
+	// Skew is that of a typical line's values: near 0 for a signal, and far from it for power, or its decibels.
+	Skew float64
 }
 
 // Of describes a sample, which must pass its Check.
@@ -54,6 +58,9 @@ func Of(a nd.Array) Traits {
 	}
 	for axis := range a.Shape {
 		t.Along[axis] = measureAxis(a, axis, places, t.Largest)
+		if len(a.Shape) == 2 {
+			t.Along[axis].Offset, t.Along[axis].Skew = measureLines(a, axis, t.Largest)
+		}
 	}
 	return t
 }
@@ -134,3 +141,37 @@ func measureAxis(a nd.Array, axis int, places []int, scale float64) AxisTraits {
 		Contrast:    slices.Max(meanPowers) / max(slices.Min(meanPowers), tiny),
 	}
 }
+
+// measureLines returns the median offset and skew of some of a matrix's rows or columns.
+func measureLines(a nd.Array, axis int, scale float64) (offset, skew float64) {
+	const mostLines, mostValues = 9, 256
+	strides := [2]int{a.Shape[1], 1}
+	length, lines := a.Shape[axis], a.Shape[1-axis]
+	values := make([]float64, min(length, mostValues))
+	count := float64(len(values))
+	var offsets, skews []float64
+	for k := range min(lines, mostLines) {
+		start := (2*k + 1) * (lines / min(lines, mostLines)) / 2 * strides[1-axis]
+		for i := range values {
+			values[i] = a.Re[start+i*(length/len(values))*strides[axis]] / scale
+		}
+		mean := f64.Sum(values) / count
+		var second, third float64
+		for _, v := range values {
+			second += (v - mean) * (v - mean) / count
+			third += (v - mean) * (v - mean) * (v - mean) / count
+		}
+		deviation := math.Sqrt(second)
+		if deviation > flatLine {
+			offsets = append(offsets, math.Abs(mean)/deviation)
+			skews = append(skews, third/(second*deviation))
+		}
+	}
+	if 2*len(offsets) <= min(lines, mostLines) {
+		return 0, 0
+	}
+	return linalg.Median(offsets), linalg.Median(skews)
+}
+
+// flatLine is the deviation, as a share of the largest value, at which only rounding is left.
+const flatLine = 1e-12

@@ -42,9 +42,10 @@ func Text(file *io.SectionReader) (string, error) {
 	if file.Size() > MaxBytes {
 		return "", fmt.Errorf("it is past the limit of %d GiB for text; save it as npy", MaxBytes>>30)
 	}
-	text, err := io.ReadAll(transform.NewReader(io.NewSectionReader(file, 0, file.Size()), unicode.BOMOverride(encoding.UTF8Validator)))
+	decoder := unicode.BOMOverride(encoding.UTF8Validator)
+	text, err := io.ReadAll(transform.NewReader(io.NewSectionReader(file, 0, file.Size()), decoder))
 	if errors.Is(err, encoding.ErrInvalidUTF8) {
-		return "", errors.New("it is not UTF-8 text; save it as CSV UTF-8")
+		return string(text), errors.New("it is not UTF-8 text; save it as CSV UTF-8")
 	}
 	return string(text), err
 }
@@ -56,6 +57,21 @@ func Read(file *io.SectionReader) (Table, error) {
 	if err != nil {
 		return Table{}, err
 	}
+	return parse(text)
+}
+
+// ReadHead reads the first rows of a file, which are enough to show what kind of table it is.
+func ReadHead(file *io.SectionReader) Table {
+	const headBytes = 32 << 10
+	text, _ := Text(io.NewSectionReader(file, 0, min(file.Size(), headBytes))) // Read says what is wrong
+	t, _ := parse(text)
+	if file.Size() > headBytes && len(t.Rows) > 0 {
+		t.Rows = t.Rows[:len(t.Rows)-1]
+	}
+	return t
+}
+
+func parse(text string) (Table, error) {
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	t := Table{delimiter: pickDelimiter(text)}
 	for r := newReader(text, t.delimiter); ; {
@@ -68,7 +84,8 @@ func Read(file *io.SectionReader) (Table, error) {
 		}
 		line, _ := r.FieldPos(0)
 		for i, cell := range cells {
-			if cells[i] = strings.TrimSpace(cell); strings.Contains(cell, "\n") && strings.Count(text, `"`)%2 == 1 {
+			cells[i] = strings.TrimSpace(cell)
+			if strings.Contains(cell, "\n") && strings.Count(text, `"`)%2 == 1 {
 				return t, fmt.Errorf("line %d opens a quote that is never closed", line)
 			}
 		}
@@ -101,7 +118,8 @@ func pickDelimiter(text string) rune {
 		r, rowsOfWidth := newReader(text, delimiter), map[int]int{}
 		for range 100 {
 			cells, _ := r.Read()
-			if rowsOfWidth[len(cells)]++; len(cells) > 1 && rowsOfWidth[len(cells)] > bestRows {
+			rowsOfWidth[len(cells)]++
+			if len(cells) > 1 && rowsOfWidth[len(cells)] > bestRows {
 				best, bestRows = delimiter, rowsOfWidth[len(cells)]
 			}
 		}
@@ -137,8 +155,8 @@ func (t Table) Under(column string) (names []string, rows []Row, err error) {
 		switch {
 		case slices.Equal(row.Cells, header.Cells), isComment(row) && len(row.Cells) < len(names):
 		case len(row.Cells) > len(names):
-			return nil, nil, fmt.Errorf("line %d has %d cells, and the header has %d; put quotes around a cell that holds %q",
-				row.Line, len(row.Cells), len(names), t.delimiter)
+			const format = "line %d has %d cells, and the header has %d; put quotes around a cell that holds %q"
+			return nil, nil, fmt.Errorf(format, row.Line, len(row.Cells), len(names), t.delimiter)
 		default:
 			rows = append(rows, row)
 		}

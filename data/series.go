@@ -1,0 +1,151 @@
+package data
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/subtend/subtend/internal/columns"
+	"github.com/subtend/subtend/internal/format/table"
+	"github.com/subtend/subtend/internal/linalg"
+	"github.com/subtend/subtend/internal/survey"
+	"github.com/subtend/subtend/nd"
+)
+
+// What shows that a table's rows are one time series. Neighbours on both sides of a split would then leak.
+const (
+	fewestSeriesRows  = 32  // fewer correlate by chance
+	shortestSeriesRun = 8   // rows with one label, on average
+	smoothInRuns      = 0.5 // the correlation of neighbours with one label, which samples sorted by label lack
+	smoothAcrossRuns  = 0.9 // the same where the label changes on every row, as a number to estimate does
+	slowestSeries     = 5   // hertz; a slower clock stamps gestures, and not their time samples
+	mostSeriesColumns = 32  // that are looked at
+)
+
+// A rowVerdict says what the rows of a table with a label column are.
+type rowVerdict struct {
+	areRecordings bool          // they are time samples, and each stretch of them is a sample
+	together      []columns.Run // they are samples, and those of a run are alike
+	doubt         error
+}
+
+var errSeries = errors.New("its rows follow one another as a time series does, and a split row by row would leak; " +
+	"cut it with --window, as in --window 50, or give --kind vector if each row is a sample")
+
+// judgeRows tells a table of samples from a recording with a label on each row.
+func judgeRows(sheet *table.Sheet, uses []columns.Use, opts Options) (verdict rowVerdict) {
+	at := slices.IndexFunc(uses, opts.isLabel)
+	if at < 0 || sheet.Rows() < fewestSeriesRows {
+		return verdict
+	}
+	labels := sheet.Texts(uses[at].Place)
+	keys, hasPeople, hasTakes := [][]string{labels}, false, false
+	for _, use := range columns.Having(uses, columns.Group) {
+		values := sheet.Texts(use.Place)
+		if runs := len(runsOf(values)); runs > 1 && runs*shortestSeriesRun <= len(values) {
+			keys = append(keys, values)
+			hasPeople = hasPeople || columns.NamesPerson(use.Name)
+			hasTakes = hasTakes || !columns.NamesPerson(use.Name)
+		}
+	}
+	var features [][]float64
+	for _, use := range columns.Having(uses, columns.Signal) {
+		features = append(features, sheet.Columns[use.Place].Re)
+	}
+	runs := runsOf(keys...)
+	if len(runs)*shortestSeriesRun > len(labels) {
+		whole := runsOf(append(keys[1:], make([]string, len(labels)))...)
+		column := sheet.Columns[uses[at].Place]
+		isSorted := column.Holds == table.Numbers && slices.IsSorted(column.Re)
+		if opts.Kind != Vector && !hasPeople && !isSorted && smoothness(features, whole) > smoothAcrossRuns {
+			verdict.doubt = errSeries
+		}
+		return verdict
+	}
+	timing := columns.TimingOf(sheet, uses)
+	isTimed := timing.Rate >= slowestSeries || opts.Rate > 0
+	isSmooth := smoothness(features, runs) > smoothInRuns
+	inTakes := len(takesOf(sheet, timing)) > 1 && isSmooth
+	canSplit := hasPeople || eachHasSeveral(labels, runs)
+	switch {
+	case !isTimed && !isSmooth:
+	case opts.Kind == Vector && canSplit, hasPeople && !isTimed && !hasTakes && opts.Kind != Vector:
+		verdict.together = runs
+	case opts.Kind == Vector:
+	case inTakes, canSplit && (isTimed || hasTakes):
+		verdict.areRecordings = true
+	default:
+		verdict.doubt = errSeries
+	}
+	return verdict
+}
+
+// runsOf parts rows wherever any of the columns changes.
+func runsOf(keys ...[]string) []columns.Run {
+	return columns.Runs(len(keys[0]), func(row int) bool {
+		return slices.ContainsFunc(keys, func(key []string) bool { return key[row] != key[row-1] })
+	})
+}
+
+// smoothness is that of the median feature.
+func smoothness(features [][]float64, runs []columns.Run) float64 {
+	var all []float64
+	for _, values := range survey.Evenly(features, mostSeriesColumns) {
+		all = append(all, columns.Smoothness(values, runs))
+	}
+	return linalg.Median(all)
+}
+
+// eachHasSeveral reports whether every label has more than one run, so that some can be held out.
+func eachHasSeveral(labels []string, runs []columns.Run) bool {
+	counts := map[string]int{}
+	for _, run := range runs {
+		counts[labels[run.Lo]]++
+	}
+	for _, count := range counts {
+		if count < 2 {
+			return false
+		}
+	}
+	return true
+}
+
+// joinRuns gives the samples of each run one Source.
+func joinRuns(samples []Sample, runs []columns.Run) {
+	for _, run := range runs {
+		for i := run.Lo; i < run.Hi; i++ {
+			samples[i].Source = samples[run.Lo].Name
+		}
+	}
+}
+
+// joinSeries keeps each labelled stretch of a stack of vectors together, if the vectors are time samples.
+func joinSeries(ctx context.Context, samples []Sample, label string) {
+	const mostRead = 1024 // rows, which are enough to show it
+	labels := make([]string, len(samples))
+	for i, sample := range samples {
+		labels[i] = sample.Columns[label]
+	}
+	runs := runsOf(labels)
+	if len(labels) < fewestSeriesRows || len(runs)*shortestSeriesRun > len(labels) || !eachHasSeveral(labels, runs) {
+		return
+	}
+	var features [][]float64
+	head := samples[:min(len(samples), mostRead)]
+	for _, sample := range head {
+		a, err := sample.Read(ctx)
+		if err != nil {
+			return // it is reported, or skipped, when it is used
+		}
+		values := nd.Pick(a.Re, survey.Evenly(nd.Range(len(a.Re)), mostSeriesColumns))
+		if features == nil {
+			features = make([][]float64, len(values))
+		}
+		for k := range features {
+			features[k] = append(features[k], values[min(k, len(values)-1)])
+		}
+	}
+	if smoothness(features, runsOf(labels[:len(head)])) > smoothInRuns {
+		joinRuns(samples, runs)
+	}
+}

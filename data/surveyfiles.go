@@ -1,0 +1,210 @@
+package data
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/subtend/subtend/internal/columns"
+	"github.com/subtend/subtend/internal/format/table"
+	"github.com/subtend/subtend/internal/linalg"
+	"github.com/subtend/subtend/internal/par"
+	"github.com/subtend/subtend/internal/survey"
+)
+
+// The survey of a set's files opens up to mostOpened of each format. Of large
+// ones it opens as many as hold openedBytes between them, but at least fewestOpened.
+const (
+	mostOpened   = 24
+	fewestOpened = 4
+	openedBytes  = 4 << 20
+)
+
+// surveyFiles settles what must be known before any sample is read: the role of each
+// column and channel, the colour map, and where the labels are.
+func (s *Set) surveyFiles(ctx context.Context, opts Options) error {
+	if err := s.surveyEEG(ctx, opts); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(s.Samples, func(sample Sample) bool { return sample.listed != nil }) {
+		name, err := s.settleColourMap(ctx, opts)
+		if err != nil {
+			return err
+		}
+		s.stated.ColourMap = name
+	}
+	paths := s.someFiles(isText)
+	sheets, err := par.Map(ctx, len(paths), func(i int) (*table.Sheet, error) {
+		sheet, _ := readSheet(paths[i], opts) // a fault is reported, or skipped, when its sample is used
+		return sheet, nil
+	})
+	if err != nil {
+		return err
+	}
+	s.settleColumns(slices.DeleteFunc(sheets, func(sheet *table.Sheet) bool { return sheet == nil }), opts)
+	return s.findLabelsInside(ctx, opts)
+}
+
+// someFiles picks, from all over the set, files of one format that are yet to be read.
+func (s *Set) someFiles(ofFormat func(path string) bool) []string {
+	var paths []string
+	for _, sample := range s.Samples {
+		if sample.listed != nil && ofFormat(sample.File) {
+			paths = append(paths, sample.File)
+		}
+	}
+	paths = slices.Compact(paths)
+	if len(paths) == 0 {
+		return nil
+	}
+	count := int64(mostOpened)
+	if info, err := os.Stat(paths[len(paths)/2]); err == nil {
+		count = max(fewestOpened, min(count, openedBytes/max(1, info.Size())))
+	}
+	return survey.Evenly(paths, int(count))
+}
+
+// settleColumns decides for the whole set what each column of its text files is for.
+func (s *Set) settleColumns(sheets []*table.Sheet, opts Options) {
+	if len(sheets) == 0 {
+		return
+	}
+	if opts.Reading == nil {
+		s.stated.Columns = commonColumns(sheets, opts)
+	}
+	var rates []float64
+	var takes []int
+	hasLabels := false
+	for _, sheet := range sheets {
+		uses, _ := opts.usesOf(sheet, rowsOf) // the odd file is reported when its sample is used
+		timing := columns.TimingOf(sheet, uses)
+		if timing.Rate > 0 {
+			rates = append(rates, timing.Rate)
+		}
+		if sheet.Breaks == nil || rowsOf(columns.LookAt(sheet)) == columns.Recording {
+			takes = append(takes, 1+len(takesOf(sheet, timing)))
+		}
+		hasLabels = hasLabels || slices.ContainsFunc(uses, opts.isLabel)
+		s.partedRows = s.partedRows || len(columns.Having(uses, columns.Group)) > 0
+		s.ignoreColumns(uses, timing)
+		s.ignoreLines(sheet)
+	}
+	if rates != nil && opts.Reading == nil {
+		s.stated.ClockRate = columns.RoundRate(linalg.Select(rates, len(rates)/2))
+	}
+	s.stated.Takes = s.stated.Takes || showTakes(takes)
+	asked := opts.Reading == nil || opts.LabelColumn != "" || opts.Reading.LabelledRows
+	s.stated.LabelledRows = hasLabels && asked && !s.hasColumn(opts.labelName())
+}
+
+// showTakes reports whether files with so many takes each are meant so. One empty line in one file may be a slip.
+func showTakes(counts []int) bool {
+	const surelyTakes = 3
+	if len(counts) == 0 {
+		return false
+	}
+	slices.Sort(counts)
+	return counts[len(counts)/2] >= surelyTakes || len(counts) > 1 && counts[0] > 1
+}
+
+// commonColumns judges the columns that most of the files have. It returns none if the files
+// differ, as spectrograms of many widths do, or if there is nothing to say of them.
+func commonColumns(sheets []*table.Sheet, opts Options) []FileColumn {
+	alike := map[string][]columns.Look{}
+	var commonest []columns.Look
+	for _, sheet := range sheets {
+		look := columns.LookAt(sheet)
+		key := look.Key()
+		alike[key] = append(alike[key], look)
+		if len(alike[key]) > len(commonest) {
+			commonest = alike[key]
+		}
+	}
+	columns.UsualOrderFirst(commonest)
+	typical := commonest[0]
+	// Files with no header have only their width in common, so nearly all must have it.
+	const leastBareShare = 0.8
+	isBare := !typical.Named || columns.HasNumbersForNames(typical)
+	if isBare && float64(len(commonest)) < leastBareShare*float64(len(sheets)) {
+		return nil
+	}
+	shape := rowsOf(typical)
+	judged := opts.judge(commonest, shape)
+	allSignals := len(columns.Places(judged, columns.Signal)) == len(judged)
+	if shape == columns.Matrix && opts.LabelColumn == "" || isBare && allSignals {
+		return nil
+	}
+	return judged
+}
+
+// ignoreColumns lists the columns that are no signals.
+func (s *Set) ignoreColumns(uses []columns.Use, timing columns.Timing) {
+	for _, use := range uses {
+		name, why := use.Name, use.Why
+		if use.Role == columns.Signal || name == "" && use.Role == columns.Other {
+			continue
+		}
+		if name == "" || table.IsNumber(name) {
+			name = fmt.Sprint("column ", use.Place+1)
+		}
+		if use.Role == columns.Clock && timing.Rate > 0 {
+			why += fmt.Sprintf("; it shows %g Hz", columns.RoundRate(timing.Rate))
+			timing.Rate = 0
+		}
+		if s.ignore(name, why) && use.ByValues() {
+			s.note("left out %s, which is %s; --channels can keep it", name, use.Why)
+		}
+	}
+}
+
+// ignoreLines lists the lines among a file's rows that are not rows.
+func (s *Set) ignoreLines(sheet *table.Sheet) {
+	if len(sheet.Skipped) > 0 {
+		const format = "they are messages, or were cut short, as is line %d of a file with %d of them"
+		s.ignore("lines that are not rows", fmt.Sprintf(format, sheet.Skipped[0], len(sheet.Skipped)))
+	}
+}
+
+// hasColumn reports whether any sample has a value in a column.
+func (s *Set) hasColumn(name string) bool {
+	return slices.ContainsFunc(s.Samples, func(sample Sample) bool { return sample.Columns[name] != "" })
+}
+
+// findLabelsInside looks in recordings that are not text for a label column that nothing else has given.
+func (s *Set) findLabelsInside(ctx context.Context, opts Options) error {
+	inherited := opts.LabelColumn == "" && opts.trained().LabelledRows
+	first := s.Samples[0]
+	isMissing := (opts.LabelColumn != "" || inherited) && !s.hasColumn(opts.labelName())
+	if !isMissing || first.marks == nil || isText(first.File) {
+		return nil
+	}
+	s.stated.LabelledRows = true
+	if _, err := first.Load(ctx); errors.Is(err, errNoLabelTrack) {
+		s.stated.LabelledRows = false
+	}
+	return ctx.Err()
+}
+
+// surveyEEG finds the channels that are no signal in any of some EEG files, so that all of the set leave them out.
+func (s *Set) surveyEEG(ctx context.Context, opts Options) error {
+	paths := s.someFiles(hasEvents)
+	all, err := par.Map(ctx, len(paths), func(i int) (ignored []Ignored, _ error) {
+		r, picked, err := openEEG(paths[i], Options{Channels: opts.Channels, Reading: opts.Reading})
+		if err != nil {
+			return nil, nil // it is reported, or skipped, when its sample is used
+		}
+		for _, omission := range r.LeftOut(picked) {
+			ignored = append(ignored, Ignored{omission.Name, omission.Reason})
+		}
+		return ignored, nil
+	})
+	for _, channel := range slices.Concat(all...) {
+		if s.ignore(channel.Name, channel.Reason) {
+			s.notSignals = append(s.notSignals, channel.Name)
+		}
+	}
+	return cmp.Or(err, ctx.Err())
+}

@@ -1,0 +1,132 @@
+package columns
+
+import (
+	"math"
+	"slices"
+
+	"github.com/subtend/subtend/internal/format/table"
+	"github.com/subtend/subtend/internal/linalg"
+)
+
+// A Timing is what a clock shows.
+type Timing struct {
+	Rate float64 // rows a second, or 0 if the clock does not show it
+	// Doubt is the share by which Rate may be out, as the clock is rounded or jitters.
+	Doubt float64
+	Gaps  []int // the rows before which it jumps, forwards or back
+}
+
+// TimingOf reads the first of a file's clocks that gives a rate, or else its first.
+func TimingOf(sheet *table.Sheet, uses []Use) (timing Timing) {
+	for i, use := range Having(uses, Clock) {
+		c := sheet.Columns[use.Place]
+		tick := secondsInName(use.Column)
+		if c.Holds == table.Stamps {
+			tick = 1
+		}
+		next := readClock(c.Re, tick)
+		if next.Rate > 0 {
+			return next
+		}
+		if i == 0 {
+			timing = next
+		}
+	}
+	return timing
+}
+
+// readClock takes the clock's values, and the seconds in one of its ticks, or 0 if that is not stated.
+func readClock(values []float64, tick float64) (timing Timing) {
+	known := finite(values)
+	if len(known) < 2 || 2*len(known) <= len(values) {
+		return timing
+	}
+	steps := stepsOf(values)
+	usual := linalg.Median(stepsOf(known))
+	for i, step := range steps {
+		if math.IsNaN(step) || math.IsInf(step, 0) { // a row with no time is taken to keep the beat
+			steps[i] = usual
+		}
+	}
+	longest := longestOrdinaryStep(steps)
+	var elapsed, largest float64
+	count := 0
+	for i, step := range steps {
+		if math.Abs(step) > longest {
+			timing.Gaps = append(timing.Gaps, i+1)
+			continue
+		}
+		elapsed += step
+		largest = max(largest, step)
+		count++
+	}
+	if !(elapsed > 0) || math.IsInf(elapsed, 0) {
+		return Timing{}
+	}
+	period := elapsed / float64(count)
+	if tick == 0 {
+		tick = guessTick(known[0], period)
+	}
+	if rate := 1 / (period * tick); tick > 0 && !math.IsInf(rate, 0) {
+		timing.Rate = rate
+	}
+	// Either end of each run may be late by as much as a step is, and late steps may be lost rows.
+	const mostJitter = 0.1
+	late := largest - period
+	timing.Doubt = 2 * late * float64(1+len(timing.Gaps)) / elapsed
+	if late > beatTolerance*period {
+		timing.Doubt = max(timing.Doubt, mostJitter)
+	}
+	return timing
+}
+
+// longestOrdinaryStep returns the size beyond which a step is a gap.
+func longestOrdinaryStep(steps []float64) float64 {
+	const (
+		gapSteps  = 10 // a few lost rows, or a late one, do not part a recording
+		gapBursts = 4  // where rows come in bursts that share a time, a gap is as long as this many of those
+		// burstShare is the share of steps that are no longer than the wait between bursts.
+		burstShare = 0.995
+	)
+	sorted := slices.Sorted(slices.Values(steps))
+	at := func(share float64) float64 { return sorted[int(share*float64(len(sorted)-1))] }
+	if at(0.25) > at(mostlyShare)/gapSteps && at(0.25) > 0 {
+		return gapSteps * at(0.5)
+	}
+	first, _ := slices.BinarySearch(sorted, math.SmallestNonzeroFloat64)
+	if first == len(sorted) {
+		return 0
+	}
+	return gapBursts * max(at(burstShare), linalg.Median(sorted[first:]))
+}
+
+// guessTick returns the seconds in a tick of a clock that does not say, or 0 if it may as well be a counter.
+// Unix time shows its unit by its size. Otherwise the unit is the one that gives a rate from 1 to 1000 Hz.
+func guessTick(start, period float64) float64 {
+	const year2001, year2100 = 1e9, 4.1e9
+	ticks := []float64{1, 1e-3, 1e-6, 1e-9}
+	for _, tick := range ticks {
+		if start*tick >= year2001 && start*tick <= year2100 && period*tick < 1 {
+			return tick
+		}
+	}
+	if period == 1 {
+		return 0
+	}
+	for _, tick := range ticks {
+		if period*tick < 1 {
+			return tick
+		}
+	}
+	return 0
+}
+
+// RoundRate gives a measured rate as its device would state it: 256 for 256.03.
+func RoundRate(rate float64) float64 {
+	const near, digits = 0.002, 1000
+	if whole := math.Round(rate); math.Abs(rate-whole) <= near*rate {
+		return whole
+	}
+	scale := math.Pow(10, math.Floor(math.Log10(digits/rate))+1)
+	return math.Round(rate*scale) / scale
+}

@@ -1,0 +1,172 @@
+package columns
+
+import (
+	"math"
+	"slices"
+
+	"github.com/subtend/subtend/internal/format/table"
+	"github.com/subtend/subtend/internal/linalg"
+)
+
+// What a column's values must show, each with the case that needs it.
+const (
+	fewestToJudge    = 12   // rows; in fewer, a signal may well rise or stand still by chance
+	fewestForALine   = 32   // rows; in fewer, a slow movement is as straight as a clock
+	mostlyShare      = 0.9  // of the steps; a clock may jitter backwards, wrap round or skip
+	beatTolerance    = 0.35 // of a step; a clock at 256 Hz, rounded to milliseconds, steps by 3 or 4
+	lineTolerance    = 0.04 // of its whole rise; a clock that is read in bursts strays this far from a line
+	fewestTicks      = 8    // a line of fewer steps is a staircase, as labels in order are
+	shortestHold     = 8    // rows between changes, on average, of a label or a marker
+	mostCodes        = 64   // labels or events that differ
+	markerIdleShare  = 0.8  // of the rows, in which a marker shows no event
+	leastBusyShare   = 0.25 // of the steps, in which a coarsely rounded signal still changes
+	longestPulseRows = 4    // a marker that is held for longer may as well be a label
+)
+
+// evidence is what one column's values show in one file.
+type evidence struct {
+	holds    table.Content
+	amounts  bool    // words such as "1.5 g"
+	sparse   bool    // most cells are empty
+	whole    bool    // every value is an integer
+	rising   bool    // nearly every step is upwards or level
+	even     bool    // and nearly all are of one size
+	straight bool    // or else the values keep to a line
+	counts   bool    // the steps are 1
+	constant bool    // it has one value,
+	value    float64 // which is this
+	held     bool    // it is constant, or holds a few codes for long stretches
+	pulses   bool    // it is idle but for brief codes
+	busy     bool    // it changes often
+}
+
+func evidenceOf(sheet *table.Sheet, column int) evidence {
+	c := sheet.Columns[column]
+	amounts := c.Holds == table.Words && sheet.HoldsAmounts(column)
+	e := evidence{holds: c.Holds, amounts: amounts, sparse: 2*c.Blanks > sheet.Rows()}
+	if c.Holds != table.Numbers || c.Im != nil {
+		e.busy = c.Im != nil
+		return e
+	}
+	values := finite(c.Re)
+	if len(values) == 0 {
+		return e
+	}
+	ups, downs := 0, 0
+	for i, v := range values[1:] {
+		switch {
+		case v > values[i]:
+			ups++
+		case v < values[i]:
+			downs++
+		}
+	}
+	steps, changes := float64(len(values)-1), ups+downs
+	enough := len(values) >= fewestToJudge
+	e.whole = !slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) })
+	e.constant, e.value = changes == 0, values[0]
+	e.busy = float64(changes) >= leastBusyShare*steps
+	e.rising = ups > 0 && float64(ups) >= mostlyShare*float64(changes)
+	if e.rising && enough {
+		e.even, e.counts = hasEvenSteps(values)
+		e.straight = ups >= fewestTicks && isStraight(values)
+	}
+	if enough && (e.constant || e.whole && changes*shortestHold <= len(values)) {
+		e.held, e.pulses = holdsCodes(values, changes)
+	}
+	return e
+}
+
+// finite returns the values that are numbers.
+func finite(values []float64) []float64 {
+	isMissing := func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
+	if !slices.ContainsFunc(values, isMissing) {
+		return values
+	}
+	return slices.DeleteFunc(slices.Clone(values), isMissing)
+}
+
+func stepsOf(values []float64) []float64 {
+	steps := make([]float64, len(values)-1)
+	for i := range steps {
+		steps[i] = values[i+1] - values[i]
+	}
+	return steps
+}
+
+// hasEvenSteps reports whether nearly all steps are of one size, and whether that is 1.
+func hasEvenSteps(values []float64) (even, counts bool) {
+	steps := stepsOf(values)
+	usual := linalg.Median(slices.Clone(steps))
+	near := 0
+	for _, step := range steps {
+		if math.Abs(step-usual) <= beatTolerance*usual {
+			near++
+		}
+	}
+	even = usual > 0 && float64(near) >= mostlyShare*float64(len(steps))
+	return even, even && usual == 1
+}
+
+func isStraight(values []float64) bool {
+	last := len(values) - 1
+	rise := values[last] - values[0]
+	for i, v := range values {
+		if math.Abs(v-values[0]-rise*float64(i)/float64(last)) > lineTolerance*rise {
+			return false
+		}
+	}
+	return len(values) >= fewestForALine
+}
+
+// holdsCodes reports whether there are few distinct values, and whether all but one of them come in brief pulses.
+func holdsCodes(values []float64, changes int) (held, pulses bool) {
+	rows := map[float64]int{}
+	idle := 0
+	for _, run := range Runs(len(values), func(i int) bool { return values[i] != values[i-1] }) {
+		v := values[run.Lo]
+		rows[v] += run.Hi - run.Lo
+		idle = max(idle, rows[v])
+	}
+	active := len(values) - idle
+	isBrief := 2*active <= longestPulseRows*changes
+	return len(rows) <= mostCodes, changes > 0 && isBrief && float64(idle) >= markerIdleShare*float64(len(values))
+}
+
+// A Run is rows Lo to Hi−1.
+type Run struct{ Lo, Hi int }
+
+// Runs parts rows before each one, from the second on, at which starts holds.
+func Runs(rows int, starts func(row int) bool) (runs []Run) {
+	lo := 0
+	for row := 1; row <= rows; row++ {
+		if row == rows || starts(row) {
+			runs = append(runs, Run{lo, row})
+			lo = row
+		}
+	}
+	return runs
+}
+
+// Smoothness returns how well neighbouring values within the runs correlate: about 0 for
+// rows that have nothing to do with each other, and near 1 for a slow signal.
+func Smoothness(values []float64, runs []Run) float64 {
+	var together, alone float64
+	for _, run := range runs {
+		part := finite(values[run.Lo:run.Hi])
+		mean := 0.0
+		for _, v := range part {
+			mean += v / float64(len(part))
+		}
+		for i, v := range part {
+			alone += (v - mean) * (v - mean)
+			if i > 0 {
+				together += (v - mean) * (part[i-1] - mean)
+			}
+		}
+	}
+	if !(alone > 0) || math.IsInf(alone, 0) {
+		return 0
+	}
+	return together / alone
+}

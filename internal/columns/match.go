@@ -1,0 +1,157 @@
+package columns
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/subtend/subtend/internal/format/table"
+)
+
+// A Use is one column of a file, as a column of its set.
+type Use struct {
+	Column
+	Place int     // in the file
+	Scale float64 // turns its values into the set's unit
+}
+
+// Uses gives each column its own place.
+func Uses(all []Column) []Use {
+	uses := make([]Use, len(all))
+	for j, c := range all {
+		uses[j] = Use{c, j, 1}
+	}
+	return uses
+}
+
+// Having returns the uses that have a role. The result may be uses itself.
+func Having(uses []Use, role Role) (some []Use) {
+	if !slices.ContainsFunc(uses, func(u Use) bool { return u.Role != role }) {
+		return uses
+	}
+	for _, use := range uses {
+		if use.Role == role {
+			some = append(some, use)
+		}
+	}
+	return some
+}
+
+// Match finds a set's columns in one file: by name if both have names, and otherwise by place. The file
+// must have every signal. Where the set's columns do not account for the file's, own judges those.
+func Match(set []Column, sheet *table.Sheet, own func() []Column) ([]Use, error) {
+	if sheet.Named && !AreNumbered(set) {
+		return matchNames(set, sheet, own)
+	}
+	if !sheet.Named && len(sheet.Columns) == len(set) && hasLayout(set, sheet) {
+		return Uses(set), nil
+	}
+	wanted := Places(set, Signal)
+	uses := Uses(WithoutConstants(own(), sheet, func(signals int) bool { return signals == len(wanted) }))
+	found := len(Having(uses, Signal))
+	switch {
+	case found == len(wanted):
+	case len(sheet.Columns) == len(set) && sheet.Named && hasLayout(set, sheet):
+		return Uses(set), nil
+	case len(sheet.Columns) == len(wanted) && !sheet.Named:
+		for j := range uses {
+			uses[j].Role = Signal
+		}
+	default:
+		const format = "it has %d columns of signal, and the other files have %d; pick them with --channels"
+		return nil, fmt.Errorf(format, found, len(wanted))
+	}
+	for j := range uses {
+		if uses[j].Role == Signal {
+			uses[j].Column, wanted = set[wanted[0]], wanted[1:]
+		}
+	}
+	return uses, nil
+}
+
+// hasLayout reports whether a file has its clocks, counters and markers where the set has them.
+func hasLayout(set []Column, sheet *table.Sheet) bool {
+	for j, c := range set {
+		switch {
+		case c.Role == Clock || c.Role == Counter:
+			e := evidenceOf(sheet, j)
+			if e.holds == table.Numbers && !e.rising && !e.constant {
+				return false
+			}
+		case c.Role == Marker || c.Why == whyHeld:
+			if evidenceOf(sheet, j).busy {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// WithoutConstants leaves out the signals that never change in a file, if it has just so many more than it
+// should. One file cannot show whether such a column is a dead channel or a label, but the count can.
+func WithoutConstants(judged []Column, sheet *table.Sheet, fits func(signals int) bool) []Column {
+	if fits(len(Places(judged, Signal))) {
+		return judged
+	}
+	fewer := slices.Clone(judged)
+	for _, j := range Places(judged, Signal) {
+		if evidenceOf(sheet, j).constant {
+			fewer[j].Role, fewer[j].Why = Label, whyHeld
+		}
+	}
+	if fits(len(Places(fewer, Signal))) {
+		return fewer
+	}
+	return judged
+}
+
+// Missing is the error for a file that lacks one of the set's signals.
+type Missing struct {
+	Name string
+	Has  []string
+	Cure string
+}
+
+func (m Missing) Error() string {
+	return fmt.Sprintf("it has no column %q; it has %.300s. %s", m.Name, strings.Join(m.Has, ", "), m.Cure)
+}
+
+func matchNames(set []Column, sheet *table.Sheet, own func() []Column) (uses []Use, err error) {
+	has := make([]Column, len(sheet.Columns))
+	var names []string
+	for j, c := range sheet.Columns {
+		has[j] = Column{Name: c.Name, Unit: c.Unit}
+		names = append(names, c.Name)
+	}
+	const taken = "\n" // which no column is named
+	for _, c := range set {
+		at := find(has, c.Name)
+		if at < 0 && c.Role == Signal {
+			return nil, Missing{c.Name, names, "Rename them, or list them in the right order with --channels"}
+		}
+		if at < 0 {
+			continue
+		}
+		use := Use{has[at], at, 1}
+		use.Role, use.Why = c.Role, c.Why
+		if c.Role == Signal {
+			scale, ok := conversion(has[at].unit(), c.unit())
+			if !ok {
+				const format = "its column %q is in %s, and that of the other files is in %s; convert it"
+				return nil, fmt.Errorf(format, has[at].Name, has[at].unit(), c.unit())
+			}
+			use = Use{c, at, scale}
+		}
+		uses = append(uses, use)
+		has[at].Name = taken
+	}
+	if len(uses) == len(has) {
+		return uses, nil
+	}
+	for _, use := range Uses(own()) { // its clock or its marker may go by another name
+		if has[use.Place].Name != taken && use.Role != Signal {
+			uses = append(uses, use)
+		}
+	}
+	return uses, nil
+}

@@ -1,0 +1,115 @@
+package table
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// A Feed reads rows of numbers as a device sends them. It learns their form from the first
+// few, by the rules for a file, and so passes over the messages of a device that is starting.
+type Feed struct {
+	scanner *bufio.Scanner
+	head    *Sheet
+	pending []string // lines that were read to learn the form
+	cells   []string
+}
+
+// NewFeed returns a feed whose lines have at most so many bytes.
+func NewFeed(source io.Reader, longestLine int) *Feed {
+	scanner := bufio.NewScanner(transform.NewReader(source, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	scanner.Buffer(nil, longestLine)
+	return &Feed{scanner: scanner}
+}
+
+// Start reads until it has some rows of one form that accept agrees to. If there are none,
+// it returns accept's last objection, or ErrNoNumbers, or io.EOF for a feed with nothing in it.
+func (f *Feed) Start(rows int, accept func(head *Sheet) error) error {
+	const longestStart = 300 // lines; a device's messages are over by then
+	var lines []string
+	alike := map[int][]string{} // by their count of values
+	var objection error
+	try := func(probes []string) bool {
+		head, err := parseSheet(lines, probes, []string{"time"}, true)
+		if err == nil {
+			err = accept(head)
+		}
+		objection, f.head = err, head
+		return err == nil
+	}
+	started := false
+	for !started && len(lines) < longestStart+rows && f.scanner.Scan() {
+		line := f.scanned()
+		lines = append(lines, line)
+		cells, _ := splitLoosely(line)
+		count := countNumbers(cells)
+		if count == 0 || isRemark(line) {
+			continue
+		}
+		// A decimal comma makes the count differ from line to line, so the latest lines are tried too.
+		alike[count] = append(alike[count], line)
+		if len(alike[count])%rows == 0 || len(lines)%(2*rows) == 0 {
+			started = try(spreadProbes(lines[max(0, len(lines)-rows):]))
+		}
+	}
+	switch {
+	case f.scanner.Err() != nil:
+		return f.scanner.Err()
+	case !slices.ContainsFunc(lines, func(line string) bool { return !isBlank(line) }):
+		return io.EOF
+	case !started && !try(spreadProbes(lines[max(0, len(lines)-rows):])):
+		return objection
+	}
+	f.pending = lines[f.head.Lines[0]-1:]
+	return nil
+}
+
+// Next fills values from some columns of the next row. ok is false if the row is damaged.
+func (f *Feed) Next(columns []int, values []complex128) (ok bool, err error) {
+	form := f.head.form
+	for {
+		line, err := f.nextLine()
+		if err != nil {
+			return false, err
+		}
+		if isBlank(line) || isRemark(line) {
+			continue
+		}
+		f.cells = form.cells(f.cells, line)
+		if !slices.Equal(f.cells, form.names) && !form.isMessage(f.cells) {
+			break
+		}
+	}
+	ok = form.hasWidth(f.cells)
+	for k, column := range columns {
+		cell := Row{Cells: f.cells}.Cell(column)
+		v, isNumber := parseNumber(cell, f.head.decimalComma)
+		if !isNumber { // the first rows may have had no decimals
+			v, isNumber = parseNumber(cell, !f.head.decimalComma)
+		}
+		values[k], ok = v, ok && isNumber
+	}
+	return ok, nil
+}
+
+func (f *Feed) nextLine() (string, error) {
+	if len(f.pending) > 0 {
+		line := f.pending[0]
+		f.pending = f.pending[1:]
+		return line, nil
+	}
+	if !f.scanner.Scan() {
+		return "", cmp.Or(f.scanner.Err(), io.EOF)
+	}
+	return f.scanned(), nil
+}
+
+func (f *Feed) scanned() string { return withoutColours(strings.Trim(f.scanner.Text(), "\r\x00")) }
+
+// MayBeMessage reports whether the header could as well be a sentence that has as many words as there are columns.
+func (s *Sheet) MayBeMessage() bool { return s.Named && !s.form.keyed && s.form.isPlain() }

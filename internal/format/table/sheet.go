@@ -1,0 +1,387 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/subtend/subtend/nd"
+)
+
+// ErrNoNumbers is the error for text that has no rows of numbers.
+var ErrNoNumbers = errors.New("it has no rows of numbers")
+
+// A Sheet holds the rows of numbers in a text, by column. Titles, comments and a device's messages are left out.
+type Sheet struct {
+	Columns []Column
+	Named   bool  // a header, or each line, names the columns
+	Lines   []int // of each row, from 1
+	Breaks  []int // the rows that follow an empty line or a repeated header
+	Skipped []int // the lines among the rows that are messages, or were cut short at either end
+
+	// Rate and Channels are what the titles state, as OpenBCI's do, or 0.
+	Rate     float64
+	Channels int
+
+	form         form
+	text         []string // every line
+	decimalComma bool
+}
+
+// A Column holds a value for each row, which is NaN where the cell has none. Stamps are in seconds.
+type Column struct {
+	Name   string // its number from 1, if the sheet is not Named
+	Unit   string // from a row of units
+	Holds  Content
+	Re, Im []float64
+	Blanks int // how many cells are empty
+
+	firstHole int // the first row with no value, or -1
+	counts    [Stamps + 1]int
+}
+
+// ReadSheet reads a text file. A line with one of the headings in a cell is its header, even if it has numbers too.
+func ReadSheet(file *io.SectionReader, headings ...string) (*Sheet, error) {
+	text, err := Text(file)
+	if err != nil {
+		return nil, err
+	}
+	lines := splitLines(text)
+	if !slices.ContainsFunc(lines, func(line string) bool { return !isBlank(line) }) {
+		return nil, errors.New("it is empty")
+	}
+	return parseSheet(lines, spreadProbes(lines), headings, false)
+}
+
+// splitLines parts text at any line ending. A quoted cell that runs over several lines
+// stays with the first, and the others become comments, so that the lines keep their numbers.
+func splitLines(text string) []string {
+	if strings.Contains(text, "\r") {
+		text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text)
+	}
+	lines := strings.Split(withoutColours(text), "\n")
+	if quotes := strings.Count(text, `"`); quotes == 0 || quotes%2 == 1 {
+		return lines
+	}
+	const longestCell = 20 // lines; past this, the quotes are strays
+	isOpen := func(line string) bool { return strings.Count(line, `"`)%2 == 1 }
+	for i, line := range lines {
+		if !isOpen(line) {
+			continue
+		}
+		if more := 1 + slices.IndexFunc(lines[i+1:min(len(lines), i+longestCell)], isOpen); more > 0 {
+			lines[i] = strings.Join(lines[i:i+more+1], " ")
+			copy(lines[i+1:], slices.Repeat([]string{"#"}, more))
+		}
+	}
+	return lines
+}
+
+// spreadProbes picks some lines with digits from all over a text.
+func spreadProbes(lines []string) (probes []string) {
+	const most = 15
+	step := max(1, len(lines)/most)
+	if len(lines) > 2 && isPlainRow(lines[0]) && isPlainRow(lines[len(lines)/2]) && // the commonest kind of file
+		strings.Count(lines[0], ",") == strings.Count(lines[len(lines)/2], ",") {
+		return lines[:1]
+	}
+	for start := 0; start < len(lines); start += step {
+		at := slices.IndexFunc(lines[start:min(len(lines), start+step)], func(line string) bool {
+			return hasDigit(line) && !isRemark(line)
+		})
+		if at >= 0 {
+			probes = append(probes, lines[start+at])
+		}
+	}
+	return probes
+}
+
+// isPlainRow reports whether a line is nothing but decimals with commas between them.
+func isPlainRow(line string) bool {
+	for cell := range strings.SplitSeq(line, ",") {
+		if _, ok := parsePlain(cell); !ok {
+			return false
+		}
+	}
+	return true
+}
+
+// parseSheet reads the rows among lines. If lenient, a row of the wrong width is left out, and is no error.
+func parseSheet(lines, probes, headings []string, lenient bool) (*Sheet, error) {
+	f, ok := learnForm(lines, probes, headings)
+	if !ok {
+		return nil, ErrNoNumbers
+	}
+	if _, err := nd.Count(len(lines)-f.first, f.width()); err != nil {
+		return nil, fmt.Errorf("%w; save it as npy", err)
+	}
+	s := &Sheet{form: f, text: lines}
+	s.Rate, s.Channels = f.stated()
+	s.nameColumns()
+	if err := s.findDecimalMark(); err != nil && !lenient {
+		return nil, err
+	}
+	if err := s.readRows(lenient); err != nil {
+		return nil, err
+	}
+	if len(s.Lines) == 0 {
+		return nil, ErrNoNumbers
+	}
+	for j := range s.Columns {
+		s.Columns[j].finish(len(s.Lines))
+	}
+	return s, nil
+}
+
+func (s *Sheet) nameColumns() {
+	s.Named = s.form.names != nil
+	s.Columns = make([]Column, s.form.width())
+	room := len(s.text) - s.form.first
+	values := make([]float64, room*len(s.Columns))
+	for j := range s.Columns {
+		c := &s.Columns[j]
+		c.Name = strconv.Itoa(j + 1)
+		if s.Named {
+			c.Name = strings.Join(strings.Fields(Row{Cells: s.form.names}.Cell(j)), " ")
+		}
+		c.Unit = strings.Trim(Row{Cells: s.form.units}.Cell(j), "()[] ")
+		c.Re = values[j*room : j*room : (j+1)*room]
+		c.firstHole = -1
+	}
+	s.Lines = make([]int, 0, room)
+}
+
+// findDecimalMark decides once for the whole text what a comma in a number means.
+func (s *Sheet) findDecimalMark() (err error) {
+	const enough = 50 // rows; beyond them, only a cell with a comma in it can say more
+	mark := decimalMark{delimiter: s.form.delimiter}
+	var cells []string
+	telltale := byte(',')
+	if s.form.delimiter == ',' {
+		telltale = '"'
+	}
+	for i := s.form.first; i < len(s.text) && !mark.decided; i++ {
+		line := s.text[i]
+		isSettling := i < s.form.first+enough && !mark.sawPoint || mark.doubt != nil && !mark.sawPoint
+		if isSettling && s.form.delimiter == ',' && !strings.Contains(line, ".") {
+			isSettling = hasLeadingZero(line)
+		}
+		if isRemark(line) || !isSettling && strings.IndexByte(line, telltale) < 0 {
+			continue
+		}
+		cells = s.form.cells(cells, line)
+		mark.observe(i+1, cells)
+	}
+	s.decimalComma, err = mark.verdict()
+	if s.Named && len(s.form.names) == len(s.form.typical) && !slices.ContainsFunc(s.text, hasQuote) &&
+		s.form.delimiter == ',' {
+		return nil // the header shows that no number was parted at its comma
+	}
+	return err
+}
+
+// hasLeadingZero reports whether a comma is followed by 0 and another digit, as a decimal comma may be.
+func hasLeadingZero(line string) bool {
+	for i := 2; i < len(line); i++ {
+		if line[i-2] == ',' && line[i-1] == '0' && isDigit(line[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+func hasQuote(line string) bool { return strings.Contains(line, `"`) }
+
+func (s *Sheet) readRows(lenient bool) error {
+	var cells []string
+	pause := false
+	for i := s.form.first; i < len(s.text); i++ {
+		line := s.text[i]
+		if isBlank(line) {
+			pause = true
+			continue
+		}
+		if isRemark(line) {
+			continue
+		}
+		cells = s.form.cells(cells, line)
+		switch {
+		case s.Named && slices.Equal(cells, s.form.names):
+			pause = true
+		case s.form.isMessage(cells), !s.form.hasWidth(cells) && (lenient || s.isCutShort(i, cells)):
+			s.Skipped = append(s.Skipped, i+1)
+		case !s.form.hasWidth(cells):
+			return s.widthError(i, cells)
+		default:
+			if pause && len(s.Lines) > 0 {
+				s.Breaks = append(s.Breaks, len(s.Lines))
+			}
+			pause = false
+			s.addRow(i+1, cells)
+		}
+	}
+	return nil
+}
+
+// isMessage tells a line of words among the rows from a row whose numbers are missing or mistyped.
+func (f form) isMessage(cells []string) bool {
+	if len(cells) > 0 && f.typical[0] != Words && isTotal(cells[0]) {
+		return true
+	}
+	at := slices.Index(f.typical, Numbers)
+	if _, ok := parsePlain(Row{Cells: cells}.Cell(at)); ok && len(cells) == len(f.typical) {
+		return false
+	}
+	if f.resembles(cells) || f.fits(cells) {
+		return false
+	}
+	if len(cells) != len(f.typical) && countNumbers(cells) == 0 || len(cells) < len(f.typical) {
+		return true
+	}
+	for j, content := range f.typical { // an event on a row of its own has no values
+		if content == Numbers && cells[j] != "" {
+			return f.keyed && len(cells) == len(f.typical) || f.delimiter == ' ' && len(f.typical) > 1
+		}
+	}
+	return countNumbers(cells) == 0
+}
+
+// isTotal recognises the first cell of the row of sums that a spreadsheet may end with.
+func isTotal(cell string) bool {
+	return cell > "A" && slices.Contains([]string{"total", "totals", "sum", "mean", "average"}, strings.ToLower(cell))
+}
+
+// hasWidth reports whether a row has a cell for each column of values, and no value beyond the columns.
+func (f form) hasWidth(cells []string) bool {
+	if len(cells) > f.width() {
+		return f.names == nil && countNumbers(cells[f.width():]) == 0
+	}
+	return f.names != nil && len(cells) > 1 || !slices.Contains(f.typical[len(cells):], Numbers)
+}
+
+// isCutShort recognises the first or the last line of a long capture, which began or ended in the middle of it.
+func (s *Sheet) isCutShort(i int, cells []string) bool {
+	const shortestCapture = 20
+	atAnEnd := i == s.form.first || i == len(s.text)-1
+	return atAnEnd && len(cells) < len(s.form.typical) && len(s.text)-s.form.first >= shortestCapture
+}
+
+func (s *Sheet) widthError(i int, cells []string) error {
+	if s.Named {
+		const format = "line %d has %d cells, and the header has %d; " +
+			"mend that line, or put quotes round a cell with a separator in it"
+		return fmt.Errorf(format, i+1, len(cells), s.form.width())
+	}
+	const format = "line %d has %d values, and most lines have %d; mend or remove it"
+	return fmt.Errorf(format, i+1, len(cells), s.form.width())
+}
+
+func (s *Sheet) addRow(line int, cells []string) {
+	if s.Named && line == len(s.text) && s.isCutShort(line-1, cells) && !s.form.fits(cells) {
+		s.Skipped = append(s.Skipped, line)
+		return
+	}
+	s.Lines = append(s.Lines, line)
+	for j := range s.Columns {
+		cell := Row{Cells: cells}.Cell(j)
+		c := &s.Columns[j]
+		if v, ok := parsePlain(cell); ok && !s.decimalComma && c.Im == nil {
+			c.Re = append(c.Re, v)
+			c.counts[Numbers]++
+			continue
+		}
+		c.add(cell, s.decimalComma)
+	}
+}
+
+func (c *Column) add(cell string, decimalComma bool) {
+	v, content := parseCell(cell, decimalComma)
+	c.counts[content]++
+	if content < Numbers && c.firstHole < 0 {
+		c.firstHole = len(c.Re)
+	}
+	if c.Im == nil && content == Numbers && strings.ContainsAny(cell[len(cell)-1:], "ij)") {
+		c.Im = make([]float64, len(c.Re), cap(c.Re))
+	}
+	c.Re = append(c.Re, real(v))
+	if c.Im != nil {
+		c.Im = append(c.Im, imag(v))
+	}
+}
+
+// parseCell returns a cell's value, which is NaN if it has none.
+func parseCell(cell string, decimalComma bool) (complex128, Content) {
+	if cell == "" {
+		return complex(math.NaN(), 0), Empty
+	}
+	if strings.Contains(cell, ":") || strings.Count(cell, "-")+strings.Count(cell, "/") == 2 {
+		if seconds, ok := parseStamp(cell); ok {
+			return complex(seconds, 0), Stamps
+		}
+	}
+	if v, ok := parseNumber(cell, decimalComma); ok {
+		return v, Numbers
+	}
+	return complex(math.NaN(), 0), Words
+}
+
+// finish decides what the column holds.
+func (c *Column) finish(rows int) {
+	c.Blanks = c.counts[Empty]
+	switch {
+	case c.Blanks == rows:
+		c.Holds = Empty
+	case c.counts[Stamps] > max(c.counts[Numbers], c.counts[Words]):
+		c.Holds = Stamps
+	case c.counts[Numbers] >= c.counts[Words]:
+		c.Holds = Numbers
+	default:
+		c.Holds = Words
+	}
+}
+
+// Rows returns the number of rows.
+func (s *Sheet) Rows() int { return len(s.Lines) }
+
+// Cells returns a row as it is written.
+func (s *Sheet) Cells(row int) Row {
+	return Row{s.Lines[row], s.form.cells(nil, s.text[s.Lines[row]-1])}
+}
+
+// Texts returns a column as it is written, but with one spelling of each accented letter.
+func (s *Sheet) Texts(column int) []string {
+	texts := make([]string, s.Rows())
+	var cells []string
+	for row, line := range s.Lines {
+		cells = s.form.cells(cells, s.text[line-1])
+		texts[row] = norm.NFC.String(Row{Cells: cells}.Cell(column))
+	}
+	return texts
+}
+
+// amount matches a number with a unit or a sign of currency, which was meant as a value.
+var amount = regexp.MustCompile(`^[-+(]?\p{Sc}? ?[\d.,' ]*\d\)? ?([\pL°%\p{Sc}][\pL/^²\d]{0,4})?$`)
+
+// HoldsAmounts reports whether a column of words looks like numbers that are written in a way we do not read.
+func (s *Sheet) HoldsAmounts(column int) bool {
+	const leastShare = 0.2 // of plain numbers; remarks have fewer
+	c := s.Columns[column]
+	isMixed := float64(c.counts[Numbers]) >= leastShare*float64(s.Rows())
+	return c.Blanks == 0 && (isMixed || amount.MatchString(s.Cells(s.Rows()/2).Cell(column)))
+}
+
+// Fault names the first cell of a column that has no value, if there is one.
+func (s *Sheet) Fault(column int) error {
+	row := s.Columns[column].firstHole
+	if row < 0 {
+		return nil
+	}
+	return fmt.Errorf("line %d, column %d: %.40q is not a number", s.Lines[row], column+1, s.Cells(row).Cell(column))
+}
