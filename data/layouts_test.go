@@ -79,6 +79,11 @@ func TestGroupsUnderOtherNamesAndSpellings(t *testing.T) {
 	if got := described(set, Subject, "session"); got != "1/007/1 1/007/1 2/P1/1 2/P1/2" {
 		t.Errorf("got %s", got)
 	}
+	const arff = "@relation r\n@attribute user {a,b}\n@attribute t1 numeric\n@attribute class {x,y}\n@data\na,1,x\nb,2,y\n"
+	inFolder(t, files{"a.arff": []byte(arff)})
+	if got := described(opened(t, "a.arff", Options{}), Subject); got != "x/a y/b" {
+		t.Errorf("in ARFF: got %s", got)
+	}
 	Refuses(t, CheckSpelling("label", []string{"1", "01"}), `both "01" and "1"`)
 }
 

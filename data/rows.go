@@ -3,6 +3,7 @@ package data
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -209,10 +210,11 @@ func (s *Set) addArchive(path string) error {
 	cases, err := uea.Read(text, extension(path) == ".arff")
 	s.Form = "a time-series archive file"
 	for i, c := range cases {
-		s.Samples = append(s.Samples, Sample{
-			Name: fmt.Sprintf("%s[%d]", path, i), File: path, Columns: map[string]string{labelColumn: c.Label},
-			Load: func(context.Context) (nd.Array, error) { return c.Values, nil },
-		})
+		sample := Sample{Name: fmt.Sprintf("%s[%d]", path, i), File: path, Load: constant(c.Values)}
+		sample.Columns = map[string]string{}
+		maps.Copy(sample.Columns, c.Columns)
+		sample.Columns[labelColumn] = c.Label
+		s.Samples = append(s.Samples, sample)
 	}
 	return err
 }
