@@ -32,7 +32,7 @@ func (s *Set) arrange(ctx context.Context, opts Options, cuts bool) error {
 		s.change(func(_ Sample, a nd.Array) (nd.Array, error) { return opts.describe(a) })
 	}
 	if opts.Reading != nil {
-		s.change(func(sample Sample, a nd.Array) (nd.Array, error) { return opts.conform(sample, a, cuts) })
+		s.change(func(sample Sample, a nd.Array) (nd.Array, error) { return opts.conform(sample, a) })
 		return nil
 	}
 	if !cuts && (opts.Channels == nil || s.stated.Table) {
@@ -62,6 +62,14 @@ func (s *Set) arrange(ctx context.Context, opts Options, cuts bool) error {
 	return nil
 }
 
+// willCut reports whether a recording that has just been loaded is longer than the samples that it gives.
+func (o Options) willCut(sample Sample) bool {
+	isMarked := sample.marks != nil && (sample.marks().stretches != nil || sample.marks().events != nil)
+	isReplayed := o.set == nil && sample.listed != nil // as a feed, which is cut as it comes
+	return isMarked || isReplayed || o.Window.Length > 0 || sample.bounds != bounds{} ||
+		o.cutsEpochs() && !sample.isEpoch && eventsBeside(sample.File) != ""
+}
+
 // describe gives a recording what the user said of its order, its axes and its rate.
 func (o Options) describe(a nd.Array) (nd.Array, error) {
 	if o.Rate > 0 {
@@ -84,8 +92,8 @@ func (o Options) describe(a nd.Array) (nd.Array, error) {
 }
 
 // conform holds a recording to a model's Reading, and converts its rate if that is safe.
-// Channels that the user picks take the place of the model's. cuts says that it is yet to be cut.
-func (o Options) conform(sample Sample, a nd.Array, cuts bool) (nd.Array, error) {
+// Channels that the user picks take the place of the model's.
+func (o Options) conform(sample Sample, a nd.Array) (nd.Array, error) {
 	a, err := o.Reading.matchRank(o.Reading.paired(a))
 	if err != nil {
 		return a, err
@@ -96,7 +104,7 @@ func (o Options) conform(sample Sample, a nd.Array, cuts bool) (nd.Array, error)
 			return a, err
 		}
 	}
-	return o.Reading.Conform(o.Reading.atItsRate(a, cuts))
+	return o.Reading.Conform(o.Reading.atItsRate(a, o.willCut(sample)))
 }
 
 // pickInPlaceOfModels picks the user's channels. Unless they have the model's names, they stand for those in order.

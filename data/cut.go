@@ -265,7 +265,9 @@ func samplesOf(rows []Sample, all [][]span, length int, loader func(span) Loader
 				source = sample.Name
 			}
 			end = max(end, s.hi)
-			sample.Source = cmp.Or(rows[k].Source, source)
+			if sample.Name != rows[k].Name || len(rows) > 1 {
+				sample.Source = cmp.Or(rows[k].Source, source)
+			}
 			cut[k] = append(cut[k], sample)
 		}
 	}

@@ -79,7 +79,8 @@ func TestGroupsUnderOtherNamesAndSpellings(t *testing.T) {
 	if got := described(set, Subject, "session"); got != "1/007/1 1/007/1 2/P1/1 2/P1/2" {
 		t.Errorf("got %s", got)
 	}
-	const arff = "@relation r\n@attribute user {a,b}\n@attribute t1 numeric\n@attribute class {x,y}\n@data\na,1,x\nb,2,y\n"
+	const arff = "@relation r\n@attribute user {a,b}\n@attribute t1 numeric\n" +
+		"@attribute class {x,y}\n@data\na,1,x\nb,2,y\n"
 	inFolder(t, files{"a.arff": []byte(arff)})
 	if got := described(opened(t, "a.arff", Options{}), Subject); got != "x/a y/b" {
 		t.Errorf("in ARFF: got %s", got)
@@ -89,8 +90,9 @@ func TestGroupsUnderOtherNamesAndSpellings(t *testing.T) {
 
 func TestManifestsMarkSpans(t *testing.T) {
 	inFolder(t, files{
-		"long.npy":     npyFile(counting(100)),
-		"spans.csv":    []byte("Recording file,label,start,end,rate\nlong.npy,a,0,10,20\nlong.npy,b,4.5s,,20\nlong.npy,a,5,1s,20\n"),
+		"long.npy": npyFile(counting(100)),
+		"spans.csv": []byte("Recording file,label,start,end,rate\n" +
+			"long.npy,a,0,10,20\nlong.npy,b,4.5s,,20\nlong.npy,a,5,1s,20\n"),
 		"outside.csv":  []byte("path,label,start,end\nlong.npy,a,90,110\n"),
 		"seconds.csv":  []byte("path,label,start,end\nlong.npy,a,1.5,2\n"),
 		"features.csv": []byte("filename,a,b,c,label\nsong.wav,1,2,3,x\n"),
@@ -108,7 +110,8 @@ func TestManifestsMarkSpans(t *testing.T) {
 	Refuses(t, err, "90 to 110, lie outside its 100 time samples")
 	_, err = Open(t.Context(), "seconds.csv", Options{})
 	Refuses(t, err, `line 2: its start: "1.5"`)
-	Close(t, "features", Must(opened(t, "features.csv", Options{}).Samples[0].Read(t.Context())).Re, []float64{1, 2, 3}, 0)
+	row := opened(t, "features.csv", Options{}).Samples[0]
+	Close(t, "features", Must(row.Read(t.Context())).Re, []float64{1, 2, 3}, 0)
 	if got := described(opened(t, "sigmf.csv", Options{}), Subject); got != "x/ann" {
 		t.Errorf("got %s", got)
 	}
@@ -132,17 +135,20 @@ func TestLongRecordingsAreCut(t *testing.T) {
 		track.Re = append(track.Re, float64(class(row)))
 	}
 	inFolder(t, files{
-		"bare.txt":  logOf("", func(row int) string { return fmt.Sprint(",", class(row)) }),
-		"words.csv": logOf("v,activity\n", func(row int) string { return "," + []string{"sit", "", "run"}[class(row)] }),
+		"bare.txt": logOf("", func(row int) string { return fmt.Sprint(",", class(row)) }),
+		"words.csv": logOf("v,activity\n", func(row int) string {
+			return "," + []string{"sit", "", "run"}[class(row)]
+		}),
 		"marked.csv": logOf("v,time,Marker\n", func(row int) string {
 			return fmt.Sprint(",", clock(row), ",", map[int]int{10: 1, 11: 1, 30: 2, 43: 1, 50: 2, 58: 1}[row])
 		}),
-		"takes.csv":          logOf("v\n", func(row int) string { return map[int]string{19: "\n", 39: "\n\n"}[row] }),
-		"stray.csv":          logOf("v\n", func(row int) string { return map[int]string{29: "\n"}[row] }),
-		"matrix.npy":         npyFile(matrix),
-		"both.npz":           npzFile(files{"emg": npyFile(counting(60)), "stimulus": npyFile(track)}),
-		"sub-1/a_eeg.npy":    npyFile(counting(60)),
-		"sub-1/a_events.tsv": []byte("onset\tduration\ttrial_type\tvalue\n2\t0\tleft\t7\n4.5\t0\tright\t8\n5\t0\tn/a\tn/a\n"),
+		"takes.csv":       logOf("v\n", func(row int) string { return map[int]string{19: "\n", 39: "\n\n"}[row] }),
+		"stray.csv":       logOf("v\n", func(row int) string { return map[int]string{29: "\n"}[row] }),
+		"matrix.npy":      npyFile(matrix),
+		"both.npz":        npzFile(files{"emg": npyFile(counting(60)), "stimulus": npyFile(track)}),
+		"sub-1/a_eeg.npy": npyFile(counting(60)),
+		"sub-1/a_events.tsv": []byte("onset\tduration\ttrial_type\tvalue\n" +
+			"2\t0\tleft\t7\n4.5\t0\tright\t8\n5\t0\tn/a\tn/a\n"),
 	})
 	window := func(label string) Options {
 		return Options{LabelColumn: label, Window: Span{Length: 10}, Hop: Span{Length: 12}}
@@ -159,12 +165,14 @@ func TestLongRecordingsAreCut(t *testing.T) {
 		{"both.npz", Options{LabelColumn: "stimulus"}, "0:0-24 1:25-54 2:55-59"},
 		{"words.csv", window("Activity"), "sit:0-9 sit:12-21"},
 		{"marked.csv", Options{Epoch: [2]float64{-0.1, 0.3}}, "1:9-12 2:29-32 2:49-52"},
-		{"marked.csv", Options{Epoch: [2]float64{0, 0.2}, Events: map[string]string{"1": "x"}}, "x:10-11 x:43-44 x:58-59"},
+		{"marked.csv", Options{Epoch: [2]float64{0, 0.2}, Events: map[string]string{"1": "x"}},
+			"x:10-11 x:43-44 x:58-59"},
 		{"marked.csv", Options{Window: Span{1.5, true}, Hop: Span{2, true}}, ":0-14 :20-34 :45-59"},
 		{"takes.csv", Options{}, ":0-19 :20-39 :40-59"},
 		{"stray.csv", Options{}, ":0-59"},
 		{".", Options{Paths: "sub-{subject}/*_eeg.npy", Rate: 10, Epoch: [2]float64{0, 1}}, "left:20-29 right:45-54"},
-		{"sub-1/a_eeg.npy", Options{Rate: 10, Epoch: [2]float64{0, 1}, Events: map[string]string{"8": ""}}, "right:45-54"},
+		{"sub-1/a_eeg.npy", Options{Rate: 10, Epoch: [2]float64{0, 1}, Events: map[string]string{"8": ""}},
+			"right:45-54"},
 	} {
 		if got := spansIn(t, opened(t, c.path, c.opts)); got != c.want {
 			t.Errorf("%s %+v:\n got %s\nwant %s", c.path, c.opts, got, c.want)
@@ -231,7 +239,8 @@ func TestARecordingThatCannotBeCutKeepsItsFault(t *testing.T) {
 	good := logOf("v,label\n", func(row int) string { return fmt.Sprint(",", row/30) })
 	inFolder(t, files{"1.csv": append([]byte("v,label\nx,0\n"), good[len("v,label\n"):]...), "2.csv": good})
 	summary := Must(opened(t, ".", Options{}).Summarise(t.Context()))
-	if got := fmt.Sprint(summary.Classes, summary.Unusable); got != `map[0:1 1:1] [1.csv: line 2, column 1: "x" is not a number]` {
+	const want = `map[0:1 1:1] [1.csv: line 2, column 1: "x" is not a number]`
+	if got := fmt.Sprint(summary.Classes, summary.Unusable); got != want {
 		t.Errorf("got %s", got)
 	}
 }

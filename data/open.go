@@ -257,7 +257,8 @@ func (s *Set) addText(ctx context.Context, path string, opts Options) error {
 		return err
 	}
 	if opts.Labels != "" || opts.rank() == 1 && !opts.trained().isSeries() || opts.Several { // its rows may be samples
-		opts.set = &Set{}
+		s.settleStackColumns(sheet, opts)
+		opts.set = &Set{stated: Reading{Columns: s.stated.Columns}}
 	} else {
 		s.settleColumns([]*table.Sheet{sheet}, opts)
 	}

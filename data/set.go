@@ -63,7 +63,7 @@ type Set struct {
 
 	stated     Reading  // what the user and the files said; Settle completes it
 	notSignals []string // the channels of its EEG files that are left out
-	partedRows bool     // its text files have a column that says whose each row is
+	partedRows bool     // its text files may mark where one person's rows, or one take's, end
 	hasSides   bool     // it came in train and test folders
 	open       []io.Closer
 }

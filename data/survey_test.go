@@ -28,11 +28,21 @@ func TestOffsetsDoNotMakeASpectrogram(t *testing.T) {
 		kind       Kind
 		time       int
 	}{
-		"EEG":             {14, 256, func(row, _ int, x, _ float64) float64 { return 4200 + 9*float64(row) + 20*x }, Signal, 1},
-		"EEG, time first": {256, 64, func(_, col int, x, _ float64) float64 { return -9000 - 9*float64(col) + 20*x }, Signal, 0},
-		"a converter":     {8, 200, func(_, _ int, x, _ float64) float64 { return 512 + 60*x }, Signal, 1},
-		"decibels":        {16, 200, func(_, _ int, x, y float64) float64 { return 10*math.Log10(x*x+y*y) - 90 }, Spectrogram, 1},
-		"magnitudes":      {16, 200, func(_, _ int, x, y float64) float64 { return math.Hypot(x, y) }, Spectrogram, 1},
+		"EEG": {14, 256, func(row, _ int, x, _ float64) float64 {
+			return 4200 + 9*float64(row) + 20*x
+		}, Signal, 1},
+		"EEG, time first": {256, 64, func(_, col int, x, _ float64) float64 {
+			return -9000 - 9*float64(col) + 20*x
+		}, Signal, 0},
+		"a converter": {8, 200, func(_, _ int, x, _ float64) float64 {
+			return 512 + 60*x
+		}, Signal, 1},
+		"decibels": {16, 200, func(_, _ int, x, y float64) float64 {
+			return 10*math.Log10(x*x+y*y) - 90
+		}, Spectrogram, 1},
+		"magnitudes": {16, 200, func(_, _ int, x, y float64) float64 {
+			return math.Hypot(x, y)
+		}, Spectrogram, 1},
 	} {
 		reading, _, err := Must(FromArrays(arraysOf(8, c.rows, c.cols, c.value), nil)).Settle(t.Context())
 		if err != nil || reading.Kind != c.kind || reading.TimeAxis() != c.time {

@@ -92,12 +92,29 @@ func (s *Set) settleColumns(sheets []*table.Sheet, opts Options) {
 		s.ignoreColumns(uses, timing)
 		s.ignoreLines(sheet)
 	}
-	if rates != nil && opts.Reading == nil {
+	if opts.Reading != nil { // each file is read by the model's rules and its own marks, whatever came with it
+		asked := opts.LabelColumn != "" || opts.Reading.LabelledRows
+		s.stated.LabelledRows = asked && !s.hasColumn(opts.labelName())
+		s.partedRows = opts.Reading.isSeries() && opts.Reading.TimeAxis() >= 0
+		return
+	}
+	if rates != nil {
 		s.stated.ClockRate = columns.RoundRate(linalg.Select(rates, len(rates)/2))
 	}
-	s.stated.Takes = s.stated.Takes || showTakes(takes)
-	asked := opts.Reading == nil || opts.LabelColumn != "" || opts.Reading.LabelledRows
-	s.stated.LabelledRows = hasLabels && asked && !s.hasColumn(opts.labelName())
+	s.stated.Takes = showTakes(takes)
+	s.stated.LabelledRows = hasLabels && !s.hasColumn(opts.labelName())
+}
+
+// settleStackColumns leaves the counters and clocks out of a text file whose rows have labels in another file.
+func (s *Set) settleStackColumns(sheet *table.Sheet, opts Options) {
+	if opts.Labels == "" || opts.Reading != nil {
+		return
+	}
+	judged := opts.judge([]columns.Look{columns.LookAt(sheet)}, columns.Samples)
+	s.ignoreColumns(columns.Uses(judged), columns.Timing{})
+	if slices.ContainsFunc(judged, FileColumn.ByValues) { // names alone will not show a model which to leave out
+		s.stated.Columns, s.stated.Table = judged, true
+	}
 }
 
 // showTakes reports whether files with so many takes each are meant so. One empty line in one file may be a slip.

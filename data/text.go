@@ -154,6 +154,9 @@ func (o Options) fromSheet(sheet *table.Sheet) (nd.Array, timeline, error) {
 	if err := o.firstFault(sheet, signals); err != nil {
 		return nd.Array{}, timeline{}, err
 	}
+	if err := columns.CheckTurns(sheet, uses); err != nil && o.Labels == "" && o.trained().Kind != Vector {
+		return nd.Array{}, timeline{}, err
+	}
 	a := gather(sheet, signals)
 	timing := columns.TimingOf(sheet, uses)
 	a.Rate = cmp.Or(sheet.Rate, o.rateOf(timing))

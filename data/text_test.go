@@ -89,15 +89,16 @@ func TestDeviceTextGivesOnlyItsSignals(t *testing.T) {
 		"colours":          {written("", "\x1b[0;32m%v,%v,%v\x1b[0m", want), 0, ""},
 		"a monitor":        {written("10:00:00.000 -> x,y,z\n", "%[4]v -> %[1]v,%[2]v,%[3]v", want, stamp), 50, "time"},
 		"brackets":         {written("", "[%[4]v] %[1]v %[2]v %[3]v", want, stamp), 50, "column 1"},
-		"short rows":       {written("When,x,y,z,Elements\n", "2024-01-01 %[4]v,%[1]v,%[2]v,%[3]v", want, stamp), 50, "When, Elements"},
-		"nanoseconds":      {written("x,y,z,timestamp_ns\n", "%v,%v,%v,%v", want, every(2e7)), 50, "timestamp_ns"},
-		"a foreign clock":  {written("Zeit,x,y,z\n", "%[4]v,%[1]v,%[2]v,%[3]v", want, jitter), 49.92, "Zeit"},
-		"a bare counter":   {written("", "%[4]v,%[1]v,%[2]v,%[3]v", want, wraps), 0, "column 1"},
-		"a bare marker":    {written("", "%v,%v,%v,%v", want, pulse), 0, "column 4"},
-		"a bare label":     {written("x,y,z,k\n", "%v,%v,%v,%v", want, held), 0, "k"},
-		"a stated rate":    {written("# sampling rate: 1.5 kHz\n# x,y,z\n", "%v,%v,%v", want), 1500, ""},
-		"cut short":        {append(written("5,0.25\n", "%v,%v,%v", want), "0.5,1"...), 0, "lines that are not rows"},
-		"a message":        {append(written("", "%v,%v,%v", want), "battery low\n"...), 0, "lines that are not rows"},
+		"short rows": {written("When,x,y,z,Elements\n", "2024-01-01 %[4]v,%[1]v,%[2]v,%[3]v", want, stamp),
+			50, "When, Elements"},
+		"nanoseconds":     {written("x,y,z,timestamp_ns\n", "%v,%v,%v,%v", want, every(2e7)), 50, "timestamp_ns"},
+		"a foreign clock": {written("Zeit,x,y,z\n", "%[4]v,%[1]v,%[2]v,%[3]v", want, jitter), 49.92, "Zeit"},
+		"a bare counter":  {written("", "%[4]v,%[1]v,%[2]v,%[3]v", want, wraps), 0, "column 1"},
+		"a bare marker":   {written("", "%v,%v,%v,%v", want, pulse), 0, "column 4"},
+		"a bare label":    {written("x,y,z,k\n", "%v,%v,%v,%v", want, held), 0, "k"},
+		"a stated rate":   {written("# sampling rate: 1.5 kHz\n# x,y,z\n", "%v,%v,%v", want), 1500, ""},
+		"cut short":       {append(written("5,0.25\n", "%v,%v,%v", want), "0.5,1"...), 0, "lines that are not rows"},
+		"a message":       {append(written("", "%v,%v,%v", want), "battery low\n"...), 0, "lines that are not rows"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inFolder(t, files{"a.txt": c.text})
@@ -117,7 +118,8 @@ func TestSignalsAreNotTakenForOtherColumns(t *testing.T) {
 	slow := func(row int) any { return math.Round(100 * math.Sin(float64(row)/40) * math.Sin(float64(row)/40)) }
 	noise := func(row int) any { return a.Re[row] }
 	dead := func(int) any { return 0 }
-	inFolder(t, files{"a.csv": written("x,y,z,angle,t,marker1_x,dead\n", "%v,%v,%v,%v,%v,%[5]v,%v", a, slow, noise, dead)})
+	const header = "x,y,z,angle,t,marker1_x,dead\n"
+	inFolder(t, files{"a.csv": written(header, "%v,%v,%v,%v,%v,%[5]v,%v", a, slow, noise, dead)})
 	if set := opened(t, "a.csv", Options{}); set.Ignored != nil {
 		t.Errorf("left out %v", set.Ignored)
 	}
@@ -137,7 +139,8 @@ func TestRolesAreDecidedForTheWholeSet(t *testing.T) {
 	}
 	Close(t, "the odd order", Must(set.Samples[0].Read(t.Context())).Re, motion(0, 40).Re, 0)
 	kept := opened(t, "d", Options{Channels: []string{"x", "battery"}})
-	Close(t, "kept on request", Must(kept.Samples[5].Read(t.Context())).Re[:2], []float64{motion(5, 40).Re[0], 3.8}, 1e-9)
+	want := []float64{motion(5, 40).Re[0], 3.8}
+	Close(t, "kept on request", Must(kept.Samples[5].Read(t.Context())).Re[:2], want, 1e-9)
 }
 
 func TestNewFilesAreHeldToTheReading(t *testing.T) {
@@ -180,7 +183,8 @@ func TestNewFilesAreHeldToTheReading(t *testing.T) {
 		_, err := read(name, model)
 		Refuses(t, err, want)
 	}
-	Close(t, "named by the user", Must(read("renamed.csv", Options{Reading: model.Reading, Channels: []string{"a", "b", "c"}})).Re, a.Re, 0)
+	named := Options{Reading: model.Reading, Channels: []string{"a", "b", "c"}}
+	Close(t, "named by the user", Must(read("renamed.csv", named)).Re, a.Re, 0)
 	fast := Must(read("fast.csv", model))
 	for row := 10; row < 30; row++ {
 		Within(t, "at the model's rate", fast.Re[3*row], math.Sin(2*math.Pi*5*float64(row)/100), 0.01)
@@ -214,13 +218,14 @@ func TestRowsOfATimeSeriesAreNoSamples(t *testing.T) {
 	take := func(row int) any { return row / 40 }
 	wander := func(row int) any { return math.Sin(float64(row) / 9) }
 	inFolder(t, files{
-		"sorted.csv":  written("x,y,z,label\n", "%v,%v,%v,%v", noise, halves),
-		"walk.csv":    written("x,y,z,label\n", "%v,%v,%v,%v", walk, turns),
-		"target.csv":  written("x,y,z,label\n", "%v,%v,%v,%v", walk, wander),
-		"timed.csv":   written("x,y,z,label,ms\n", "%v,%v,%v,%v,%v", noise, turns, every(20)),
-		"once.csv":    written("x,y,z,label,ms\n", "%v,%v,%v,%v,%v", noise, halves, every(20)),
-		"trials.csv":  written("x,y,z,label,trial\n", "%v,%v,%v,%v,%v", walk, halves, take),
-		"stamped.csv": written("x,y,z,label,seconds,k,code\n", "%v,%v,%v,%v,%v,%v,%[4]v", noise, halves, every(3), every(1)),
+		"sorted.csv": written("x,y,z,label\n", "%v,%v,%v,%v", noise, halves),
+		"walk.csv":   written("x,y,z,label\n", "%v,%v,%v,%v", walk, turns),
+		"target.csv": written("x,y,z,label\n", "%v,%v,%v,%v", walk, wander),
+		"timed.csv":  written("x,y,z,label,ms\n", "%v,%v,%v,%v,%v", noise, turns, every(20)),
+		"once.csv":   written("x,y,z,label,ms\n", "%v,%v,%v,%v,%v", noise, halves, every(20)),
+		"trials.csv": written("x,y,z,label,trial\n", "%v,%v,%v,%v,%v", walk, halves, take),
+		"stamped.csv": written("x,y,z,label,seconds,k,code\n", "%v,%v,%v,%v,%v,%v,%[4]v",
+			noise, halves, every(3), every(1)),
 	})
 	for _, name := range []string{"walk.csv", "once.csv", "target.csv"} {
 		_, err := Open(t.Context(), name, Options{})
@@ -243,6 +248,37 @@ func TestRowsOfATimeSeriesAreNoSamples(t *testing.T) {
 		if got := fmt.Sprint(len(samples), Must(samples[0].Read(t.Context())).Shape, len(units)); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.path, got, c.want)
 		}
+	}
+}
+
+func TestRowsThatTakeTurnsAreRefused(t *testing.T) {
+	sensor := func(row int) any { return []string{"acc", "gyr"}[row%2] }
+	inFolder(t, files{"a.txt": written("", "%[4]v %[1]v %[2]v %[3]v", motion(1, 40), sensor)})
+	_, err := Open(t.Context(), "a.txt", Options{})
+	Refuses(t, err, `take turns between "acc" and "gyr"`)
+}
+
+func TestACounterIsNoFeatureOfAStack(t *testing.T) {
+	inFolder(t, files{
+		"x.csv": written("", "%[4]v,%[1]v,%[2]v,%[3]v", motion(1, 40), every(1)),
+		"y.txt": []byte(strings.Repeat("a\n", 20) + strings.Repeat("b\n", 20)),
+	})
+	opts := Options{Labels: "y.txt"}
+	for _, opts := range []Options{opts, {Reading: trainedOn(t, "x.csv", opts)}} {
+		Close(t, "a row", Must(opened(t, "x.csv", opts).Samples[1].Read(t.Context())).Re, motion(1, 40).Re[3:6], 0)
+	}
+}
+
+func TestAModelCutsEachFileByItself(t *testing.T) {
+	take := written("", "%v,%v,%v", motion(1, 30))
+	inFolder(t, files{
+		"clip.csv": take, "new/1.csv": take, "new/2.csv": take,
+		"new/takes.csv": bytes.Join([][]byte{take, take, take}, []byte("\n")),
+	})
+	model := Options{Reading: trainedOn(t, "clip.csv", Options{Axes: []nd.Role{nd.Time, nd.Channel}})}
+	alone, among := opened(t, "new/takes.csv", model), opened(t, "new", model)
+	if len(alone.Samples) != 3 || len(among.Samples) != 5 {
+		t.Errorf("got %d samples alone, and %d among two clips", len(alone.Samples), len(among.Samples))
 	}
 }
 

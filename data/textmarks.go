@@ -17,8 +17,11 @@ func (o Options) timelineOf(sheet *table.Sheet, uses []columns.Use, timing colum
 		marks.events = eventsOf(sheet, uses)
 	}
 	var takes []int
-	if settled.Takes {
+	if settled.Takes || o.Reading != nil && o.set != nil {
 		takes = takesOf(sheet, timing)
+	}
+	if !settled.Takes && !showTakes([]int{1 + len(takes)}) {
+		takes = nil
 	}
 	var tracks []track
 	for _, use := range uses {

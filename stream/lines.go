@@ -70,7 +70,7 @@ func (l *lineReader) start() error {
 		if l.uses, err = l.channelsIn(head); err != nil {
 			return err
 		}
-		return l.checkClock(head)
+		return l.checkHead(head)
 	})
 	if errors.Is(err, table.ErrNoNumbers) {
 		return l.wrongWidth()
@@ -172,14 +172,18 @@ func (r *Recogniser) keptAmong(signals []columns.Use, head *table.Sheet) (kept [
 	return nil
 }
 
-// checkClock refuses a feed whose title, or whose steady clock, shows another rate than the model's.
-func (r *Recogniser) checkClock(head *table.Sheet) error {
+// checkHead refuses a feed whose rows take turns between sensors, or
+// whose title or steady clock shows another rate than the model's.
+func (r *Recogniser) checkHead(head *table.Sheet) error {
 	const mostDoubt = 0.05 // a few rows of a jittery clock show little
+	uses := columns.Uses(columns.Judge([]columns.Look{columns.LookAt(head)}, columns.Recording))
+	if err := columns.CheckTurns(head, uses); err != nil {
+		return err
+	}
 	if head.Rate > 0 {
 		return r.reading.CheckRate(head.Rate)
 	}
-	judged := columns.Judge([]columns.Look{columns.LookAt(head)}, columns.Recording)
-	timing := columns.TimingOf(head, columns.Uses(judged))
+	timing := columns.TimingOf(head, uses)
 	usual := cmp.Or(r.reading.ClockRate, r.reading.Rate)
 	if timing.Rate == 0 || usual == 0 || timing.Doubt > mostDoubt {
 		return nil

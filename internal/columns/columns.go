@@ -187,7 +187,8 @@ func Judge(looks []Look, shape Shape) []Column {
 			byValues[j].Role, byValues[j].Why = byBeat(w, shape)
 		}
 	}
-	if HasSignal(byValues) {
+	varies := func(j int) bool { return !all[j].mostly(func(e evidence) bool { return e.constant }) }
+	if slices.ContainsFunc(Places(byValues, Signal), varies) { // or else the ramp is all that there is to learn from
 		judged = byValues
 	}
 	if shape == Recording {

@@ -155,3 +155,26 @@ func matchNames(set []Column, sheet *table.Sheet, own func() []Column) (uses []U
 	}
 	return uses, nil
 }
+
+// CheckTurns refuses a recording whose rows take turns between sensors, as a word on each shows.
+// Read as one, its channels would jump from one sensor to the other on every row.
+func CheckTurns(sheet *table.Sheet, uses []Use) error {
+	const rowsLooked, mostSensors = 24, 4
+	for _, use := range Having(uses, Other) {
+		if sheet.Columns[use.Place].Holds != table.Words || sheet.Rows() < rowsLooked {
+			continue
+		}
+		var words []string
+		for row := range rowsLooked {
+			words = append(words, sheet.Cells(row).Cell(use.Place))
+		}
+		for period := 2; period <= mostSensors; period++ {
+			if words[0] != words[1] && slices.Equal(words[period:], words[:rowsLooked-period]) {
+				const format = "its rows take turns between %q and %q, in column %d; " +
+					"put each time sample on one row, or name that column with --label if it holds labels"
+				return fmt.Errorf(format, words[0], words[1], use.Place+1)
+			}
+		}
+	}
+	return nil
+}

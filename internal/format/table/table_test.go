@@ -41,7 +41,8 @@ func FuzzSheet(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		if sheet, err := sheetOf(text); err == nil {
 			for j, c := range sheet.Columns {
-				if len(c.Re) != sheet.Rows() || c.Im != nil && len(c.Im) != sheet.Rows() || len(sheet.Texts(j)) != sheet.Rows() {
+				rows := sheet.Rows()
+				if len(c.Re) != rows || c.Im != nil && len(c.Im) != rows || len(sheet.Texts(j)) != rows {
 					t.Errorf("column %d has %d values for %d rows", j, len(c.Re), sheet.Rows())
 				}
 				_, _ = sheet.Fault(j), sheet.HoldsAmounts(j)
