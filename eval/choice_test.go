@@ -164,5 +164,5 @@ func TestARegressionsLearnerPicksTheKernelsWidth(t *testing.T) {
 // The learners pick different widths, so they must not share a kernel.
 func TestASweepOfRegressionsAnswersAsItsRowsDoAlone(t *testing.T) {
 	train, test := smoothValues()
-	checkSweep(t, train, test, "flat | euclid | hermite | {ridge, direct, ridge(lambda=10)}", Options{Regress: true})
+	checkSweep(t, train, test, "flat | euclid | hermite | {ridge, ridge(lambda=10), direct}", Options{Regress: true})
 }
