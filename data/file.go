@@ -204,7 +204,7 @@ func (f format) read(n *tree.Node) (nd.Array, error) {
 		long := a.Axis(slices.Index(a.Shape, shape[0]))
 		a.Shape, a.Axes = shape, []nd.Axis{{Role: long.Role}}
 	}
-	return withoutPadding(a), err
+	return a, err
 }
 
 // ReadArray reads one recording: a file, or a folder of pictures as frames.
@@ -259,14 +259,19 @@ func pickRecording(f *file, opts Options) (*tree.Node, error) {
 func (f *file) readMarked(node *tree.Node, opts Options) (a nd.Array, marks timeline, err error) {
 	a, err = f.read(node)
 	marks = f.marks
-	if err != nil || f.text || opts.set == nil || !opts.settled().LabelledRows {
+	if err != nil || opts.set == nil {
 		return a, marks, err
 	}
-	if opts.LabelColumn == "" && findVariable(f.root, opts.labelAsGiven()) == nil && opts.Reading.fitsAsItIs(a) {
-		return a, marks, nil // new data need no labels
+	hasVariable := findVariable(f.root, opts.labelAsGiven()) != nil
+	needsNoLabels := opts.LabelColumn == "" && !hasVariable && opts.Reading.fitsAsItIs(a) // as new data do not
+	if opts.settled().LabelledRows && !f.text && !needsNoLabels {
+		a, marks.stretches, err = takeLabelTrack(a, f.root, opts)
+		marks.length = a.Length()
 	}
-	a, marks.stretches, err = takeLabelTrack(a, f.root, opts)
-	marks.length = a.Length()
+	// Padding stays where places in the recording count from its very start.
+	if marks.stretches == nil && marks.gaps == nil && !opts.cutsEpochs() && !opts.listedSpan {
+		a, marks = withoutPadding(a), timeline{}
+	}
 	return a, marks, err
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/subtend/subtend/internal/columns"
 	"github.com/subtend/subtend/internal/format/table"
 	"github.com/subtend/subtend/internal/format/tree"
 	"github.com/subtend/subtend/nd"
@@ -101,7 +102,33 @@ func labelsIn(f *file, variable, name string, counts []int) ([]map[string]string
 		return nil, fmt.Errorf("%d labels are past the limit of %d", count, MaxSamples)
 	}
 	labels, err := nodeLabels(node)
-	return labelColumns(name, labels), err
+	if err != nil {
+		return nil, err
+	}
+	all := labelColumns(name, labels)
+	return all, addGroupsBeside(f.root, node, all)
+}
+
+// addGroupsBeside makes a column of each variable, beside that of the labels, that says whose each sample is.
+func addGroupsBeside(root, labels *tree.Node, all []map[string]string) (err error) {
+	walkVariables(root, "", func(path string, n *tree.Node) bool {
+		name := table.ColumnName(path[strings.LastIndexByte(path, '.')+1:])
+		if n == labels || err != nil || len(all) == 0 || labelCount(n) != len(all) {
+			return n.Kind != tree.Numbers
+		}
+		if _, isTaken := all[0][name]; isTaken || !columns.NamesGroup(name) {
+			return false
+		}
+		values, fault := nodeLabels(n)
+		if fault != nil {
+			err = fmt.Errorf("its variable %s: %w", path, fault)
+		}
+		for i, value := range values {
+			all[i][name] = value
+		}
+		return false
+	})
+	return err
 }
 
 func labelColumns(name string, labels []string) []map[string]string {

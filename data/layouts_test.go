@@ -1,7 +1,11 @@
 package data
 
 import (
+	"bytes"
 	"fmt"
+	"image"
+	"image/color"
+	"image/draw"
 	"math"
 	"slices"
 	"strings"
@@ -78,6 +82,12 @@ func TestGroupsUnderOtherNamesAndSpellings(t *testing.T) {
 	set := opened(t, "x.npy", Options{Labels: "y.csv"})
 	if got := described(set, Subject, "session"); got != "1/007/1 1/007/1 2/P1/1 2/P1/2" {
 		t.Errorf("got %s", got)
+	}
+	inFolder(t, files{"a.npz": npzFile(files{
+		"x": npyFile(counting(2, 3)), "y": npyFile(counting(2)), "subjects": npyFile(nd.Real([]float64{7, 9})),
+	})})
+	if got := described(opened(t, "a.npz", Options{LabelsVar: "y"}), Subject); got != "0/7 1/9" {
+		t.Errorf("in a variable: got %s", got)
 	}
 	const arff = "@relation r\n@attribute user {a,b}\n@attribute t1 numeric\n" +
 		"@attribute class {x,y}\n@data\na,1,x\nb,2,y\n"
@@ -233,6 +243,13 @@ func TestPaddingIsCutOffAndHolesAreNot(t *testing.T) {
 	}
 	_, err := set.Samples[2].Read(t.Context())
 	Refuses(t, err, "NaN at row 1, column 2")
+
+	inFolder(t, files{"late.npy": npyFile(x.Slice(1)), "spans.csv": []byte("path,start,end\nlate.npy,10,20\n")})
+	for path, want := range map[string]string{"late.npy": ":70-119", "spans.csv": ":80-99"} {
+		if got := spansIn(t, opened(t, path, Options{Axes: []nd.Role{nd.Time, nd.Channel}})); got != want {
+			t.Errorf("%s: got %s", path, got)
+		}
+	}
 }
 
 func TestARecordingThatCannotBeCutKeepsItsFault(t *testing.T) {
@@ -250,4 +267,55 @@ func TestTheLimitOfAStackComesBeforeItsLabels(t *testing.T) {
 	inFolder(t, files{"x.npy": npyWithHeader(header, make([]byte, 2*MaxSamples+2))})
 	_, err := Open(t.Context(), "x.npy", Options{Labels: "missing.npy"})
 	Refuses(t, err, "past the limit")
+}
+
+func TestEEGFilesInABIDSFolder(t *testing.T) {
+	// The last of the four seconds comes 6 s late.
+	broken := bytes.Replace(edfFile("C1", "C2"), []byte("EDF+C"), []byte("EDF+D"), 1)
+	broken = bytes.Replace(broken, []byte("+3\x14\x14"), []byte("+9\x14\x14"), 1)
+	inFolder(t, files{
+		"dataset_description.json": []byte("{}"), "participants.tsv": []byte("participant_id\nsub-01\n"),
+		"code/notes.txt":                 []byte("1"),
+		"sub-01/eeg/sub-01_eeg.edf":      broken,
+		"sub-01/eeg/sub-01_events.tsv":   []byte("onset\ttrial_type\n0\trest\n2.5\tmove\n"),
+		"sub-01/eeg/sub-01_channels.tsv": []byte("name\nC1\n"),
+		"sub-02/eeg/sub-02_eeg.edf":      bytes.Replace(edfFile("C1", "C2"), []byte("C2     "), []byte("Trigger"), 1),
+	})
+	set := opened(t, ".", Options{Epoch: [2]float64{0, 1}, Channels: []string{"C1"}})
+	if got := described(set, Subject); !strings.HasPrefix(got, "rest/sub-01 ") || strings.Contains(got, "move") {
+		t.Errorf("got %s", got)
+	}
+	if names := ignoredNames(set); !strings.HasPrefix(names, "Trigger") {
+		t.Errorf("ignored %q", names)
+	}
+	windows := opened(t, "sub-01/eeg/sub-01_eeg.edf", Options{Window: Span{Length: 4}, Hop: Span{Length: 2}})
+	Within(t, "windows", float64(len(windows.Samples)), 2, 0)
+}
+
+func TestTheReadingStoresTheColourMap(t *testing.T) {
+	jet := drawnWith("jet", everyLevel)
+	blue := image.NewNRGBA(image.Rect(0, 0, 3, 2)) // jet's level of about an eighth, which alone could be anything
+	draw.Draw(blue, blue.Rect, image.NewUniform(color.NRGBA{0, 0, 255, 255}), image.Point{}, draw.Src)
+	inFolder(t, files{"d/a/1.png": jet, "d/b/1.png": jet, "blue.png": pngFile(blue)})
+	reading := trainedOn(t, "d", Options{})
+	got := Must(ReadArray(t.Context(), "blue.png", Options{Reading: reading})).Re[0]
+	alone := Must(ReadArray(t.Context(), "blue.png", Options{})).Re[0]
+	if reading.ColourMap != "jet" || got == alone {
+		t.Errorf("through %q, blue is %g, and alone it is %g", reading.ColourMap, got, alone)
+	}
+	Within(t, "its level", got, 0.12, 0.02)
+}
+
+func TestTheOddFileIsTheOneThatDiffersFromMost(t *testing.T) {
+	all := files{"0.csv": written("a,b,c\n", "%v,%v,%v", motion(0, 30))}
+	for i := 1; i < 6; i++ {
+		step := 10 + 10*(1/i) // the second file is slow
+		all[fmt.Sprint(i, ".csv")] = written("x,y,z,ms\n", "%v,%v,%v,%v", motion(i, 30), every(step))
+	}
+	inFolder(t, all)
+	faults := Must(opened(t, ".", Options{}).Summarise(t.Context())).Unusable
+	if len(faults) != 2 || !strings.HasPrefix(faults[0], "0.csv: it has no column") ||
+		!strings.HasPrefix(faults[1], "1.csv: it is sampled at 50 Hz") {
+		t.Errorf("got %q", faults)
+	}
 }

@@ -64,6 +64,7 @@ func (s *Set) addManifest(manifest string, opts Options) (found bool, err error)
 				return true, fmt.Errorf(format, rows[i].Line, rates[i])
 			}
 		}
+		own.listedSpan = columns[startColumn] != "" || columns[endColumn] != ""
 		sample := fileSample(pathFrom(manifest, columns[column]), own)
 		if sample.bounds, err = boundsOf(columns); err != nil {
 			return true, fmt.Errorf("line %d: %w", rows[i].Line, err)

@@ -58,6 +58,7 @@ type Options struct {
 
 	set        *Set    // that is being opened, if any
 	listedRate float64 // from a manifest's row
+	listedSpan bool    // that row has a start or an end
 }
 
 // Check reports options that no data could satisfy.

@@ -140,7 +140,7 @@ func (s *Set) settleTable(uses, features []columns.Use, sheet *table.Sheet, opts
 	s.ignoreLines(sheet)
 	if opts.Reading == nil && !s.stated.Table {
 		for _, use := range uses {
-			if use.Role == columns.Signal && !slices.Contains(features, use) {
+			if opts.Channels != nil && use.Role == columns.Signal && !slices.Contains(features, use) {
 				use.Role, use.Why = columns.Other, "it is not among the channels"
 			}
 			s.stated.Columns = append(s.stated.Columns, use.Column)

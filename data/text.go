@@ -220,11 +220,12 @@ func gather(sheet *table.Sheet, signals []columns.Use) nd.Array {
 
 // rateOf returns the rate that a file's clock shows. Clocks jitter, so one that is near the set's gives the set's.
 func (o Options) rateOf(timing columns.Timing) float64 {
+	const clockTolerance = 0.03 // a loop that waits between readings runs this much faster or slower
 	usual := cmp.Or(o.settled().ClockRate, o.trained().Rate)
 	switch {
 	case timing.Rate == 0:
 		return 0
-	case usual > 0 && math.Abs(timing.Rate/usual-1) <= max(rateTolerance, timing.Doubt):
+	case usual > 0 && math.Abs(timing.Rate/usual-1) <= max(clockTolerance, timing.Doubt):
 		return cmp.Or(o.trained().Rate, usual)
 	}
 	return columns.RoundRate(timing.Rate)

@@ -71,7 +71,7 @@ func readClock(values []float64, tick float64) (timing Timing) {
 		timing.Rate = rate
 	}
 	// Either end of each run may be late by as much as a step is, and late steps may be lost rows.
-	const mostJitter = 0.1
+	const mostJitter = 0.2
 	late := largest - period
 	timing.Doubt = 2 * late * float64(1+len(timing.Gaps)) / elapsed
 	if late > beatTolerance*period {

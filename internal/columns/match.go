@@ -124,8 +124,11 @@ func matchNames(set []Column, sheet *table.Sheet, own func() []Column) (uses []U
 		names = append(names, c.Name)
 	}
 	const taken = "\n" // which no column is named
-	for _, c := range set {
-		at := find(has, c.Name)
+	for j, c := range set {
+		at := j
+		if j >= len(has) || has[j].Name != c.Name {
+			at = find(has, c.Name)
+		}
 		if at < 0 && c.Role == Signal {
 			return nil, Missing{c.Name, names, "Rename them, or list them in the right order with --channels"}
 		}

@@ -10,8 +10,8 @@ import (
 const (
 	personWords = `subject|subj|sub|person|people|participant|user|patient|volunteer|signer|speaker|performer|actor|` +
 		`individual|wearer|pid|uid`
-	recordingWords = `recording|rec|record|file|filename|clip|video|take|trial|run|session|sess|ses`
-	groupWords     = `group|split|fold|block|repetition|rep|series|segment|sample|row|id`
+	recordingWords = `recording|rec|record|file|filename|clip|video|take|trial|run|session|sess|ses|source|group`
+	groupWords     = `split|fold|block|repetition|rep|series|segment|sample|row|id`
 	idWords        = `( ?(id|ids|no|nr|num|number|name|code|idx|index))?`
 )
 
