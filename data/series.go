@@ -72,7 +72,7 @@ func judgeRows(sheet *table.Sheet, uses []columns.Use, opts Options) (verdict ro
 	case opts.Kind == Vector && canSplit, hasPeople && !isTimed && !hasTakes && opts.Kind != Vector:
 		verdict.together = runs
 	case opts.Kind == Vector:
-	case inTakes, canSplit && (isTimed || hasTakes):
+	case inTakes, canSplit && (isTimed && (isSmooth || !timing.Guessed) || hasTakes):
 		verdict.areRecordings = true
 	default:
 		verdict.doubt = errSeries
@@ -87,13 +87,19 @@ func runsOf(keys ...[]string) []columns.Run {
 	})
 }
 
-// smoothness is that of the median feature.
+// smoothness is that of the median feature, or that of the smoothest if it wanders slowly: one is enough to leak.
 func smoothness(features [][]float64, runs []columns.Run) float64 {
+	const slow = 0.8
 	var all []float64
+	slowest := 0.0
 	for _, values := range survey.Evenly(features, mostSeriesColumns) {
-		all = append(all, columns.Smoothness(values, runs))
+		own := columns.Smoothness(values, runs)
+		all = append(all, own)
+		if own > slow && columns.Wanders(values) {
+			slowest = max(slowest, own)
+		}
 	}
-	return linalg.Median(all)
+	return max(slowest, linalg.Median(all))
 }
 
 // eachHasSeveral reports whether every label has more than one run, so that some can be held out.
@@ -120,22 +126,23 @@ func joinRuns(samples []Sample, runs []columns.Run) {
 }
 
 // joinSeries keeps each labelled stretch of a stack of vectors together, if the vectors are time samples.
-func joinSeries(ctx context.Context, samples []Sample, label string) {
+// If a label has only one stretch, no split would be honest.
+func joinSeries(ctx context.Context, samples []Sample, opts Options) error {
 	const mostRead = 1024 // rows, which are enough to show it
 	labels := make([]string, len(samples))
 	for i, sample := range samples {
-		labels[i] = sample.Columns[label]
+		labels[i] = sample.Columns[opts.labelName()]
 	}
 	runs := runsOf(labels)
-	if len(labels) < fewestSeriesRows || len(runs)*shortestSeriesRun > len(labels) || !eachHasSeveral(labels, runs) {
-		return
+	if len(labels) < fewestSeriesRows || len(runs)*shortestSeriesRun > len(labels) || opts.Reading != nil {
+		return nil
 	}
 	var features [][]float64
 	head := samples[:min(len(samples), mostRead)]
 	for _, sample := range head {
 		a, err := sample.Read(ctx)
 		if err != nil {
-			return // it is reported, or skipped, when it is used
+			return nil // it is reported, or skipped, when it is used
 		}
 		values := nd.Pick(a.Re, survey.Evenly(nd.Range(len(a.Re)), mostSeriesColumns))
 		if features == nil {
@@ -145,7 +152,14 @@ func joinSeries(ctx context.Context, samples []Sample, label string) {
 			features[k] = append(features[k], values[min(k, len(values)-1)])
 		}
 	}
-	if smoothness(features, runsOf(labels[:len(head)])) > smoothInRuns {
+	smooth := smoothness(features, runsOf(labels[:len(head)]))
+	hasGroups := slices.ContainsFunc(ColumnNames(head), columns.NamesGroup)
+	switch {
+	case smooth > smoothInRuns && eachHasSeveral(labels, runs):
 		joinRuns(samples, runs)
+	case smooth > smoothAcrossRuns && opts.Kind != Vector && !hasGroups:
+		return errors.New("its rows follow one another as a time series does, and a split row by row would leak; " +
+			"list its stretches in a manifest with start and end, or give --kind vector if each row is a sample")
 	}
+	return nil
 }

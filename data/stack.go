@@ -178,7 +178,7 @@ func stackIn(ctx context.Context, path string, f *file, opts Options) (found sta
 		found.samples = append(found.samples, sample)
 	}
 	if len(node.Shape) == 2 && node.Kind == tree.Numbers && isLabelled {
-		joinSeries(ctx, found.samples, opts.labelName())
+		return found, joinSeries(ctx, found.samples, opts)
 	}
 	return found, nil
 }

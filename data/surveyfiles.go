@@ -149,6 +149,9 @@ func commonColumns(sheets []*table.Sheet, opts Options) []FileColumn {
 		return nil
 	}
 	shape := rowsOf(typical)
+	if len(commonest) >= fewestOpened { // what many files agree on is no chance, however short they are
+		shape = rowsOfAtLeast(typical, 0)
+	}
 	judged := opts.judge(commonest, shape)
 	allSignals := len(columns.Places(judged, columns.Signal)) == len(judged)
 	if shape == columns.Matrix && opts.LabelColumn == "" || isBare && allSignals {

@@ -45,6 +45,10 @@ func openText(_ context.Context, s source) (*tree.Node, error) {
 func rowsOf(look columns.Look) columns.Shape {
 	// With no header, a short file may be a spectrogram, whose columns can look like anything.
 	const fewestBareRows = 20
+	return rowsOfAtLeast(look, fewestBareRows)
+}
+
+func rowsOfAtLeast(look columns.Look, fewestBareRows int) columns.Shape {
 	judged := columns.Judge([]columns.Look{look}, columns.Matrix)
 	switch {
 	case columns.Places(judged, columns.Clock) != nil,

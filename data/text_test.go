@@ -143,6 +143,44 @@ func TestRolesAreDecidedForTheWholeSet(t *testing.T) {
 	Close(t, "kept on request", Must(kept.Samples[5].Read(t.Context())).Re[:2], want, 1e-9)
 }
 
+func TestOtherColumnsUnderAnyName(t *testing.T) {
+	for name, c := range map[string]struct {
+		rows  int
+		cells func(file, row int) any
+	}{
+		"an uneven clock":     {60, func(file, row int) any { return 1e4*float64(file) + float64(row*row)/3 }},
+		"a coarse clock":      {60, func(file, row int) any { return 100*file + row/6 }},
+		"a countdown":         {60, func(file, row int) any { return 1000 - 70*file - row }},
+		"a short file's code": {9, func(file, _ int) any { return file % 2 }},
+		"one-hot labels": {60, func(file, _ int) any {
+			return strings.Join(slices.Insert([]string{"0", "0", "0", "0"}, file%5, "1"), ",")
+		}},
+	} {
+		all := files{}
+		for file := range 10 {
+			cells := func(row int) any { return c.cells(file, row) }
+			all[fmt.Sprint(file, ".csv")] = written("", "%v,%v,%v,%v", motion(file, c.rows), cells)
+		}
+		inFolder(t, all)
+		if a := Must(opened(t, ".", Options{}).Samples[0].Read(t.Context())); a.Shape[1] != 3 {
+			t.Errorf("%s: got %s", name, a)
+		}
+	}
+	order := Rand(1).Perm(60)
+	for header, cell := range map[string]func(row int) any{
+		"recorded":   func(row int) any { return 1.7e9 + 30*float64(row) },
+		"k":          func(row int) any { return order[row] },
+		"when":       func(row int) any { return row * row },
+		"start_time": func(row int) any { return 1.7e9 + 60*float64(order[row]) },
+	} {
+		label := func(row int) any { return order[row] % 2 }
+		inFolder(t, files{"a.csv": written("x,y,z,label,"+header+"\n", "%v,%v,%v,%v,%v", motion(1, 60), label, cell)})
+		if got := ignoredNames(opened(t, "a.csv", Options{})); got != header {
+			t.Errorf("a table with %s: ignored %q", header, got)
+		}
+	}
+}
+
 func TestNewFilesAreHeldToTheReading(t *testing.T) {
 	a := motion(9, 40)
 	all := files{
@@ -219,6 +257,9 @@ func TestRowsOfATimeSeriesAreNoSamples(t *testing.T) {
 	wander := func(row int) any { return math.Sin(float64(row) / 9) }
 	inFolder(t, files{
 		"sorted.csv": written("x,y,z,label\n", "%v,%v,%v,%v", noise, halves),
+		"walk.npy":   npyFile(walk),
+		"halves.txt": []byte(strings.Repeat("a\n", 120) + strings.Repeat("b\n", 120)),
+		"drift.csv":  written("x,y,z,label,w\n", "%v,%v,%v,%v,%v", noise, turns, wander),
 		"walk.csv":   written("x,y,z,label\n", "%v,%v,%v,%v", walk, turns),
 		"target.csv": written("x,y,z,label\n", "%v,%v,%v,%v", walk, wander),
 		"timed.csv":  written("x,y,z,label,ms\n", "%v,%v,%v,%v,%v", noise, turns, every(20)),
@@ -227,7 +268,9 @@ func TestRowsOfATimeSeriesAreNoSamples(t *testing.T) {
 		"stamped.csv": written("x,y,z,label,seconds,k,code\n", "%v,%v,%v,%v,%v,%v,%[4]v",
 			noise, halves, every(3), every(1)),
 	})
-	for _, name := range []string{"walk.csv", "once.csv", "target.csv"} {
+	_, err := Open(t.Context(), "walk.npy", Options{Labels: "halves.txt"})
+	Refuses(t, err, "time series")
+	for _, name := range []string{"walk.csv", "once.csv", "target.csv", "drift.csv"} {
 		_, err := Open(t.Context(), name, Options{})
 		Refuses(t, err, "--window")
 	}

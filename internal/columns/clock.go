@@ -1,6 +1,7 @@
 package columns
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -13,7 +14,9 @@ type Timing struct {
 	Rate float64 // rows a second, or 0 if the clock does not show it
 	// Doubt is the share by which Rate may be out, as the clock is rounded or jitters.
 	Doubt float64
-	Gaps  []int // the rows before which it jumps, forwards or back
+	// Guessed says that the clock states no unit, and that Rate takes it for a fraction of a second.
+	Guessed bool
+	Gaps    []int // the rows before which it jumps, forwards or back
 }
 
 // TimingOf reads the first of a file's clocks that gives a rate, or else its first.
@@ -64,8 +67,10 @@ func readClock(values []float64, tick float64) (timing Timing) {
 		return Timing{}
 	}
 	period := elapsed / float64(count)
-	if tick == 0 {
-		tick = guessTick(known[0], period)
+	tick = cmp.Or(tick, unixTick(known[0]))
+	if tick == 0 && keepsABeat(steps) {
+		tick = guessTick(period)
+		timing.Guessed = tick < 1
 	}
 	if rate := 1 / (period * tick); tick > 0 && !math.IsInf(rate, 0) {
 		timing.Rate = rate
@@ -100,21 +105,34 @@ func longestOrdinaryStep(steps []float64) float64 {
 	return gapBursts * max(at(burstShare), linalg.Median(sorted[first:]))
 }
 
-// guessTick returns the seconds in a tick of a clock that does not say, or 0 if it may as well be a counter.
-// Unix time shows its unit by its size. Otherwise the unit is the one that gives a rate from 1 to 1000 Hz.
-func guessTick(start, period float64) float64 {
+// ticks are the units that clocks count in, in seconds.
+var ticks = []float64{1, 1e-3, 1e-6, 1e-9}
+
+// unixTick returns the unit in which a value is a Unix time of this century, or 0.
+func unixTick(value float64) float64 {
 	const year2001, year2100 = 1e9, 4.1e9
-	ticks := []float64{1, 1e-3, 1e-6, 1e-9}
 	for _, tick := range ticks {
-		if start*tick >= year2001 && start*tick <= year2100 && period*tick < 1 {
+		if value*tick >= year2001 && value*tick <= year2100 {
 			return tick
 		}
 	}
-	if period == 1 {
-		return 0
-	}
+	return 0
+}
+
+// keepsABeat tells the steps of a device's clock from those between events that come when they will.
+func keepsABeat(steps []float64) bool {
+	const mostSpread = 3 // between the quartiles; for random arrivals it is nearly 5
+	forwards := slices.DeleteFunc(slices.Clone(steps), func(step float64) bool { return step <= 0 })
+	slices.Sort(forwards)
+	return forwards[3*len(forwards)/4] <= mostSpread*forwards[len(forwards)/4]
+}
+
+// guessTick returns the seconds in a tick of a clock that does not say: the unit that gives a rate
+// from 2 to 2000 Hz. It is 0 if the clock may as well be a counter.
+func guessTick(period float64) float64 {
+	const longestPeriod = 0.5 // seconds
 	for _, tick := range ticks {
-		if period*tick < 1 {
+		if period*tick <= longestPeriod && period != 1 {
 			return tick
 		}
 	}

@@ -44,7 +44,7 @@ func (c Column) ByValues() bool {
 const WhyRepeatsLabel = "the label again, as it has one value for each class"
 
 const (
-	whyCounts = "a counter, as it rises by 1 on each row"
+	whyCounts = "a counter, as it numbers the rows"
 	whyRises  = "a clock, as it rises steadily"
 	whyHeld   = "a label or a setting, as it holds one value for long stretches"
 	whyPulses = "a marker, as it is idle but for brief codes"
@@ -215,6 +215,7 @@ func Places(all []Column, role Role) (places []int) {
 func byName(name string, isFirst bool, w witness) (Role, string) {
 	discrete := w.mostly(func(e evidence) bool { return e.whole || e.held || e.holds != table.Numbers })
 	rising := w.mostly(func(e evidence) bool { return e.rising })
+	unix := w.mostly(func(e evidence) bool { return e.unix })
 	sparse := w.mostly(func(e evidence) bool { return e.sparse })
 	switch {
 	case label.MatchString(name), maybeLabel.MatchString(name) && discrete:
@@ -222,7 +223,7 @@ func byName(name string, isFirst bool, w witness) (Role, string) {
 	case marker.MatchString(name) && (discrete || sparse):
 		return Marker, "a marker, by its name"
 	case w.holdOnly(table.Empty), w.holdOnly(table.Stamps):
-	case clock.MatchString(name), maybeClock.MatchString(name) && rising:
+	case clock.MatchString(name), maybeClock.MatchString(name) && (rising || unix):
 		return Clock, "a clock, by its name"
 	case counter.MatchString(name), maybeCounter.MatchString(name) && rising && discrete:
 		return Counter, "a counter, by its name"
@@ -251,10 +252,14 @@ func byContents(w witness) (Role, string) {
 
 // byBeat finds a clock or a counter under any name.
 func byBeat(w witness, shape Shape) (Role, string) {
+	// One movement may well go one way throughout, but not those of a whole set.
+	const fewestWitnesses = 4
+	isTelling := len(w) >= fewestWitnesses || shape == Samples
 	switch {
-	case w.mostly(func(e evidence) bool { return e.counts }):
+	case w.mostly(func(e evidence) bool { return e.counts || e.falls || e.numbers && shape == Samples }):
 		return Counter, whyCounts
-	case w.mostly(func(e evidence) bool { return e.even || e.straight && shape == Recording }):
+	case w.mostly(func(e evidence) bool { return e.even || e.straight && shape == Recording }),
+		isTelling && w.mostly(func(e evidence) bool { return e.climbs && (e.busy || shape == Recording) }):
 		return Clock, whyRises
 	}
 	return Signal, ""
@@ -291,7 +296,10 @@ func findCodes(judged []Column, all []witness) {
 			idle++
 		}
 	}
-	if len(codes) > min(mostCodeColumns, busy) || idle > busy {
+	isGraded := func(j int) bool { return !all[j].mostly(func(e evidence) bool { return e.binary }) }
+	areFew := len(codes) <= mostCodeColumns && (len(codes) <= busy || idle == 0)
+	areOneHot := idle == 0 && !slices.ContainsFunc(codes, isGraded)
+	if busy == 0 || idle > busy || !areFew && !areOneHot {
 		return
 	}
 	for _, j := range codes {

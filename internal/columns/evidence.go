@@ -11,6 +11,7 @@ import (
 // What a column's values must show, each with the case that needs it.
 const (
 	fewestToJudge    = 12   // rows; in fewer, a signal may well rise or stand still by chance
+	fewestToStand    = 5    // rows; in fewer, a signal may well have one value
 	fewestForALine   = 32   // rows; in fewer, a slow movement is as straight as a clock
 	mostlyShare      = 0.9  // of the steps; a clock may jitter backwards, wrap round or skip
 	beatTolerance    = 0.35 // of a step; a clock at 256 Hz, rounded to milliseconds, steps by 3 or 4
@@ -32,10 +33,15 @@ type evidence struct {
 	rising   bool    // nearly every step is upwards or level
 	even     bool    // and nearly all are of one size
 	straight bool    // or else the values keep to a line
+	climbs   bool    // it never falls, and rises often
+	falls    bool    // by even steps, as a countdown does
+	numbers  bool    // it has each of a run of integers once, in any order
+	unix     bool    // it has the size of Unix time
 	counts   bool    // the steps are 1
 	constant bool    // it has one value,
 	value    float64 // which is this
 	held     bool    // it is constant, or holds a few codes for long stretches
+	binary   bool    // there are at most two of those
 	pulses   bool    // it is idle but for brief codes
 	busy     bool    // it changes often
 }
@@ -52,15 +58,7 @@ func evidenceOf(sheet *table.Sheet, column int) evidence {
 	if len(values) == 0 {
 		return e
 	}
-	ups, downs := 0, 0
-	for i, v := range values[1:] {
-		switch {
-		case v > values[i]:
-			ups++
-		case v < values[i]:
-			downs++
-		}
-	}
+	ups, downs := countSteps(values)
 	steps, changes := float64(len(values)-1), ups+downs
 	enough := len(values) >= fewestToJudge
 	e.whole = !slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) })
@@ -71,10 +69,41 @@ func evidenceOf(sheet *table.Sheet, column int) evidence {
 		e.even, e.counts = hasEvenSteps(values)
 		e.straight = ups >= fewestTicks && isStraight(values)
 	}
-	if enough && (e.constant || e.whole && changes*shortestHold <= len(values)) {
-		e.held, e.pulses = holdsCodes(values, changes)
+	e.climbs = downs == 0 && ups >= fewestTicks && len(values) >= fewestForALine
+	if enough && float64(downs) >= mostlyShare*steps {
+		backwards := slices.Clone(values)
+		slices.Reverse(backwards)
+		e.falls, _ = hasEvenSteps(backwards)
+	}
+	lowest, highest := slices.Min(values), slices.Max(values)
+	e.unix = unixTick(lowest) > 0 && unixTick(highest) > 0
+	if e.whole && len(values) >= fewestForALine && highest-lowest == steps {
+		e.numbers = len(slices.Compact(slices.Sorted(slices.Values(values)))) == len(values)
+	}
+	if e.constant && len(values) >= fewestToStand || enough && e.whole && changes*shortestHold <= len(values) {
+		codes, pulses := countCodes(values, changes)
+		e.held, e.binary, e.pulses = codes <= mostCodes, codes <= 2, pulses
 	}
 	return e
+}
+
+func countSteps(values []float64) (ups, downs int) {
+	for i := 1; i < len(values); i++ {
+		switch {
+		case values[i] > values[i-1]:
+			ups++
+		case values[i] < values[i-1]:
+			downs++
+		}
+	}
+	return ups, downs
+}
+
+// Wanders reports whether values go both up and down on many rows, as those of a sorted or a held column do not.
+func Wanders(values []float64) bool {
+	const leastShare = 0.2
+	ups, downs := countSteps(values)
+	return float64(min(ups, downs)) >= leastShare*float64(len(values))
 }
 
 // finite returns the values that are numbers.
@@ -119,8 +148,8 @@ func isStraight(values []float64) bool {
 	return len(values) >= fewestForALine
 }
 
-// holdsCodes reports whether there are few distinct values, and whether all but one of them come in brief pulses.
-func holdsCodes(values []float64, changes int) (held, pulses bool) {
+// countCodes counts the distinct values, and reports whether all but one of them come in brief pulses.
+func countCodes(values []float64, changes int) (codes int, pulses bool) {
 	rows := map[float64]int{}
 	idle := 0
 	for _, run := range Runs(len(values), func(i int) bool { return values[i] != values[i-1] }) {
@@ -130,7 +159,7 @@ func holdsCodes(values []float64, changes int) (held, pulses bool) {
 	}
 	active := len(values) - idle
 	isBrief := 2*active <= longestPulseRows*changes
-	return len(rows) <= mostCodes, changes > 0 && isBrief && float64(idle) >= markerIdleShare*float64(len(values))
+	return len(rows), changes > 0 && isBrief && float64(idle) >= markerIdleShare*float64(len(values))
 }
 
 // A Run is rows Lo to Hi−1.

@@ -28,7 +28,7 @@ var (
 
 	clock      = regexp.MustCompile(`time ?stamp|^(time|seconds|date|date ?time)( (s|sec|ms|us|µs|ns))?$`)
 	maybeClock = regexp.MustCompile(`\b(time|times|t|ts|ms|us|ns|millis|micros|secs?|seconds?|milliseconds|` +
-		`clock|ticks?|elapsed|unix|utc)\b`)
+		`clock|ticks?|elapsed|unix|utc|epoch|recorded|created|captured|logged|start|end)\b`)
 	counter = regexp.MustCompile(`^(|unnamed 0|index|counter|` +
 		`(sample|packet|package) (index|count|counter|num|number))$`)
 	maybeCounter = regexp.MustCompile(`\b(index|idx|samples?|frame|packet|package|` +
