@@ -45,14 +45,34 @@ func DigestOf(a nd.Array) (d Digest) {
 	}
 	d.Grain = grainOf(a)
 	if d.Grain == [grainPlaces]int8{} {
-		const prime = 1099511628211 // of the FNV hash
-		for _, part := range [][]float64{a.Re, a.Im} {
-			for _, v := range part {
-				d.Family = (d.Family ^ uint64(math.Float32bits(float32(v)))) * prime
-			}
-		}
+		d.Family += hashOfSingles(a.Re) + 3*hashOfSingles(a.Im)
 	}
 	return d
+}
+
+// hashOfSingles hashes values in single precision. Of many, it takes a spread, if that shows enough of them.
+func hashOfSingles(values []float64) uint64 {
+	const spread, fewestChanges = 2048, 64
+	hash, changes := hashOfEvery(values, len(values)/spread|1) // an odd step falls in line with few widths
+	if changes < fewestChanges && len(values) >= 2*spread {
+		hash, _ = hashOfEvery(values, 1)
+	}
+	return hash
+}
+
+// hashOfEvery hashes the values at some step, and counts how often they change.
+func hashOfEvery(values []float64, step int) (hash uint64, changes int) {
+	const prime = 1099511628211 // of the FNV hash
+	var before uint32
+	for i := 0; i < len(values); i += step {
+		if bits := math.Float32bits(float32(values[i])); bits != before {
+			hash = (hash ^ uint64(i)<<32 ^ uint64(bits)) * prime
+			hash ^= hash >> 32
+			before = bits
+			changes++
+		}
+	}
+	return hash, changes
 }
 
 // grainOf measures along the longest axis. It is all 0 for an array that is too small, or mostly flat.

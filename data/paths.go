@@ -158,6 +158,6 @@ func (s *Set) addPaths(ctx context.Context, dir string, opts Options) (found boo
 			}
 		}
 	}
-	s.noteLeftOut(others, "that --paths does not match")
+	s.noteLeftOut(others, "not matched by --paths")
 	return true, nil
 }

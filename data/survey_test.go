@@ -93,6 +93,12 @@ func TestNearCopiesStayTogether(t *testing.T) {
 	if !slices.Equal(units, slices.Repeat(nd.Range(count), 2)) {
 		t.Errorf("short vectors: got %v", units)
 	}
+	sparse := func(_, _ int, x, _ float64) float64 { return max(0, x-2) }
+	rounded := func(row, col int, x, y float64) float64 { return float64(float32(sparse(row, col, x, y))) }
+	units = unitsOf(slices.Concat(arraysOf(count, 100, 100, sparse), arraysOf(count, 100, 100, rounded)))
+	if !slices.Equal(units, slices.Repeat(nd.Range(count), 2)) {
+		t.Errorf("mostly flat pictures: got %v", units)
+	}
 	tone := func(_, col int, x, _ float64) float64 { return math.Sin(2*float64(col)) + 1e-4*x }
 	if units := unitsOf(arraysOf(count, 2, 100, tone)); !slices.Equal(units, nd.Range(count)) {
 		t.Errorf("a class with little noise: got %v", units)
