@@ -82,6 +82,9 @@ func Evaluate(ctx context.Context, samples Data, opts Options) (*Report, error) 
 	}
 	defer set.Close()
 	if opts.Test.given() {
+		if read, err = set.Alike(ctx, read); err != nil {
+			return nil, err
+		}
 		read.Labels = opts.TestLabels
 		if study.Test, err = opts.Test.open(ctx, read); err != nil {
 			return nil, err

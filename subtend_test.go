@@ -86,6 +86,16 @@ func TestAModelReadsNewDataAsItReadItsOwn(t *testing.T) {
 	}
 }
 
+func TestRepeatingOnlyTheAxesKeepsTheTranspose(t *testing.T) {
+	axes := []subtend.Role{"channel", "time"}
+	recordings, labels := signals(1, 12, transposed)
+	read := subtend.ReadOptions{Transpose: true, Axes: axes}
+	model := train(t, recordings, labels, subtend.Options{Pipeline: covariances, Read: read})
+	if got := labelsOf(t, model, recordings, subtend.ReadOptions{Axes: axes}); !slices.Equal(got, labels) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestOtherChannelsCanBePickedLater(t *testing.T) {
 	recordings, labels := signals(1, 60, unchanged)
 	picked := subtend.ReadOptions{Channels: thirdAndFirst}
@@ -107,6 +117,9 @@ func TestAModelCutsNewRecordingsAsItCutItsOwn(t *testing.T) {
 	fresh := []subtend.Array{loudOn(Rand(2), 2, 4, 150), loudOn(Rand(3), 0, 4, 40)}
 	if got := strings.Join(labelsOf(t, model, fresh, subtend.ReadOptions{}), ""); got != "bbba" {
 		t.Errorf("got %s", got)
+	}
+	if got := labelsOf(t, model, fresh[:1], subtend.ReadOptions{Window: windows.Window}); len(got) != 3 {
+		t.Errorf("with the window given again, the hop was forgotten: %v", got)
 	}
 }
 
@@ -204,6 +217,23 @@ func TestATestSetHasLabelsOfItsOwn(t *testing.T) {
 	Refuses(t, err, "no label")
 	opts.TestLabels = "test.txt"
 	Within(t, "accuracy", Must(subtend.Evaluate(t.Context(), subtend.Files("x.csv"), opts)).Results[0].Accuracy, 1, 0)
+}
+
+func TestATestSetIsReadAsTheTrainingSetWas(t *testing.T) {
+	at := func(rate float64, length int) subtend.Data {
+		var recordings []subtend.Array
+		for i := range 10 {
+			a := subtend.Real(make([]float64, length))
+			for k := range a.Re {
+				a.Re[k] = math.Sin(2*math.Pi*float64(5+5*(i%2))*float64(k)/rate + float64(i) + rate)
+			}
+			a.Rate = rate
+			recordings = append(recordings, a)
+		}
+		return subtend.Arrays(recordings, slices.Repeat([]string{"5 Hz", "10 Hz"}, 5), nil)
+	}
+	opts := subtend.Options{Pipeline: "cov(lags=3) | airm | mdm", Test: at(200, 200)}
+	Within(t, "accuracy", Must(subtend.Evaluate(t.Context(), at(100, 100), opts)).Results[0].Accuracy, 1, 0)
 }
 
 func TestTransposeMayFollowCenter(t *testing.T) {

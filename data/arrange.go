@@ -75,7 +75,9 @@ func (o Options) describe(a nd.Array) (nd.Array, error) {
 	if o.Rate > 0 {
 		a.Rate = o.Rate
 	}
-	if o.Transpose {
+	// The axes of a model that transposes its files are those after it has done so.
+	repeatsAxes := o.trained().Transpose && o.Axes != nil && slices.Equal(o.Axes, o.Reading.Roles())
+	if o.Transpose || repeatsAxes {
 		a, _ = dsp.Transpose(a) // its shape is sound
 		a = withTime(a, a.TimeAxis())
 		if o.Reading != nil && len(a.Shape) == len(o.Reading.Shape) {

@@ -91,10 +91,13 @@ type cutting struct {
 func (o Options) cutting() (cutting, error) {
 	c := cutting{epoch: o.Epoch, events: o.Events, window: o.Window, hop: o.Hop}
 	if trained := o.trained(); !c.cutsEpochs() && c.window.Length == 0 && o.Reading != nil {
-		c = cutting{trained.Epoch, trained.Events, trained.Window, cmp.Or(o.Hop, trained.Hop), true, ""}
+		c = cutting{trained.Epoch, trained.Events, trained.Window, o.Hop, true, ""}
 		if o.Events != nil {
 			c.events, c.inherited = o.Events, false
 		}
+	}
+	if trained := o.trained(); c.window == trained.Window {
+		c.hop = cmp.Or(c.hop, trained.Hop)
 	}
 	if o.settled().LabelledRows {
 		c.label = o.labelName()

@@ -60,8 +60,12 @@ func (a *app) eval() *cobra.Command {
 		}
 		defer set.Close()
 		if testPath != "" {
-			read.Labels = testLabels
-			if opts.Test, err = data.Open(ctx, testPath, *read); err != nil {
+			alike, err := set.Alike(ctx, *read)
+			if err != nil {
+				return err
+			}
+			alike.Labels = testLabels
+			if opts.Test, err = data.Open(ctx, testPath, alike); err != nil {
 				return err
 			}
 			defer opts.Test.Close()

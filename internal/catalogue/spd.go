@@ -55,7 +55,7 @@ func covarianceOptions(o *geom.Covariance) []stage.Binding {
 
 func covariance(call stage.Call, o geom.Covariance, a nd.Array) (*geom.SPD, error) {
 	point, rank, err := o.Of(a)
-	if err == nil && rank < point.Order() && o.Ridge == 0 {
+	if err == nil && rank < point.Order() && o.Ridge == 0 && o.Lags == 0 { // delayed copies may well be dependent
 		call.Note("have a lower rank than channels (flat or dependent channels, or few time samples), " +
 			"which cov makes up for")
 	}
