@@ -32,10 +32,11 @@ func NewFeed(source io.Reader, longestLine int) *Feed {
 func (f *Feed) Start(rows int, accept func(head *Sheet) error) error {
 	const longestStart = 300 // lines; a device's messages are over by then
 	var lines []string
+	var numbers []int32
 	alike := map[int][]string{} // by their count of values
 	var objection error
 	try := func(probes []string) bool {
-		head, err := parseSheet(lines, probes, []string{"time"}, true)
+		head, err := parseSheet(lines, numbers, probes, []string{"time"}, true)
 		if err == nil {
 			err = accept(head)
 		}
@@ -46,9 +47,10 @@ func (f *Feed) Start(rows int, accept func(head *Sheet) error) error {
 	for !started && len(lines) < longestStart+rows && f.scanner.Scan() {
 		line := f.scanned()
 		lines = append(lines, line)
+		numbers = append(numbers, int32(len(lines)))
 		cells, _ := splitLoosely(line)
 		count := countNumbers(cells)
-		if count == 0 || isRemark(line) {
+		if count == 0 || isMarked(line) {
 			continue
 		}
 		// A decimal comma makes the count differ from line to line, so the latest lines are tried too.
@@ -77,7 +79,7 @@ func (f *Feed) Next(columns []int, values []complex128) (ok bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		if isBlank(line) || isRemark(line) {
+		if isBlank(line) || form.isRemark(line) {
 			continue
 		}
 		f.cells = form.cells(f.cells, line)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A form is how the lines of a file or a feed hold their values.
@@ -17,6 +18,8 @@ type form struct {
 	keyed     bool      // each line names its own values
 	titles    []string  // the lines above the rows
 	first     int       // the index of the first line that is a row
+
+	firstCells func() map[string]bool // of all the lines
 }
 
 // width returns the number of columns.
@@ -25,25 +28,6 @@ func (f form) width() int { return max(len(f.typical), len(f.names)) }
 // isPlain reports whether any sentence would split as a header of this form does.
 func (f form) isPlain() bool {
 	return f.delimiter == ' ' || f.delimiter == loose || len(f.typical) == 1
-}
-
-// isRemark reports whether a line is marked as a comment.
-func isRemark(line string) bool {
-	line = strings.TrimLeft(line, ` "`)
-	return strings.HasPrefix(line, "%") || strings.HasPrefix(line, "//") ||
-		strings.HasPrefix(line, "#") && !spreadsheetError.MatchString(line)
-}
-
-var spreadsheetError = regexp.MustCompile(`^#(N/A|[A-Z/0]+[!?])`)
-
-// isBlank reports whether a line is empty, as a spreadsheet's empty row is.
-func isBlank(line string) bool {
-	for i := range len(line) {
-		if strings.IndexByte(" \t,;\"", line[i]) < 0 {
-			return false
-		}
-	}
-	return true
 }
 
 // learnForm finds the form of lines, from some that are mostly rows. A line that has one of the
@@ -55,6 +39,7 @@ func learnForm(lines, probes, headings []string) (f form, ok bool) {
 			continue
 		}
 		next := form{delimiter: delimiter}
+		next.firstCells = sync.OnceValue(func() map[string]bool { return firstCellsOf(lines, delimiter) })
 		for _, cell := range row {
 			next.typical = append(next.typical, contentOf(cell))
 		}
@@ -68,9 +53,9 @@ func learnForm(lines, probes, headings []string) (f form, ok bool) {
 	return f, ok
 }
 
-// likelyDelimiters lists those that most lines have. A comma comes late, as it may be a decimal mark.
+// likelyDelimiters lists those that most lines have.
 func likelyDelimiters(probes []string) (likely []rune) {
-	for _, delimiter := range "\t;|, " {
+	for _, delimiter := range delimiters + " " {
 		count := 0
 		for _, line := range probes {
 			if strings.ContainsRune(strings.TrimRight(line, " \t;"), delimiter) {
@@ -133,117 +118,6 @@ func (f form) resembles(cells []string) bool {
 		return len(cells) == len(f.typical) && 2*count >= len(cells)
 	}
 	return true
-}
-
-// findBody finds the first row, and reads the header above it.
-func (f *form) findBody(lines, headings []string) {
-	const longestPreamble = 1000
-	var above [][]string // the cells of each line before the rows
-	var places []int
-	for i, line := range lines[:min(len(lines), longestPreamble)] {
-		if isBlank(line) {
-			continue
-		}
-		cells := split(nil, line, f.delimiter)
-		next := f.cellsAfter(lines[i+1:])
-		isRow := !isRemark(line) && f.fits(cells) && !isHeader(cells, next, headings)
-		if isRow && (len(next) < len(f.typical) || countNumbers(next) > 0 || len(f.typical) == 1) {
-			f.first = i
-			break
-		}
-		above = append(above, cells)
-		places = append(places, i)
-	}
-	for n := len(above) - 1; n >= 0; n-- { // faulty rows are rows still
-		next := f.cellsAfter(lines[places[n]+1:])
-		isFiller := strings.Trim(lines[places[n]], "0., ") == "" // which OpenBCI's fifth version has for a header
-		if isRemark(lines[places[n]]) || !f.resembles(above[n]) || isHeader(above[n], next, headings) || isFiller {
-			break
-		}
-		f.first = places[n]
-		above = above[:n]
-	}
-	f.titles = lines[:f.first]
-	for n, cells := range above {
-		f.considerHeader(lines[places[n]], cells, headings)
-	}
-	if f.delimiter == loose {
-		f.takeKeys(lines[f.first:])
-	}
-}
-
-// cellsAfter returns the cells of the first line that is not blank.
-func (f form) cellsAfter(lines []string) []string {
-	for _, line := range lines {
-		if !isBlank(line) {
-			return split(nil, line, f.delimiter)
-		}
-	}
-	return nil
-}
-
-// isHeader recognises a header that has numbers in it: by one of the headings, or as the 0, 1, 2 that
-// pandas writes after an empty corner, or above numbers that are not written as integers.
-func isHeader(cells, below, headings []string) bool {
-	isHeading := func(cell string) bool {
-		return cell != "" && !isDigit(cell[0]) && slices.Contains(headings, ColumnName(cell))
-	}
-	if len(cells) == 0 || slices.ContainsFunc(cells, isHeading) {
-		return true
-	}
-	corner := cells[0] == ""
-	if corner {
-		cells = cells[1:]
-	}
-	for i, cell := range cells {
-		if cell != strconv.Itoa(i) {
-			return false
-		}
-	}
-	isInteger := func(cell string) bool { return !strings.ContainsAny(cell, ".,e") }
-	return below != nil && (corner || len(cells) > 1 && !slices.ContainsFunc(below, isInteger))
-}
-
-// considerHeader takes a line above the rows as the header or as its units, if it has the width for that.
-func (f *form) considerHeader(line string, cells, headings []string) {
-	isPlain := f.isPlain()
-	tooWide := isPlain && len(cells) > len(f.typical)
-	if len(cells) == 0 || tooWide || isRemark(line) && (isPlain || f.names != nil) {
-		return
-	}
-	switch {
-	case setting.MatchString(line):
-	case countNumbers(cells) > 0 && !isHeader(cells, []string{}, headings) && !f.headsNumbers(cells):
-	case f.names != nil && len(cells) <= len(f.names) && isUnits(cells):
-		f.units = cells
-	case len(cells) >= len(f.typical):
-		f.names, f.units = slices.Clone(cells), nil
-		f.names[0] = strings.TrimLeft(f.names[0], "#%/ ")
-		if f.typical[0] == Stamps && contentOf(cells[0]) == Stamps { // a serial monitor stamps the header too
-			f.names[0] = "time"
-		}
-	}
-}
-
-// setting matches a message that gives something a value, as "len:1184" does.
-var setting = regexp.MustCompile(`\pL\pL ?[:=] ?\d`)
-
-// headsNumbers reports whether a line is mostly words where the rows have numbers.
-func (f form) headsNumbers(cells []string) bool { return 2*countNumbers(cells) < len(f.typical) }
-
-var unit = regexp.MustCompile(`^([(\[].*|[munµμk]?(s|V|T|g|m|Hz|Pa|A|N)|sec|seconds|(micro|milli)?volts?|` +
-	`deg|dps|rad|°.*|%|dB|a\.u\.|-|.*/s.*|)$`)
-
-// isUnits tells a row such as "s, g, g" from a header that follows a title of the same width.
-func isUnits(cells []string) bool {
-	repeats := len(slices.Compact(slices.Sorted(slices.Values(cells)))) < len(cells)
-	known := 0
-	for _, cell := range cells {
-		if unit.MatchString(cell) {
-			known++
-		}
-	}
-	return known == len(cells) || 2*known >= len(cells) && cells[0] == "s" || repeats && len(cells) > 1
 }
 
 // takeKeys names the columns as a row does, if it gives each number a name of its own.

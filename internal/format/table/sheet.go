@@ -24,14 +24,16 @@ type Sheet struct {
 	Named   bool  // a header, or each line, names the columns
 	Lines   []int // of each row, from 1
 	Breaks  []int // the rows that follow an empty line or a repeated header
-	Skipped []int // the lines among the rows that are messages, or were cut short at either end
+	Skipped []int // the lines among the rows that are messages, are struck out, or were cut short at either end
 
 	// Rate and Channels are what the titles state, as OpenBCI's do, or 0.
 	Rate     float64
 	Channels int
 
 	form         form
-	text         []string // every line
+	text         []string // the lines
+	numbers      []int32  // of each of those, from 1
+	places       []int32  // of each row in text
 	decimalComma bool
 }
 
@@ -53,35 +55,14 @@ func ReadSheet(file *io.SectionReader, headings ...string) (*Sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	lines := splitLines(text)
+	lines, numbers, err := splitLines(text)
+	if err != nil {
+		return nil, err
+	}
 	if !slices.ContainsFunc(lines, func(line string) bool { return !isBlank(line) }) {
 		return nil, errors.New("it is empty")
 	}
-	return parseSheet(lines, spreadProbes(lines), headings, false)
-}
-
-// splitLines parts text at any line ending. A quoted cell that runs over several lines
-// stays with the first, and the others become comments, so that the lines keep their numbers.
-func splitLines(text string) []string {
-	if strings.Contains(text, "\r") {
-		text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text)
-	}
-	lines := strings.Split(withoutColours(text), "\n")
-	if quotes := strings.Count(text, `"`); quotes == 0 || quotes%2 == 1 {
-		return lines
-	}
-	const longestCell = 20 // lines; past this, the quotes are strays
-	isOpen := func(line string) bool { return strings.Count(line, `"`)%2 == 1 }
-	for i, line := range lines {
-		if !isOpen(line) {
-			continue
-		}
-		if more := 1 + slices.IndexFunc(lines[i+1:min(len(lines), i+longestCell)], isOpen); more > 0 {
-			lines[i] = strings.Join(lines[i:i+more+1], " ")
-			copy(lines[i+1:], slices.Repeat([]string{"#"}, more))
-		}
-	}
-	return lines
+	return parseSheet(lines, numbers, spreadProbes(lines), headings, false)
 }
 
 // spreadProbes picks some lines with digits from all over a text.
@@ -94,7 +75,7 @@ func spreadProbes(lines []string) (probes []string) {
 	}
 	for start := 0; start < len(lines); start += step {
 		at := slices.IndexFunc(lines[start:min(len(lines), start+step)], func(line string) bool {
-			return hasDigit(line) && !isRemark(line)
+			return hasDigit(line) && !isMarked(line)
 		})
 		if at >= 0 {
 			probes = append(probes, lines[start+at])
@@ -114,17 +95,23 @@ func isPlainRow(line string) bool {
 }
 
 // parseSheet reads the rows among lines. If lenient, a row of the wrong width is left out, and is no error.
-func parseSheet(lines, probes, headings []string, lenient bool) (*Sheet, error) {
+func parseSheet(lines []string, numbers []int32, probes, headings []string, lenient bool) (*Sheet, error) {
 	f, ok := learnForm(lines, probes, headings)
 	if !ok {
 		return nil, ErrNoNumbers
 	}
-	if _, err := nd.Count(len(lines)-f.first, f.width()); err != nil {
+	room := 0 // for rows
+	for _, line := range lines[f.first:] {
+		if !isBlank(line) {
+			room++
+		}
+	}
+	if _, err := nd.Count(room, f.width()); err != nil {
 		return nil, fmt.Errorf("%w; save it as npy", err)
 	}
-	s := &Sheet{form: f, text: lines}
+	s := &Sheet{form: f, text: lines, numbers: numbers}
 	s.Rate, s.Channels = f.stated()
-	s.nameColumns()
+	s.makeColumns(room)
 	if err := s.findDecimalMark(); err != nil && !lenient {
 		return nil, err
 	}
@@ -140,10 +127,9 @@ func parseSheet(lines, probes, headings []string, lenient bool) (*Sheet, error) 
 	return s, nil
 }
 
-func (s *Sheet) nameColumns() {
+func (s *Sheet) makeColumns(room int) {
 	s.Named = s.form.names != nil
 	s.Columns = make([]Column, s.form.width())
-	room := len(s.text) - s.form.first
 	values := make([]float64, room*len(s.Columns))
 	for j := range s.Columns {
 		c := &s.Columns[j]
@@ -155,7 +141,7 @@ func (s *Sheet) nameColumns() {
 		c.Re = values[j*room : j*room : (j+1)*room]
 		c.firstHole = -1
 	}
-	s.Lines = make([]int, 0, room)
+	s.Lines, s.places = make([]int, 0, room), make([]int32, 0, room)
 }
 
 // findDecimalMark decides once for the whole text what a comma in a number means.
@@ -173,11 +159,11 @@ func (s *Sheet) findDecimalMark() (err error) {
 		if isSettling && s.form.delimiter == ',' && !strings.Contains(line, ".") {
 			isSettling = hasLeadingZero(line)
 		}
-		if isRemark(line) || !isSettling && strings.IndexByte(line, telltale) < 0 {
+		if !isSettling && strings.IndexByte(line, telltale) < 0 || s.form.isRemark(line) {
 			continue
 		}
 		cells = s.form.cells(cells, line)
-		mark.observe(i+1, cells)
+		mark.observe(s.number(i), cells)
 	}
 	s.decimalComma, err = mark.verdict()
 	if s.Named && len(s.form.names) == len(s.form.typical) && !slices.ContainsFunc(s.text, hasQuote) &&
@@ -197,7 +183,8 @@ func hasLeadingZero(line string) bool {
 	return false
 }
 
-func hasQuote(line string) bool { return strings.Contains(line, `"`) }
+// number returns the number that line i of the text has in its file.
+func (s *Sheet) number(i int) int { return int(s.numbers[i]) }
 
 func (s *Sheet) readRows(lenient bool) error {
 	var cells []string
@@ -208,7 +195,10 @@ func (s *Sheet) readRows(lenient bool) error {
 			pause = true
 			continue
 		}
-		if isRemark(line) {
+		if s.form.isRemark(line) {
+			if s.form.isStruckOut(line) {
+				s.Skipped = append(s.Skipped, s.number(i))
+			}
 			continue
 		}
 		cells = s.form.cells(cells, line)
@@ -216,7 +206,7 @@ func (s *Sheet) readRows(lenient bool) error {
 		case s.Named && slices.Equal(cells, s.form.names):
 			pause = true
 		case s.form.isMessage(cells), !s.form.hasWidth(cells) && (lenient || s.isCutShort(i, cells)):
-			s.Skipped = append(s.Skipped, i+1)
+			s.Skipped = append(s.Skipped, s.number(i))
 		case !s.form.hasWidth(cells):
 			return s.widthError(i, cells)
 		default:
@@ -224,7 +214,7 @@ func (s *Sheet) readRows(lenient bool) error {
 				s.Breaks = append(s.Breaks, len(s.Lines))
 			}
 			pause = false
-			s.addRow(i+1, cells)
+			s.addRow(i, cells)
 		}
 	}
 	return nil
@@ -277,18 +267,19 @@ func (s *Sheet) widthError(i int, cells []string) error {
 	if s.Named {
 		const format = "line %d has %d cells, and the header has %d; " +
 			"mend that line, or put quotes round a cell with a separator in it"
-		return fmt.Errorf(format, i+1, len(cells), s.form.width())
+		return fmt.Errorf(format, s.number(i), len(cells), s.form.width())
 	}
 	const format = "line %d has %d values, and most lines have %d; mend or remove it"
-	return fmt.Errorf(format, i+1, len(cells), s.form.width())
+	return fmt.Errorf(format, s.number(i), len(cells), s.form.width())
 }
 
-func (s *Sheet) addRow(line int, cells []string) {
-	if s.Named && line == len(s.text) && s.isCutShort(line-1, cells) && !s.form.fits(cells) {
-		s.Skipped = append(s.Skipped, line)
+func (s *Sheet) addRow(i int, cells []string) {
+	if s.Named && i == len(s.text)-1 && s.isCutShort(i, cells) && !s.form.fits(cells) {
+		s.Skipped = append(s.Skipped, s.number(i))
 		return
 	}
-	s.Lines = append(s.Lines, line)
+	s.Lines = append(s.Lines, s.number(i))
+	s.places = append(s.places, int32(i))
 	for j := range s.Columns {
 		cell := Row{Cells: cells}.Cell(j)
 		c := &s.Columns[j]
@@ -352,15 +343,15 @@ func (s *Sheet) Rows() int { return len(s.Lines) }
 
 // Cells returns a row as it is written.
 func (s *Sheet) Cells(row int) Row {
-	return Row{s.Lines[row], s.form.cells(nil, s.text[s.Lines[row]-1])}
+	return Row{s.Lines[row], s.form.cells(nil, s.text[s.places[row]])}
 }
 
 // Texts returns a column as it is written, but with one spelling of each accented letter.
 func (s *Sheet) Texts(column int) []string {
 	texts := make([]string, s.Rows())
 	var cells []string
-	for row, line := range s.Lines {
-		cells = s.form.cells(cells, s.text[line-1])
+	for row, place := range s.places {
+		cells = s.form.cells(cells, s.text[place])
 		texts[row] = norm.NFC.String(Row{Cells: cells}.Cell(column))
 	}
 	return texts

@@ -17,6 +17,9 @@ import (
 // MaxBytes is the size of the largest text file that is read.
 const MaxBytes = 1 << 30
 
+// delimiters are tried in this order. A comma comes last, as it may be a decimal mark.
+const delimiters = "\t;|,"
+
 // A Table holds the rows of a file that are not empty.
 type Table struct {
 	Rows      []Row
@@ -43,11 +46,13 @@ func Text(file *io.SectionReader) (string, error) {
 		return "", fmt.Errorf("it is past the limit of %d GiB for text; save it as npy", MaxBytes>>30)
 	}
 	decoder := unicode.BOMOverride(encoding.UTF8Validator)
-	text, err := io.ReadAll(transform.NewReader(io.NewSectionReader(file, 0, file.Size()), decoder))
+	var text strings.Builder
+	text.Grow(int(file.Size()))
+	_, err := io.Copy(&text, transform.NewReader(io.NewSectionReader(file, 0, file.Size()), decoder))
 	if errors.Is(err, encoding.ErrInvalidUTF8) {
-		return string(text), errors.New("it is not UTF-8 text; save it as CSV UTF-8")
+		return text.String(), errors.New("it is not UTF-8 text; save it as CSV UTF-8")
 	}
-	return string(text), err
+	return text.String(), err
 }
 
 // Read splits a file into cells at tabs, semicolons, commas or bars, whichever
@@ -74,6 +79,7 @@ func ReadHead(file *io.SectionReader) Table {
 func parse(text string) (Table, error) {
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	t := Table{delimiter: pickDelimiter(text)}
+	hasOpenQuote := strings.Count(text, `"`)%2 == 1
 	for r := newReader(text, t.delimiter); ; {
 		cells, err := r.Read()
 		if err == io.EOF {
@@ -85,7 +91,7 @@ func parse(text string) (Table, error) {
 		line, _ := r.FieldPos(0)
 		for i, cell := range cells {
 			cells[i] = strings.TrimSpace(cell)
-			if strings.Contains(cell, "\n") && strings.Count(text, `"`)%2 == 1 {
+			if hasOpenQuote && strings.Contains(cell, "\n") {
 				return t, fmt.Errorf("line %d opens a quote that is never closed", line)
 			}
 		}
@@ -109,7 +115,7 @@ func newReader(text string, delimiter rune) *csv.Reader {
 }
 
 func pickDelimiter(text string) rune {
-	candidates := slices.DeleteFunc([]rune("\t;|,"), func(d rune) bool { return !strings.ContainsRune(text, d) })
+	candidates := slices.DeleteFunc([]rune(delimiters), func(d rune) bool { return !strings.ContainsRune(text, d) })
 	if len(candidates) == 1 {
 		return candidates[0]
 	}
@@ -153,7 +159,7 @@ func (t Table) Under(column string) (names []string, rows []Row, err error) {
 	}
 	for _, row := range t.Rows[at+1:] {
 		switch {
-		case slices.Equal(row.Cells, header.Cells), isComment(row) && len(row.Cells) < len(names):
+		case slices.Equal(row.Cells, header.Cells), isComment(row) && len(row.Cells) != len(names):
 		case len(row.Cells) > len(names):
 			const format = "line %d has %d cells, and the header has %d; put quotes around a cell that holds %q"
 			return nil, nil, fmt.Errorf(format, row.Line, len(row.Cells), len(names), t.delimiter)
@@ -164,4 +170,7 @@ func (t Table) Under(column string) (names []string, rows []Row, err error) {
 	return names, rows, nil
 }
 
-func isComment(r Row) bool { return strings.HasPrefix(r.Cells[0], "# ") || r.Cells[0] == "#" }
+// isComment reports whether a row is prose, or a comment's mark alone.
+func isComment(r Row) bool {
+	return isProse(r.Cells[0]) || len(r.Cells) == 1 && isMarked(r.Cells[0]) && withoutMark(r.Cells[0]) == ""
+}
