@@ -3,6 +3,7 @@ package columns
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/subtend/subtend/internal/format/table"
@@ -116,6 +117,46 @@ func (m Missing) Error() string {
 	return fmt.Sprintf("it has no column %q; it has %.300s. %s", m.Name, strings.Join(m.Has, ", "), m.Cure)
 }
 
+// A roster gives out columns by name, each of them once, in a time that does not grow with their number.
+type roster struct {
+	all    []Column
+	taken  []bool
+	places [len(spellings)]map[string][]int // each is made when it is first needed
+}
+
+// spellings are the forms in which names are compared, the strictest first.
+var spellings = [...]func(string) string{
+	func(name string) string { return name },
+	strings.ToLower,
+	func(name string) string {
+		name, _ = splitUnit(name)
+		return strings.ToLower(spacing.Replace(name))
+	},
+}
+
+func newRoster(all []Column) *roster { return &roster{all: all, taken: make([]bool, len(all))} }
+
+// take returns the place of the first free column that has a name, whatever its case, its spacing and its unit, or -1.
+func (r *roster) take(name string) int {
+	for k, spell := range spellings {
+		if r.places[k] == nil {
+			r.places[k] = make(map[string][]int, len(r.all))
+			for at, c := range r.all {
+				key := spell(c.Name)
+				r.places[k][key] = append(r.places[k][key], at)
+			}
+		}
+		key := spell(name)
+		for n, at := range r.places[k][key] {
+			if !r.taken[at] {
+				r.taken[at], r.places[k][key] = true, r.places[k][key][n+1:]
+				return at
+			}
+		}
+	}
+	return -1
+}
+
 func matchNames(set []Column, sheet *table.Sheet, own func() []Column) (uses []Use, err error) {
 	has := make([]Column, len(sheet.Columns))
 	var names []string
@@ -123,11 +164,11 @@ func matchNames(set []Column, sheet *table.Sheet, own func() []Column) (uses []U
 		has[j] = Column{Name: c.Name, Unit: c.Unit}
 		names = append(names, c.Name)
 	}
-	const taken = "\n" // which no column is named
+	free := newRoster(has)
 	for j, c := range set {
 		at := j
-		if j >= len(has) || has[j].Name != c.Name {
-			at = find(has, c.Name)
+		if j >= len(has) || has[j].Name != c.Name || free.taken[j] {
+			at = free.take(c.Name)
 		}
 		if at < 0 && c.Role == Signal {
 			return nil, Missing{c.Name, names, "Rename them, or list them in the right order with --channels"}
@@ -135,26 +176,91 @@ func matchNames(set []Column, sheet *table.Sheet, own func() []Column) (uses []U
 		if at < 0 {
 			continue
 		}
+		free.taken[at] = true
 		use := Use{has[at], at, 1}
 		use.Role, use.Why = c.Role, c.Why
 		if c.Role == Signal {
-			scale, ok := conversion(has[at].unit(), c.unit())
-			if !ok {
-				const format = "its column %q is in %s, and that of the other files is in %s; convert it"
-				return nil, fmt.Errorf(format, has[at].Name, has[at].unit(), c.unit())
+			if use, err = use.as(c); err != nil {
+				return nil, err
 			}
-			use = Use{c, at, scale}
 		}
 		uses = append(uses, use)
-		has[at].Name = taken
 	}
 	if len(uses) == len(has) {
 		return uses, nil
 	}
 	for _, use := range Uses(own()) { // its clock or its marker may go by another name
-		if has[use.Place].Name != taken && use.Role != Signal {
+		if !free.taken[use.Place] && use.Role != Signal {
 			uses = append(uses, use)
 		}
+	}
+	return uses, nil
+}
+
+// as makes a file's column serve as one of the set's, in the set's unit.
+func (u Use) as(c Column) (Use, error) {
+	scale, ok := conversion(u.unit(), c.unit())
+	if !ok {
+		const format = "its column %q is in %s, and that of the other files is in %s; convert it"
+		return u, fmt.Errorf(format, u.Name, u.unit(), c.unit())
+	}
+	return Use{c, u.Place, scale}, nil
+}
+
+// InPlaceOf makes the columns that a user listed serve as so many wanted ones, in the units of those.
+// They go by name if they have all the wanted names, and otherwise in order.
+func InPlaceOf(wanted []Column, listed []Use) (uses []Use, err error) {
+	has := make([]Column, len(listed))
+	for k, use := range listed {
+		has[k] = use.Column
+	}
+	free := newRoster(has)
+	places := make([]int, len(wanted))
+	for k, c := range wanted {
+		places[k] = free.take(c.Name)
+	}
+	hasNames := !slices.Contains(places, -1)
+	uses = make([]Use, len(wanted))
+	for k, c := range wanted {
+		use := listed[k]
+		if hasNames {
+			use = listed[places[k]]
+		}
+		if uses[k], err = use.as(c); err != nil {
+			return nil, err
+		}
+	}
+	return uses, nil
+}
+
+// Listed returns the columns of a recording that a user listed, by name or by number from 1.
+// Under a header, numbers count the signals. With none, they count all the columns.
+func Listed(sheet *table.Sheet, list []string) (uses []Use, err error) {
+	look := LookAt(sheet)
+	signals := Places(Judge([]Look{look}, Recording), Signal)
+	// A sensor at rest may look like a label, and the count of signals is in doubt from there on.
+	withHeld := Places(Judge([]Look{look}, Samples), Signal)
+	for _, name := range list {
+		at := Find(look.columns, name)
+		if number, err := strconv.Atoi(name); err == nil && sheet.Named {
+			if number < 1 || number > min(len(signals), len(withHeld)) || signals[number-1] != withHeld[number-1] {
+				return nil, fmt.Errorf("its first rows show no signal number %d; give --channels names", number)
+			}
+			at = signals[number-1]
+		}
+		if at < 0 {
+			var names []string
+			for _, c := range look.columns {
+				names = append(names, c.Name)
+			}
+			return nil, Missing{name, names, "List some of those with --channels"}
+		}
+		if sheet.Columns[at].Holds != table.Numbers {
+			return nil, fmt.Errorf("its column %q does not hold numbers; list another with --channels", name)
+		}
+		use := Use{look.columns[at], at, 1}
+		use.Role = Signal
+		uses = append(uses, use)
 	}
 	return uses, nil
 }
