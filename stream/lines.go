@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 
 	"github.com/subtend/subtend/internal/columns"
 	"github.com/subtend/subtend/internal/format/table"
-	"github.com/subtend/subtend/nd"
 )
 
 // Lines reads a feed of text with a time sample on each line, by the rules for a text file. Clocks, counters
@@ -66,7 +64,9 @@ func (l *lineReader) next() (re, im []float64, err error) {
 // start learns which columns are the model's channels. It holds back no answer by waiting for more than a window.
 func (l *lineReader) start() error {
 	const rowsToJudge = 32
+	var statedRate float64
 	err := l.feed.Start(min(rowsToJudge, cmp.Or(l.window, rowsToJudge)), func(head *table.Sheet) (err error) {
+		statedRate = head.Rate
 		if l.uses, err = l.channelsIn(head); err != nil {
 			return err
 		}
@@ -77,6 +77,9 @@ func (l *lineReader) start() error {
 	}
 	if err != nil {
 		return explainLongLine(err)
+	}
+	if err := l.noteRate(statedRate); err != nil {
+		return err
 	}
 	for _, use := range l.uses {
 		l.places = append(l.places, use.Place)
@@ -92,99 +95,22 @@ func explainLongLine(err error) error {
 	return err
 }
 
-func (r *Recogniser) wrongWidth() error {
-	const format = "its lines are not the %d numbers that the model takes; a binary feed needs its layout"
-	return fmt.Errorf(format, r.Width())
-}
-
-// channelsIn finds the model's channels among the columns of a feed's first rows: by name,
-// or where the training files had them, or else as those that are left among clocks and markers.
-func (r *Recogniser) channelsIn(head *table.Sheet) ([]columns.Use, error) {
-	look := columns.LookAt(head)
-	own := func() []columns.Column { return columns.Judge([]columns.Look{look}, columns.Recording) }
-	trained := r.reading.Columns
-	if named := r.namedChannels(); head.Named && named != nil {
-		uses, err := columns.Match(named, head, own)
-		if err == nil {
-			return columns.Having(uses, columns.Signal), nil
-		}
-		if missing, ok := errors.AsType[columns.Missing](err); ok {
-			missing.Cure = "Send the model's names, or none"
-			err = missing
-		}
-		if !head.MayBeMessage() {
-			return nil, err
-		}
-	}
-	var readings [][]columns.Use
-	if trained != nil && !head.Named && len(trained) == len(head.Columns) {
-		uses, _ := columns.Match(trained, head, own) // if they do not match, the feed is judged alone
-		readings = append(readings, uses)
-	}
-	if head.MayBeMessage() {
-		look.Named = false
-	}
-	for _, shape := range []columns.Shape{columns.Matrix, columns.Samples} {
-		readings = append(readings, columns.Uses(columns.Judge([]columns.Look{look}, shape)))
-	}
-	readings = append(readings, columns.Uses(columns.WithoutConstants(own(), head, r.layout.takes)))
-	for _, uses := range readings {
-		if kept := r.keptAmong(columns.Having(uses, columns.Signal), head); kept != nil {
-			return kept, nil
-		}
-	}
-	return nil, r.wrongWidth()
-}
-
-// namedChannels returns the model's channels with their units, if each column of a feed is one and has a name.
-func (r *Recogniser) namedChannels() (named []columns.Column) {
-	names := r.reading.Channels()
-	if len(names) != r.layout.keptWidth || slices.ContainsFunc(names, table.IsNumber) {
-		return nil
-	}
-	for _, name := range names {
-		channel := columns.Column{Name: name, Role: columns.Signal}
-		if at := columns.Find(r.reading.Columns, name); at >= 0 {
-			channel.Unit = r.reading.Columns[at].Unit
-		}
-		named = append(named, channel)
-	}
-	return named
-}
-
-// keptAmong returns the model's channels among a feed's signals, or nil if there are not as many as it takes.
-func (r *Recogniser) keptAmong(signals []columns.Use, head *table.Sheet) (kept []columns.Use) {
-	isComplex := slices.ContainsFunc(signals, func(u columns.Use) bool { return head.Columns[u.Place].Im != nil })
-	inPairs := r.reading.Complex && !isComplex && len(signals) != r.Width() && len(signals)%2 == 0
-	if places := r.layout.placesAmong(len(signals) / 2); inPairs && places != nil {
-		for _, at := range places {
-			i, q := signals[2*at], signals[2*at+1]
-			if columns.QComesFirst(i.Name, q.Name) {
-				i, q = q, i
-			}
-			kept = append(kept, i, q)
-		}
-		return kept
-	}
-	if places := r.layout.placesAmong(len(signals)); places != nil {
-		return nd.Pick(signals, places)
-	}
-	return nil
-}
-
-// checkHead refuses a feed whose rows take turns between sensors, or
-// whose title or steady clock shows another rate than the model's.
-func (r *Recogniser) checkHead(head *table.Sheet) error {
+// checkHead refuses a feed whose rows take turns between sensors, or whose steady clock
+// shows another rate than the model's. So few rows do not show that rate well enough to resample by.
+func (l *lineReader) checkHead(head *table.Sheet) error {
 	const mostDoubt = 0.05 // a few rows of a jittery clock show little
 	uses := columns.Uses(columns.Judge([]columns.Look{columns.LookAt(head)}, columns.Recording))
+	for _, channel := range l.uses { // one that rises steadily is no clock
+		uses[channel.Place].Role = columns.Signal
+	}
 	if err := columns.CheckTurns(head, uses); err != nil {
 		return err
 	}
-	if head.Rate > 0 {
-		return r.reading.CheckRate(head.Rate)
+	if l.trueRate > 0 || head.Rate > 0 {
+		return nil
 	}
 	timing := columns.TimingOf(head, uses)
-	usual := cmp.Or(r.reading.ClockRate, r.reading.Rate)
+	usual := cmp.Or(l.reading.ClockRate, l.reading.Rate)
 	if timing.Rate == 0 || usual == 0 || timing.Doubt > mostDoubt {
 		return nil
 	}
@@ -194,6 +120,7 @@ func (r *Recogniser) checkHead(head *table.Sheet) error {
 	if math.Abs(ratio-1) <= mostDoubt {
 		return nil
 	}
-	const format = "its clock shows %g Hz, and the model was trained at %g Hz; set the device to that rate"
+	const format = "its clock shows %g Hz, and the model was trained at %g Hz; " +
+		"set the device to that rate, or give the true rate with --rate"
 	return fmt.Errorf(format, columns.RoundRate(timing.Rate), usual)
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/subtend/subtend/internal/format/capture"
+	"github.com/subtend/subtend/nd"
 )
 
 // A Feed gives its next whole time samples, for PushValues, as soon as there are any.
@@ -18,12 +19,25 @@ func (r *Recogniser) Binary(source io.Reader, layout string) (Feed, error) {
 	if err != nil {
 		return nil, err
 	}
-	width := l.Channels * max(1, l.Samples)
+	perChannel := max(1, l.Samples)
+	width := l.Channels * perChannel
+	var listed []int
+	if len(r.channels) > 0 && !(r.Picks(r.channels) && r.layout.takes(width)) {
+		if listed, err = r.listedAmong(l.Channels); err != nil {
+			return nil, err
+		}
+		width = len(listed) * perChannel
+		if width != r.layout.keptWidth {
+			const format = "--channels gives %d values in each time sample, and the model takes %d"
+			return nil, fmt.Errorf(format, width, r.layout.keptWidth)
+		}
+	}
 	if !r.layout.takes(width) || (l.Order != "") != r.reading.Complex {
-		const format = "the layout %q does not fit the model, which takes %s with %d values in each time sample"
+		const format = "the layout %q does not fit the model, which takes %s with %d values in each time sample; " +
+			"mend --layout, or pick among more channels with --channels"
 		return nil, fmt.Errorf(format, layout, r.reading, r.Width())
 	}
-	if err := r.reading.CheckRate(l.Rate); err != nil {
+	if err := r.noteRate(l.Rate); err != nil {
 		return nil, err
 	}
 	size, held := l.FrameSize(), 0
@@ -44,7 +58,10 @@ func (r *Recogniser) Binary(source io.Reader, layout string) (Feed, error) {
 		a := l.Decode(buffer[:whole])
 		held = copy(buffer, buffer[whole:held+n])
 		a = a.MoveAxis(a.TimeAxis(), 0)
-		if width != r.Width() {
+		if listed != nil {
+			a = nd.Array{Shape: []int{whole / size, l.Channels, perChannel}, Re: a.Re, Im: a.Im}.Along(1, listed)
+		}
+		if listed != nil || width != r.Width() {
 			return r.layout.spread(a.Re), r.layout.spread(a.Im), nil
 		}
 		return a.Re, a.Im, nil

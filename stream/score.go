@@ -53,7 +53,9 @@ func ReadIntervals(path string) (truth []Interval, err error) {
 			return nil, fmt.Errorf("line %d: %w", row.Line, err)
 		}
 		if from != math.Trunc(from) || to != math.Trunc(to) || from < 0 || to <= from || to > 1<<53 {
-			return nil, fmt.Errorf("line %d: start and end must count whole time samples, not seconds, and end must be the greater", row.Line)
+			const format = "line %d: start and end must count whole time samples, not seconds, " +
+				"and end must be the greater"
+			return nil, fmt.Errorf(format, row.Line)
 		}
 		in := Interval{Start: int64(from), End: int64(to)}
 		if label >= 0 {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/nd"
@@ -17,14 +18,20 @@ import (
 // DefaultRise is how many decibels a gesture must stand above the noise floor.
 const DefaultRise = 5
 
-// Options say how a feed is cut. With the zero value, a model of steady signals such as
+// Options say how a feed is read and cut. With the zero value, a model of steady signals such as
 // EEG gets windows of its training length, and any other looks for bursts of movement.
 type Options struct {
-	Window, Hop int     // in time samples; no Hop means half the Window
+	Window, Hop int     // in time samples at the model's rate; no Hop means half the Window
 	Rise        float64 // look for bursts that rise by this many decibels
+
+	// Rate is the feed's true rate, whatever its clock, its title or its layout says.
+	// A signal that is faster than the model's is filtered and resampled, and a slower one is refused.
+	Rate float64
+	// Channels lists, by name or by number from 1, the channels of a text or binary feed that stand for the model's.
+	Channels []string
 }
 
-// A Gesture is a stretch of the feed, and the model's answer for it. Times count time samples from 0.
+// A Gesture is a stretch of the feed, and the model's answer for it. Times count the feed's time samples from 0.
 type Gesture struct {
 	Start, End int64 // End is the first time sample after it
 	Heard      int64 // how much of the feed had come when it was named
@@ -40,6 +47,10 @@ type Recogniser struct {
 	window, hop int // window is 0 when looking for bursts
 	block       int
 	detector    detector
+	channels    []string // as the user listed them
+	trueRate    float64  // as the user stated it
+	// downsampler is nil if the feed has the model's rate. A text feed's title sets it, in the goroutine that reads.
+	downsampler atomic.Pointer[downsampler]
 
 	re, im  []float64 // a ring of the latest time samples, with only the model's channels
 	bad     []bool    // for each of them
@@ -50,6 +61,7 @@ type Recogniser struct {
 // New returns a Recogniser at the start of a feed.
 func New(model *pipe.Model, opts Options) (*Recogniser, error) {
 	r := &Recogniser{model: model, reading: model.Reading(), window: opts.Window}
+	r.channels, r.trueRate = slices.Clone(opts.Channels), opts.Rate
 	switch {
 	case !model.Spec().Learns():
 		return nil, errors.New("the model has no learner")
@@ -57,10 +69,15 @@ func New(model *pipe.Model, opts Options) (*Recogniser, error) {
 		return nil, fmt.Errorf("the model takes %s that have no time axis; train it on the signals", r.reading)
 	case opts.Window < 0 || opts.Hop < 0 || !(opts.Rise >= 0) || opts.Rise > 0 && opts.Window+opts.Hop > 0:
 		return nil, errors.New("give a positive window and hop, or a positive rise")
+	case !(opts.Rate >= 0):
+		return nil, errors.New("give a positive rate")
 	}
 	var err error
 	if r.layout, err = layoutOf(r.reading); err != nil {
 		return nil, err
+	}
+	if err := r.setRate(opts.Rate); err != nil {
+		return nil, fmt.Errorf("the feed: %w", err)
 	}
 	length := r.reading.Shape[r.reading.TimeAxis()]
 	if r.window == 0 && opts.Rise == 0 && (opts.Hop > 0 || r.reading.Steady) {
@@ -87,7 +104,12 @@ func New(model *pipe.Model, opts Options) (*Recogniser, error) {
 func (r *Recogniser) Width() int { return r.layout.sentWidth }
 
 // Position returns how many time samples have come, and how many of them were not finite.
-func (r *Recogniser) Position() (heard, damaged int64) { return r.now, r.damaged }
+func (r *Recogniser) Position() (heard, damaged int64) {
+	if d := r.downsampler.Load(); d != nil {
+		return d.heard(), d.damaged
+	}
+	return r.now, r.damaged
+}
 
 // Push takes the next piece of the feed, of any length, laid out like the model's training
 // files. It returns the gestures that ended. How a feed is cut into pieces changes nothing.
@@ -95,10 +117,11 @@ func (r *Recogniser) Push(ctx context.Context, piece nd.Array) ([]Gesture, error
 	if err := piece.CheckShape(); err != nil {
 		return nil, err
 	}
+	if err := r.noteRate(piece.Rate); err != nil {
+		return nil, err
+	}
+	piece.Rate = 0                                                     // it is settled
 	if r.Width() == 1 && slices.Contains(piece.Shape, len(piece.Re)) { // one channel may lie either way
-		if err := r.reading.CheckRate(piece.Rate); err != nil {
-			return nil, err
-		}
 		return r.PushValues(ctx, piece.Re, piece.Im)
 	}
 	conformed, err := r.reading.Conform(piece)
@@ -124,18 +147,20 @@ func (r *Recogniser) PushValues(ctx context.Context, re, im []float64) ([]Gestur
 
 // pushKept is PushValues for time samples that have only the model's channels.
 func (r *Recogniser) pushKept(ctx context.Context, re, im []float64) (found []Gesture, err error) {
-	width := r.layout.keptWidth
+	width, d := r.layout.keptWidth, r.downsampler.Load()
 	for at := 0; at < len(re) && ctx.Err() == nil; at += width {
-		if im == nil {
-			r.keep(re[at:][:width], nil)
-		} else {
-			r.keep(re[at:][:width], im[at:][:width])
+		var oneIm []float64
+		if im != nil {
+			oneIm = im[at:][:width]
 		}
-		switch block, window := int64(r.block), int64(r.window); {
-		case window > 0 && r.now >= window && (r.now-window)%int64(r.hop) == 0:
-			found = append(found, r.name(ctx, r.now-window, r.now))
-		case window == 0 && r.now%block == 0 && r.detector.next(r.now/block-1, r.level()):
-			found = append(found, r.nameBurst(ctx))
+		if d == nil {
+			found = r.advance(ctx, found, re[at:][:width], oneIm)
+			continue
+		}
+		d.add(re[at:][:width], oneIm)
+		if d.isReady() {
+			slowRe, slowIm := d.next()
+			found = r.advance(ctx, found, slowRe, slowIm)
 		}
 	}
 	if ctx.Err() != nil {
@@ -144,12 +169,32 @@ func (r *Recogniser) pushKept(ctx context.Context, re, im []float64) (found []Ge
 	return found, nil
 }
 
-// Flush ends the feed, and returns the gesture that was under way, if any.
-func (r *Recogniser) Flush(ctx context.Context) ([]Gesture, error) {
-	if !r.detector.close() {
+// advance takes one time sample at the model's rate, and appends the gesture that it ends, if any.
+func (r *Recogniser) advance(ctx context.Context, found []Gesture, re, im []float64) []Gesture {
+	r.keep(re, im)
+	switch block, window := int64(r.block), int64(r.window); {
+	case window > 0 && r.now >= window && (r.now-window)%int64(r.hop) == 0:
+		return append(found, r.name(ctx, r.now-window, r.now))
+	case window == 0 && r.now%block == 0 && r.detector.next(r.now/block-1, r.level()):
+		return append(found, r.nameBurst(ctx))
+	}
+	return found
+}
+
+// Flush ends the feed, and returns the gestures that were under way, if any.
+func (r *Recogniser) Flush(ctx context.Context) (found []Gesture, err error) {
+	d := r.downsampler.Load()
+	for d != nil && d.hasRest() {
+		re, im := d.next()
+		found = r.advance(ctx, found, re, im)
+	}
+	if r.detector.close() {
+		found = append(found, r.nameBurst(ctx))
+	}
+	if found == nil {
 		return nil, nil
 	}
-	return []Gesture{r.nameBurst(ctx)}, ctx.Err()
+	return found, ctx.Err()
 }
 
 func (r *Recogniser) slot(t int64) int { return int((t + int64(len(r.bad))) % int64(len(r.bad))) }
@@ -231,6 +276,9 @@ func (r *Recogniser) name(ctx context.Context, start, end int64) Gesture {
 	sample.Axes[time].Names = nil
 
 	g := Gesture{Start: start, End: end, Heard: r.now}
+	if d := r.downsampler.Load(); d != nil {
+		g.Start, g.End, g.Heard = d.inFeed(start), d.inFeed(end), d.heard()
+	}
 	g.Prediction, g.Err = r.model.Predict(ctx, sample)
 	g.Unknown = g.Unknown || g.Err != nil || damaged > mostDamaged*float64(end-start)
 	return g

@@ -48,13 +48,18 @@ Each gesture is printed as it ends, with its start and end in time samples.`,
 		if err != nil {
 			return err
 		}
-		l := listener{app: a, rate: cmp.Or(read.Rate, model.Reading().Rate)}
+		l := listener{app: a}
+		rate := cmp.Or(read.Rate, model.Reading().Rate)
+		if model.Reading().CheckRate(rate) != nil { // windows are cut after the feed is resampled
+			rate = model.Reading().Rate
+		}
 		var errs [2]error
-		opts.Window, errs[0] = window.Samples(l.rate)
-		opts.Hop, errs[1] = hop.Samples(l.rate)
-		if cmp.Or(errs[:]...) != nil || !(l.rate >= 0) {
+		opts.Window, errs[0] = window.Samples(rate)
+		opts.Hop, errs[1] = hop.Samples(rate)
+		if cmp.Or(errs[:]...) != nil {
 			return usagef("the model knows no sample rate; give a positive --rate")
 		}
+		opts.Rate, opts.Channels = read.Rate, read.Channels
 		if l.Recogniser, err = stream.New(model, opts); err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
@@ -86,7 +91,7 @@ Each gesture is printed as it ends, with its start and end in time samples.`,
 type listener struct {
 	*app
 	*stream.Recogniser
-	rate           float64
+	recordedRate   float64 // as a replayed file states it
 	tally          *stream.Tally
 	told, lastNote int64 // the damaged time samples so far, and where they were last mentioned
 }
@@ -97,12 +102,6 @@ func (l *listener) listen(ctx context.Context, path string, read data.Options) (
 		return l.replay(ctx, path, read)
 	}
 	// A feed has one time sample after another, so --transpose, --axes and --var have nothing to say of it.
-	if read.Channels != nil && !l.Picks(read.Channels) {
-		return usagef("a feed's channels are picked as the model's were, or by a header; leave --channels out")
-	}
-	if err := read.Reading.CheckRate(read.Rate); err != nil {
-		return fmt.Errorf("the feed: %w", err)
-	}
 	if path != "-" {
 		if source, err = os.Open(path); err != nil {
 			return err
@@ -124,11 +123,14 @@ func (l *listener) listen(ctx context.Context, path string, read data.Options) (
 }
 
 func (l *listener) replay(ctx context.Context, path string, read data.Options) error {
+	// The Recogniser converts the rate, so that its times count the time samples of the file.
+	read.Reading.ClockRate = cmp.Or(read.Reading.ClockRate, read.Reading.Rate)
+	read.Reading.Rate = 0
 	recording, err := data.ReadRecording(ctx, path, read)
 	if err != nil {
 		return err
 	}
-	l.rate = cmp.Or(l.rate, recording.Rate)
+	l.recordedRate = recording.Rate
 	found, err := l.Push(ctx, recording)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
@@ -171,10 +173,11 @@ func (l *listener) summarise() {
 	}
 	alarms := fmt.Sprint(t.FalseAlarms, " (give --rate for the number an hour)")
 	delay := fmt.Sprintf("%.0f time samples", t.Delay())
-	if l.rate > 0 {
-		hours := float64(max(1, heard)) / l.rate / 3600
+	rate := cmp.Or(l.Rate(), l.recordedRate)
+	if rate > 0 {
+		hours := float64(max(1, heard)) / rate / 3600
 		alarms = fmt.Sprintf("%d, or %.1f an hour", t.FalseAlarms, float64(t.FalseAlarms)/hours)
-		delay = fmt.Sprintf("%.2f s", t.Delay()/l.rate)
+		delay = fmt.Sprintf("%.2f s", t.Delay()/rate)
 	}
 	recall := fmt.Sprintf("%.1f%% (%d of %d, and %d named rightly)", 100*t.Recall(), t.Found, t.Gestures, t.Right)
 	l.tell("", "recall        "+recall, "false alarms  "+alarms, "mean delay    "+delay)
