@@ -88,7 +88,8 @@ func (r *Recogniser) foundIn(head *table.Sheet) ([]columns.Use, error) {
 	}
 	readings = append(readings, columns.Uses(columns.WithoutConstants(own(), head, r.layout.takes)))
 	for _, uses := range readings {
-		if kept := r.keptAmong(columns.Having(uses, columns.Signal), head); kept != nil {
+		kept := r.keptAmong(columns.Having(uses, columns.Signal), head)
+		if kept != nil && !columns.TakesClock(trained, head, kept) {
 			return kept, nil
 		}
 	}

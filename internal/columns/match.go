@@ -54,7 +54,7 @@ func Match(set []Column, sheet *table.Sheet, own func() []Column) ([]Use, error)
 	case found == len(wanted):
 	case len(sheet.Columns) == len(set) && sheet.Named && hasLayout(set, sheet):
 		return Uses(set), nil
-	case len(sheet.Columns) == len(wanted) && !sheet.Named:
+	case len(sheet.Columns) == len(wanted) && !sheet.Named && !TakesClock(set, sheet, uses):
 		for j := range uses {
 			uses[j].Role = Signal
 		}
@@ -68,6 +68,15 @@ func Match(set []Column, sheet *table.Sheet, own func() []Column) ([]Use, error)
 		}
 	}
 	return uses, nil
+}
+
+// TakesClock reports whether some signals of a file with no header include
+// one that steps as a clock does, in the place where the set has its clock.
+func TakesClock(set []Column, sheet *table.Sheet, signals []Use) bool {
+	return slices.ContainsFunc(signals, func(u Use) bool {
+		wasClock := u.Place < len(set) && (set[u.Place].Role == Clock || set[u.Place].Role == Counter)
+		return wasClock && evidenceOf(sheet, u.Place).even
+	})
 }
 
 // hasLayout reports whether a file has its clocks, counters and markers where the set has them.

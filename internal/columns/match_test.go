@@ -31,3 +31,14 @@ func TestRespeltNamesAreMatchedInLinearTime(t *testing.T) {
 		t.Errorf("%d columns took %g allocations", len(uses), allocations)
 	}
 }
+
+func TestAClockDoesNotStandInForAMissingChannel(t *testing.T) {
+	set := []Column{{Name: "time", Role: Clock}, {Name: "x", Role: Signal}, {Name: "y", Role: Signal}}
+	text := ""
+	for row := range 40 {
+		text += fmt.Sprintf("%d,%d\n", 20*row, row*row%7)
+	}
+	sheet := testkit.Must(table.ReadSheet(io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))))
+	_, err := Match(set, sheet, func() []Column { return Judge([]Look{LookAt(sheet)}, Recording) })
+	testkit.Refuses(t, err, "1 columns of signal")
+}

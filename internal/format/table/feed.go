@@ -18,6 +18,7 @@ type Feed struct {
 	head    *Sheet
 	pending []string // lines that were read to learn the form
 	cells   []string
+	order   []int // the place of each column, if a later header has changed it
 }
 
 // NewFeed returns a feed whose lines have at most so many bytes.
@@ -48,8 +49,7 @@ func (f *Feed) Start(rows int, accept func(head *Sheet) error) error {
 		line := f.scanned()
 		lines = append(lines, line)
 		numbers = append(numbers, int32(len(lines)))
-		cells, _ := splitLoosely(line)
-		count := countNumbers(cells)
+		count := countNumbers(splitLoosely(line))
 		if count == 0 || isMarked(line) {
 			continue
 		}
@@ -83,12 +83,19 @@ func (f *Feed) Next(columns []int, values []complex128) (ok bool, err error) {
 			continue
 		}
 		f.cells = form.cells(f.cells, line)
+		if order := form.newOrder(f.cells); order != nil {
+			f.order = order
+			continue
+		}
 		if !slices.Equal(f.cells, form.names) && !form.isMessage(f.cells) {
 			break
 		}
 	}
 	ok = form.hasWidth(f.cells)
 	for k, column := range columns {
+		if f.order != nil && column < len(f.order) {
+			column = f.order[column]
+		}
 		cell := Row{Cells: f.cells}.Cell(column)
 		v, isNumber := parseNumber(cell, f.head.decimalComma)
 		if !isNumber { // the first rows may have had no decimals
@@ -111,7 +118,9 @@ func (f *Feed) nextLine() (string, error) {
 	return f.scanned(), nil
 }
 
-func (f *Feed) scanned() string { return withoutColours(strings.Trim(f.scanner.Text(), "\r\x00")) }
+func (f *Feed) scanned() string {
+	return unwrap(withoutColours(strings.Trim(f.scanner.Text(), "\r\x00")))
+}
 
 // MayBeMessage reports whether the header could as well be a sentence that has as many words as there are columns.
-func (s *Sheet) MayBeMessage() bool { return s.Named && !s.form.keyed && s.form.isPlain() }
+func (s *Sheet) MayBeMessage() bool { return s.Named && s.form.keys == nil && s.form.isPlain() }

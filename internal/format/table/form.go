@@ -15,7 +15,7 @@ type form struct {
 	typical   []Content // of each cell of a typical row
 	names     []string  // of the columns, or nil
 	units     []string  // from a row under the header, or nil
-	keyed     bool      // each line names its own values
+	keys      []string  // the name before each cell, if each line names its own values
 	titles    []string  // the lines above the rows
 	first     int       // the index of the first line that is a row
 
@@ -38,11 +38,8 @@ func learnForm(lines, probes, headings []string) (f form, ok bool) {
 		if row == nil {
 			continue
 		}
-		next := form{delimiter: delimiter}
+		next := form{delimiter: delimiter, typical: contentsOf(row)}
 		next.firstCells = sync.OnceValue(func() map[string]bool { return firstCellsOf(lines, delimiter) })
-		for _, cell := range row {
-			next.typical = append(next.typical, contentOf(cell))
-		}
 		next.findBody(lines, headings)
 		// Under a header, a cell such as "take 2 of 3" is a remark.
 		if !hides || delimiter != ' ' && len(next.names) >= len(row) && len(row) > 1 {
@@ -120,52 +117,39 @@ func (f form) resembles(cells []string) bool {
 	return true
 }
 
-// takeKeys names the columns as a row does, if it gives each number a name of its own.
-func (f *form) takeKeys(rows []string) {
-	for _, line := range rows {
-		cells, names := splitLoosely(line)
-		if !f.fits(cells) {
-			continue
-		}
-		for j, name := range names {
-			if contentOf(cells[j]) == Numbers && (name == "" || slices.Index(names, name) < j) {
-				return
-			}
-		}
-		f.names, f.units, f.keyed = names, nil, true
-		return
+// newOrder returns the place of each column in a header that repeats the names in any order, or else nil.
+func (f form) newOrder(cells []string) (places []int) {
+	if f.keys != nil || len(cells) != len(f.names) || !f.namesFirstNumber(cells) {
+		return nil
 	}
+	for j, name := range f.names {
+		at := j
+		if cells[j] != name {
+			at = slices.Index(cells, name)
+		}
+		if at < 0 {
+			return nil
+		}
+		places = append(places, at)
+	}
+	return places
+}
+
+// namesFirstNumber reports whether a line has a word where a row has its first number.
+func (f form) namesFirstNumber(cells []string) bool {
+	return contentOf(Row{Cells: cells}.Cell(slices.Index(f.typical, Numbers))) == Words
 }
 
 // cells splits a line into the form's columns, using the room in buffer.
 func (f form) cells(buffer []string, line string) []string {
-	if f.keyed {
+	if f.keys != nil {
 		return f.keyedCells(buffer[:0], line)
 	}
 	cells := split(buffer[:0], line, f.delimiter)
 	if len(cells) < len(f.typical) && f.delimiter != loose { // this line may have other separators
-		if other, _ := splitLoosely(line); len(other) == len(f.typical) && f.fits(other) && hidesNumbers(cells) {
+		if other := splitLoosely(line); len(other) == len(f.typical) && f.fits(other) && hidesNumbers(cells) {
 			return other
 		}
-	}
-	return cells
-}
-
-// keyedCells puts each value under its name. A line that has only other names stays in its own order, behind them all.
-func (f form) keyedCells(cells []string, line string) []string {
-	values, names := splitLoosely(line)
-	if slices.Equal(names, f.names) || !slices.ContainsFunc(names, func(name string) bool { return name != "" }) {
-		return values
-	}
-	for _, name := range f.names {
-		cell := ""
-		if at := slices.Index(names, name); at >= 0 {
-			cell = values[at]
-		}
-		cells = append(cells, cell)
-	}
-	if countNumbers(cells) == 0 && f.fits(values) {
-		return append(cells, values...)
 	}
 	return cells
 }

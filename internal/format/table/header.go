@@ -48,9 +48,7 @@ func (f *form) findBody(lines, headings []string) {
 	for n, cells := range above {
 		f.considerHeader(lines[places[n]], cells, headings)
 	}
-	if f.delimiter == loose {
-		f.takeKeys(all[f.first:])
-	}
+	f.takeKeys(all[f.first:])
 }
 
 // cellsAfter returns the cells of the first line that is not blank.

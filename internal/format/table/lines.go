@@ -28,7 +28,7 @@ func splitLines(text string) (lines []string, numbers []int32, err error) {
 	}
 	lines, numbers = make([]string, 0, kept), make([]int32, 0, kept)
 	eachLine(text, func(number int32, line string) {
-		lines = append(lines, line)
+		lines = append(lines, unwrap(line))
 		numbers = append(numbers, number)
 	})
 	if quotes := strings.Count(text, `"`); quotes > 0 && quotes%2 == 0 {
@@ -49,6 +49,31 @@ func eachLine(text string, visit func(number int32, line string)) {
 		}
 		wasBlank = blank
 	}
+}
+
+var (
+	// checksum matches the end of a sentence in the style of NMEA, such as "$IMU,1,2*0A".
+	checksum = regexp.MustCompile(`\*[[:xdigit:]]{2}$`)
+	// zephyrPrefix matches the time and the level in Zephyr's log, which would be read as a number and as infinity.
+	zephyrPrefix = regexp.MustCompile(`^(?:(\[[\d:.]+)(?:,(\d{3}))?(\]) )?<(?:inf|dbg|wrn|err)>`)
+	// pythonEscapes are those that Python prints in a line of bytes.
+	pythonEscapes = strings.NewReplacer(`\r`, "", `\n`, "", `\t`, "\t")
+)
+
+// unwrap takes off what a program or a protocol puts round a line, where that would spoil a value.
+func unwrap(line string) string {
+	if len(line) > len("b'") && strings.HasPrefix(line, "b'") && strings.HasSuffix(line, "'") {
+		line = pythonEscapes.Replace(line[len("b'") : len(line)-1])
+	}
+	switch {
+	case strings.HasPrefix(line, "$"):
+		if at := strings.LastIndexByte(line, '*'); at >= 0 && checksum.MatchString(line[at:]) {
+			return line[:at]
+		}
+	case strings.HasPrefix(line, "<"), strings.HasPrefix(line, "[") && strings.Contains(line, "] <"):
+		return zephyrPrefix.ReplaceAllString(line, "$1$2$3")
+	}
+	return line
 }
 
 // joinQuoted moves a quoted cell that runs over several lines to the first of them. The others become comments.

@@ -189,6 +189,7 @@ func (s *Sheet) number(i int) int { return int(s.numbers[i]) }
 func (s *Sheet) readRows(lenient bool) error {
 	var cells []string
 	pause := false
+	var strays []int // the lines that name other values
 	for i := s.form.first; i < len(s.text); i++ {
 		line := s.text[i]
 		if isBlank(line) {
@@ -205,6 +206,11 @@ func (s *Sheet) readRows(lenient bool) error {
 		switch {
 		case s.Named && slices.Equal(cells, s.form.names):
 			pause = true
+		case s.form.hasOtherKeys(cells):
+			strays = append(strays, s.number(i))
+		case !lenient && s.form.newOrder(cells) != nil:
+			const format = "line %d gives the columns in another order; save what follows it as a file of its own"
+			return fmt.Errorf(format, s.number(i))
 		case s.form.isMessage(cells), !s.form.hasWidth(cells) && (lenient || s.isCutShort(i, cells)):
 			s.Skipped = append(s.Skipped, s.number(i))
 		case !s.form.hasWidth(cells):
@@ -216,6 +222,9 @@ func (s *Sheet) readRows(lenient bool) error {
 			pause = false
 			s.addRow(i, cells)
 		}
+	}
+	if strays != nil && (!lenient || 2*len(strays) >= len(s.Lines)) { // a feed may have a few among its messages
+		return otherKeysError(strays[0])
 	}
 	return nil
 }
@@ -237,7 +246,7 @@ func (f form) isMessage(cells []string) bool {
 	}
 	for j, content := range f.typical { // an event on a row of its own has no values
 		if content == Numbers && cells[j] != "" {
-			return f.keyed && len(cells) == len(f.typical) || f.delimiter == ' ' && len(f.typical) > 1
+			return f.keys != nil && len(cells) == len(f.typical) || f.delimiter == ' ' && len(f.typical) > 1
 		}
 	}
 	return countNumbers(cells) == 0

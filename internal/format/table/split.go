@@ -15,8 +15,10 @@ var (
 	monitorStamp = regexp.MustCompile(`^(?:\[([\d :.T/-]+)\]|([\d :.T/-]+?) ?-?>)\s*`)
 	// looseToken matches a date and time, a sign that gives a name its value, or a run of anything else.
 	looseToken = regexp.MustCompile(`(?:\d{4}-\d\d-\d\d[ T])?\d\d?:\d\d:\d\d(?:\.\d+)?|[:=]|[^\s,;|:=()\[\]{}<>"'*]+`)
+	// looseTokenOrName also matches a name that has its unit in brackets, with its sign, as in "ax (g):".
+	looseTokenOrName = regexp.MustCompile(`\pL\w* ?[(\[][^()\[\]\d][^()\[\]]{0,9}[)\]] ?[:=]|` + looseToken.String())
 	// withUnit matches a number with its unit after it, as in 9.8g.
-	withUnit = regexp.MustCompile(`^([+-]?\d+\.?\d*) ?[\pL°%][\pL°/^²\d]*$`)
+	withUnit = regexp.MustCompile(`^([+-]?\d+\.?\d*) ?([\pL°%][\pL°/^²\d]*)$`)
 	// numberedWord matches a name such as "gesture 2".
 	numberedWord = regexp.MustCompile(`^\pL[\pL _-]* \d+$`)
 )
@@ -24,8 +26,7 @@ var (
 // split appends a line's cells to cells, without the spaces around them or empty ones at the end.
 func split(cells []string, line string, delimiter rune) []string {
 	if delimiter == loose {
-		values, _ := splitLoosely(line)
-		return append(cells, values...)
+		return cellsOf(cells, splitPairs(line))
 	}
 	if strings.HasPrefix(line, "[") || strings.IndexByte(line, '>') >= 0 {
 		if match := monitorStamp.FindStringSubmatch(line); match != nil && strings.Contains(match[0], ":") {
@@ -60,26 +61,50 @@ func split(cells []string, line string, delimiter rune) []string {
 	return cells
 }
 
-// splitLoosely returns a line's values, and the name that stands before each, or "".
-func splitLoosely(line string) (cells, names []string) {
+// splitLoosely returns a line's values, without their names.
+func splitLoosely(line string) []string { return cellsOf(nil, splitPairs(line)) }
+
+// splitPairs returns a line's values, each with the name that a sign gives it.
+func splitPairs(line string) []pair {
 	isSign := func(token string) bool { return token == ":" || token == "=" }
-	tokens := looseToken.FindAllString(line, -1)
+	pattern := looseToken
+	if hasBracketBeforeSign(line) {
+		pattern = looseTokenOrName
+	}
+	tokens := pattern.FindAllString(line, -1)
+	pairs := make([]pair, 0, len(tokens))
 	name := ""
 	for i, token := range tokens {
 		switch {
 		case isSign(token), token == "-":
+		case isSign(token[len(token)-1:]):
+			name = strings.TrimRight(token, " :=")
 		case i+1 < len(tokens) && isSign(tokens[i+1]) && !isValue(token):
 			name = token
 		default:
+			p := pair{name: name, cell: token}
 			if name != "" && !isValue(token) {
-				token = withUnit.ReplaceAllString(token, "$1")
+				if match := withUnit.FindStringSubmatch(token); match != nil {
+					p.cell, p.unit = match[1], match[2]
+				}
 			}
-			cells = append(cells, token)
-			names = append(names, name)
+			pairs = append(pairs, p)
 			name = ""
 		}
 	}
-	return cells, names
+	return pairs
+}
+
+func hasBracketBeforeSign(line string) bool {
+	for i := range len(line) {
+		if line[i] != ')' && line[i] != ']' {
+			continue
+		}
+		if rest := strings.TrimPrefix(line[i+1:], " "); strings.HasPrefix(rest, ":") || strings.HasPrefix(rest, "=") {
+			return true
+		}
+	}
+	return false
 }
 
 // A Content is what a cell holds, or most cells of a column.
@@ -109,6 +134,14 @@ func contentOf(cell string) Content {
 	return Words
 }
 
+func contentsOf(cells []string) []Content {
+	contents := make([]Content, len(cells))
+	for j, cell := range cells {
+		contents[j] = contentOf(cell)
+	}
+	return contents
+}
+
 func isValue(cell string) bool { return contentOf(cell) >= Numbers }
 
 func countNumbers(cells []string) (count int) {
@@ -126,8 +159,7 @@ func hidesNumbers(cells []string) bool {
 		if contentOf(cell) != Words || j > 0 && numberedWord.MatchString(cell) || isAccountants(cell) {
 			continue
 		}
-		inside, _ := splitLoosely(cell)
-		if countNumbers(inside) > 0 || strings.HasSuffix(cell, ":") || cell == "=" {
+		if countNumbers(splitLoosely(cell)) > 0 || strings.HasSuffix(cell, ":") || cell == "=" {
 			return true
 		}
 	}
