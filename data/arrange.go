@@ -1,8 +1,10 @@
 package data
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/subtend/subtend/dsp"
@@ -28,6 +30,9 @@ func (s *Set) change(f func(Sample, nd.Array) (nd.Array, error)) {
 // arrange applies the options about one recording: it transposes, names the axes, and picks channels.
 // Under a model's Reading, it then conforms the recording to that. cuts says that time must be found.
 func (s *Set) arrange(ctx context.Context, opts Options, cuts bool) error {
+	if opts.Rate > 0 && opts.Reading == nil && len(s.Samples) > 0 {
+		s.stated.OverruledRates = s.statedRates(ctx)
+	}
 	if opts.Transpose || opts.Axes != nil || opts.Rate > 0 {
 		s.change(func(_ Sample, a nd.Array) (nd.Array, error) { return opts.describe(a) })
 	}
@@ -60,6 +65,28 @@ func (s *Set) arrange(ctx context.Context, opts Options, cuts bool) error {
 		return opts.pickChannels(sample, a)
 	})
 	return nil
+}
+
+// statedRates returns the rates that the set's files state.
+func (s *Set) statedRates(ctx context.Context) []float64 {
+	rateOf := func(a nd.Array) float64 { return a.Rate }
+	rates, _ := lookAtSome(ctx, s.Samples, glance, rateOf) // a fault is reported when its sample is used
+	if !slices.Equal(rates, []float64{0}) {
+		rates, _ = lookAtSome(ctx, s.Samples, surveyOfRecordings, rateOf)
+	}
+	slices.Sort(rates)
+	return slices.DeleteFunc(slices.Compact(rates), func(rate float64) bool { return rate == 0 })
+}
+
+// trueRate returns the rate of a recording whose file states one, or 0: that which the
+// user gives now, or gave in training for files that stated the same, or else the file's.
+func (o Options) trueRate(stated float64) float64 {
+	trained := o.trained()
+	isSame := func(rate float64) bool { return math.Abs(stated/rate-1) <= rateTolerance }
+	if slices.ContainsFunc(trained.OverruledRates, isSame) {
+		stated = trained.Rate
+	}
+	return cmp.Or(o.Rate, stated)
 }
 
 // willCut reports whether a recording that has just been loaded is longer than the samples that it gives.
@@ -96,6 +123,7 @@ func (o Options) describe(a nd.Array) (nd.Array, error) {
 // conform holds a recording to a model's Reading, and converts its rate if that is safe.
 // Channels that the user picks take the place of the model's.
 func (o Options) conform(sample Sample, a nd.Array) (nd.Array, error) {
+	a.Rate = o.trueRate(a.Rate)
 	a, err := o.Reading.matchRank(o.Reading.paired(a))
 	if err != nil {
 		return a, err

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/subtend/subtend/internal/par"
 	"github.com/subtend/subtend/nd"
@@ -62,6 +63,9 @@ func (s *Set) cut(ctx context.Context, opts Options) error {
 	return c.report(s)
 }
 
+var errTooManySamples = fmt.Errorf("it gives more than the limit of %d samples; "+
+	"give a longer --hop, or fewer files", MaxSamples)
+
 // A parter returns the parts of each of the samples that share a file.
 type parter func(context.Context, []Sample) ([][]Sample, error)
 
@@ -87,6 +91,7 @@ func (s *Set) expand(ctx context.Context, work string, parts parter) error {
 		batches[batchOf[key]] = append(batches[batchOf[key]], i)
 	}
 	all := make([][]Sample, len(s.Samples))
+	var count atomic.Int64
 	step := progress.Start(ctx, work, len(batches))
 	err := par.Do(ctx, len(batches), func(b int) error {
 		defer step()
@@ -94,18 +99,15 @@ func (s *Set) expand(ctx context.Context, work string, parts parter) error {
 		cut, err := parts(ctx, batch)
 		for k, samples := range cut {
 			all[batches[b][k]] = samples
+			count.Add(int64(len(samples)))
+		}
+		if count.Load() > MaxSamples {
+			return errTooManySamples
 		}
 		return inFile(batch[0].Name, err)
 	})
 	if err != nil {
 		return err
-	}
-	count := 0
-	for _, samples := range all {
-		count += len(samples)
-	}
-	if count > MaxSamples {
-		return fmt.Errorf("%d samples are past the limit of %d", count, MaxSamples)
 	}
 	s.Samples = slices.Concat(all...)
 	return nil
@@ -117,7 +119,7 @@ func eachAlone(samples []Sample) [][]Sample { return slices.Collect(slices.Chunk
 // part returns a sample cut from s.
 func (s Sample) part(place string, load Loader) Sample {
 	part := Sample{Name: s.Name + "@" + place, File: s.File, Source: s.Source, Label: s.Label, Load: load}
-	part.picked = s.picked
+	part.picked, part.heldOut = s.picked, s.heldOut
 	part.Columns = map[string]string{}
 	maps.Copy(part.Columns, s.Columns)
 	part.Columns[Recording] = cmp.Or(s.Columns[Recording], s.Name)
@@ -134,10 +136,11 @@ func (s Sample) failing(fault error) Sample {
 
 // cutEEGEpochs cuts an EDF, BDF or GDF file at its events, without reading what lies between them.
 func (c *cutter) cutEEGEpochs(_ context.Context, rows []Sample) ([][]Sample, error) {
-	if !hasEvents(rows[0].File) || c.label != "" {
+	opts := cmp.Or(rows[0].listed, &c.opts)
+	if !hasEvents(rows[0].File) || opts.labelsRows() {
 		return eachAlone(rows), nil
 	}
-	f, err := readEEGEvents(rows[0].File, c.opts)
+	f, err := readEEGEvents(rows[0].File, *opts)
 	if err != nil {
 		return nil, err
 	}
@@ -176,6 +179,11 @@ func (c *cutter) cutRecording(ctx context.Context, rows []Sample) ([][]Sample, e
 	if whole.marks != nil {
 		marks = whole.marks()
 	}
+	if own := c.opts.trueRate(marks.rate); own > a.Rate && a.Rate > 0 { // it was resampled for a model
+		for i := range rows {
+			rows[i].bounds = rows[i].bounds.resampled(own, a.Rate)
+		}
+	}
 	all, err := c.spansOfRows(c.cutting, rows, marks.scaledTo(a.Length()), a.Rate)
 	if err != nil {
 		return nil, err
@@ -201,10 +209,15 @@ func (c *cutter) spansOfRows(how cutting, rows []Sample, marks timeline, rate fl
 		return nil, errors.New("it has no sample rate, and an epoch is in seconds; give one with --rate")
 	}
 	var met tally
+	count := 0
 	for _, row := range rows {
 		spans, err := how.spans(row, marks, rate, &met)
 		if err != nil {
 			return nil, err
+		}
+		count += len(spans)
+		if count > MaxSamples {
+			return nil, errTooManySamples
 		}
 		all = append(all, spans)
 	}
@@ -234,6 +247,9 @@ func (c cutting) spans(row Sample, marks timeline, rate float64, met *tally) ([]
 		windows, err := c.windows(part, marks, rate, met)
 		if err != nil {
 			return nil, err
+		}
+		if len(all)+len(windows) > MaxSamples {
+			return nil, errTooManySamples
 		}
 		all = append(all, windows...)
 	}

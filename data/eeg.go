@@ -20,7 +20,7 @@ func selectEEG(content *io.SectionReader, opts Options) (r *eeg.Recording, picke
 		return nil, nil, err
 	}
 	wanted := opts.channelsToRead()
-	if wanted != nil && opts.settled().LabelledRows {
+	if wanted != nil && opts.labelsRows() {
 		wanted = append(slices.Clone(wanted), opts.labelAsGiven())
 	}
 	picked, err = r.Select(wanted)
@@ -32,7 +32,7 @@ func selectEEG(content *io.SectionReader, opts Options) (r *eeg.Recording, picke
 			picked = slices.DeleteFunc(picked, func(i int) bool { return i == other[0] })
 		}
 	}
-	if opts.settled().LabelledRows {
+	if opts.labelsRows() {
 		if label, err := r.Select([]string{opts.labelAsGiven()}); err == nil && !slices.Contains(picked, label[0]) {
 			picked = append(picked, label[0])
 		}

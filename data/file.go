@@ -52,15 +52,15 @@ func (s source) mark(marks timeline) {
 var formats = func() map[string]format {
 	all := map[string]format{}
 	for extensions, f := range map[string]format{
-		".npy":                {open: openNpy},
-		".npz":                {open: openNpz},
-		".mat":                {open: openMAT, noVectors: true},
-		".h5 .hdf5 .hdf .he5": {open: openHDF5},
-		".wav":                {open: wholeFile(wav.Read), noVectors: true, single: true},
-		".csv .tsv .txt":      {open: openText, noVectors: true, text: true},
-		".edf .bdf .gdf":      {open: openRecording, events: true, single: true},
-		".sigmf-meta":         sigMFFormat,
+		".npy":           {open: openNpy},
+		".npz":           {open: openNpz},
+		".mat":           {open: openMAT, noVectors: true},
+		".wav":           {open: wholeFile(wav.Read), noVectors: true, single: true},
+		".csv .tsv .txt": {open: openText, noVectors: true, text: true},
+		".edf .bdf .gdf": {open: openRecording, events: true, single: true},
+		".sigmf-meta":    sigMFFormat,
 
+		".h5 .hdf5 .hdf .he5 .nc .nc4":                   {open: openHDF5},
 		".png .jpg .jpeg .gif .bmp .tif .tiff .pgm":      {open: openPicture, picture: true, single: true},
 		".mp4 .m4v .mov .avi .mkv .webm .mpg .mpeg .wmv": {open: openVideo, single: true},
 	} {
@@ -252,7 +252,7 @@ func readMarked(ctx context.Context, path string, opts Options) (nd.Array, timel
 func pickRecording(f *file, opts Options) (*tree.Node, error) {
 	labels := findVariable(f.root, opts.labelAsGiven())
 	return pick(f.root, opts.variable(f.root), "--var", func(n *tree.Node) bool {
-		return holdsSamples(n) && (n != labels || opts.LabelColumn == "" && !opts.settled().LabelledRows)
+		return holdsSamples(n) && (n != labels || opts.LabelColumn == "" && !opts.labelsRows())
 	})
 }
 
@@ -264,9 +264,13 @@ func (f *file) readMarked(node *tree.Node, opts Options) (a nd.Array, marks time
 	}
 	hasVariable := findVariable(f.root, opts.labelAsGiven()) != nil
 	needsNoLabels := opts.LabelColumn == "" && !hasVariable && opts.Reading.fitsAsItIs(a) // as new data do not
-	if opts.settled().LabelledRows && !f.text && !needsNoLabels {
+	if opts.labelsRows() && !f.text && !needsNoLabels {
 		a, marks.stretches, err = takeLabelTrack(a, f.root, opts)
 		marks.length = a.Length()
+	}
+	if opts.Reading != nil && errors.Is(err, errNoLabelTrack) { // a model answers for it all the same
+		a, err = f.read(node)
+		marks = f.marks
 	}
 	// Padding stays where places in the recording count from its very start.
 	if marks.stretches == nil && marks.gaps == nil && !opts.cutsEpochs() && !opts.listedSpan {
@@ -283,6 +287,7 @@ func markedSample(path string, read func(context.Context) (nd.Array, timeline, e
 	sample.marks = func() timeline { return *latest.Load() }
 	sample.Load = func(ctx context.Context) (nd.Array, error) {
 		a, marks, err := read(ctx)
+		marks.rate = a.Rate
 		latest.Store(&marks)
 		return a, err
 	}

@@ -12,12 +12,35 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/subtend/subtend/internal/columns"
+	"github.com/subtend/subtend/internal/format/raw"
 	"github.com/subtend/subtend/internal/format/table"
 	"github.com/subtend/subtend/internal/format/tree"
 	"github.com/subtend/subtend/nd"
 )
 
-const labelColumn = "label"
+// labelColumn holds the labels, unless the user names another. In a table that has none, classColumn does.
+const (
+	labelColumn = "label"
+	classColumn = "class"
+)
+
+// labelsAreClasses reports whether a path is a text file whose header has classColumn and no labelColumn.
+func labelsAreClasses(path string) bool {
+	if !isText(path) {
+		return false
+	}
+	handle, content, err := raw.Open(path)
+	if err != nil {
+		return false // it is reported when the file is read
+	}
+	defer handle.Close()
+	head := table.ReadHead(content)
+	has := func(column string) bool {
+		names, _, _ := head.Under(column)
+		return names != nil
+	}
+	return has(classColumn) && !has(labelColumn)
+}
 
 // labelAsGiven returns the column or variable that holds labels, as the user or the model spells it.
 func (o Options) labelAsGiven() string { return cmp.Or(o.LabelColumn, o.trained().Label, labelColumn) }

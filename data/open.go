@@ -56,9 +56,10 @@ type Options struct {
 	// Several says that one sample would be of no use, so a lone array is a stack.
 	Several bool
 
-	set        *Set    // that is being opened, if any
-	listedRate float64 // from a manifest's row
-	listedSpan bool    // that row has a start or an end
+	set         *Set    // that is being opened, if any
+	listedRate  float64 // from a manifest's row
+	listedLabel bool    // that row, or the file's path, gives a label
+	listedSpan  bool    // that row has a start or an end
 }
 
 // Check reports options that no data could satisfy.
@@ -66,8 +67,8 @@ func (o Options) Check() error {
 	if !(o.Rate >= 0) || math.IsInf(o.Rate, 0) {
 		return fmt.Errorf("the rate cannot be %g", o.Rate)
 	}
-	if o.Stack != "" && o.Stack != First && o.Stack != Last {
-		return fmt.Errorf("samples are stacked along the %s or the %s axis, and not %q", First, Last, o.Stack)
+	if err := cmp.Or(o.Stack.check(), checkCutting(o.Window, o.Hop, o.Epoch)); err != nil {
+		return err
 	}
 	if o.Paths != "" {
 		if _, err := parsePattern(o.Paths); err != nil {
@@ -99,6 +100,9 @@ func (o Options) trained() Reading {
 	return *o.Reading
 }
 
+// labelsRows reports whether the file that is being read is to give a label for each of its time samples.
+func (o Options) labelsRows() bool { return o.settled().LabelledRows && !o.listedLabel }
+
 // rank returns how many axes a sample has, or 0 if that is not known.
 func (o Options) rank() int { return cmp.Or(len(o.Axes), len(o.trained().Shape), o.Rank) }
 
@@ -126,6 +130,9 @@ func (o Options) channelsToRead() []string {
 func Open(ctx context.Context, path string, opts Options) (*Set, error) {
 	if err := opts.Check(); err != nil {
 		return nil, err
+	}
+	if opts.LabelColumn == "" && opts.Labels == "" && opts.Reading == nil && labelsAreClasses(path) {
+		opts.LabelColumn = classColumn
 	}
 	set := &Set{stated: opts.stated()}
 	opts.set = set
@@ -173,6 +180,7 @@ func (s *Set) read(ctx context.Context, path string, opts Options) error {
 		if err := s.openListed(ctx, opts); err != nil {
 			return err
 		}
+		s.markHeldOut(opts)
 		if err := s.surveyFiles(ctx, opts); err != nil {
 			return err
 		}
@@ -183,6 +191,7 @@ func (s *Set) read(ctx context.Context, path string, opts Options) error {
 	if len(s.Samples) == 0 {
 		return errors.New(strings.Join(append([]string{"it holds no samples"}, s.Notes...), "; "))
 	}
+	s.markHeldOut(opts) // the rows of a recording may have given sides too
 	for i := range s.Samples {
 		s.Samples[i].listed, s.Samples[i].marks = nil, nil
 		s.Samples[i].hasSide = s.hasSides && s.Samples[i].Columns[splitColumn] != ""
@@ -212,7 +221,7 @@ func (s *Set) addFile(ctx context.Context, path string, opts Options) (err error
 	found := false
 	switch {
 	case isArchive(path):
-		return s.addArchive(path)
+		return s.addArchive(ctx, path, opts)
 	case isText(path):
 		return s.addText(ctx, path, opts)
 	case isSigMF(path):

@@ -65,11 +65,12 @@ func (s *Set) settleColourMap(ctx context.Context, opts Options) (name string, e
 	return name, nil
 }
 
-// somePictures returns the paths of pictures from all over the set. A folder of frames gives its middle one.
+// somePictures returns the paths of pictures from all over the training side.
+// A folder of frames gives its middle one.
 func (s *Set) somePictures() (paths []string) {
 	var files []string
-	for _, sample := range s.Samples {
-		if isPicture(sample.File) || sample.File != "" && !isReadable(sample.File) {
+	for _, i := range trainingSide(s.Samples) {
+		if sample := s.Samples[i]; isPicture(sample.File) || sample.File != "" && !isReadable(sample.File) {
 			files = append(files, sample.File)
 		}
 	}

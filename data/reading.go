@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/subtend/subtend/geom"
+	"github.com/subtend/subtend/internal/columns"
 	"github.com/subtend/subtend/nd"
 )
 
@@ -53,6 +55,9 @@ type Reading struct {
 	Columns []FileColumn `json:"columns,omitempty"`
 	// ClockRate is the rate that their clocks show. Rate differs from it if the user stated one.
 	ClockRate float64 `json:"clock_rate,omitempty"`
+	// OverruledRates are those that the files stated, if the user gave Rate in their place.
+	// A later file that states one of them is taken to have Rate too.
+	OverruledRates []float64 `json:"overruled_rates,omitempty"`
 	// Table says that each row of those files is a sample, and not a time sample.
 	Table bool `json:"table,omitempty"`
 	// LabelledRows says that each time sample has a label, in the column or variable Label.
@@ -176,6 +181,7 @@ func (r Reading) Clone() Reading {
 	r.Shape, r.Axes = typical.Shape, typical.Axes
 	r.Rivals = slices.Clone(r.Rivals)
 	r.Recorded = slices.Clone(r.Recorded)
+	r.OverruledRates = slices.Clone(r.OverruledRates)
 	r.Columns = slices.Clone(r.Columns)
 	r.Events = maps.Clone(r.Events)
 	return r
@@ -193,10 +199,31 @@ func (r Reading) Check() error {
 	if err := r.Kind.check(); err != nil {
 		return err
 	}
-	if !(r.Rate >= 0 && r.ClockRate >= 0) || r.Window.Length < 0 || r.Hop.Length < 0 {
-		return errors.New("its rate or its window is negative")
+	for _, rate := range append([]float64{r.Rate, r.ClockRate}, r.OverruledRates...) {
+		if !(rate >= 0) || math.IsInf(rate, 0) {
+			return fmt.Errorf("its rate cannot be %g", rate)
+		}
 	}
-	return nd.CheckRoles(r.Roles())
+	if !slices.Contains([]Basis{"", Stated, Surveyed, Guessed}, r.Basis) {
+		return fmt.Errorf("the basis of its axes cannot be %q", r.Basis)
+	}
+	return cmp.Or(
+		nd.CheckRoles(r.Roles()),
+		r.checkNames(),
+		r.Stack.check(),
+		checkCutting(r.Window, r.Hop, r.Epoch),
+		columns.Check(r.Columns),
+	)
+}
+
+// checkNames reports an axis with more or fewer names than entries. Along time, samples may differ in length.
+func (r Reading) checkNames() error {
+	for i, axis := range r.Axes {
+		if axis.Names != nil && len(axis.Names) != r.Shape[i] && i != r.TimeAxis() {
+			return fmt.Errorf("it has %d names for %d channels", len(axis.Names), r.Shape[i])
+		}
+	}
+	return nil
 }
 
 func (k Kind) check() error {

@@ -3,19 +3,19 @@ package data
 import (
 	"context"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/subtend/subtend/internal/columns"
 	"github.com/subtend/subtend/internal/format/table"
-	"github.com/subtend/subtend/internal/format/uea"
 	"github.com/subtend/subtend/nd"
 )
 
 // addRows adds a sample for each row of a sheet, if it is a table of samples and not a recording.
 func (s *Set) addRows(path string, sheet *table.Sheet, opts Options) (found bool, err error) {
-	if !opts.mayBeTable(sheet) {
+	isRecording := s.hasColumns && !s.stated.Table // as its training file is
+	if isRecording || !opts.mayBeTable(sheet) {
 		return false, nil
 	}
 	if sheet.Rows() > MaxSamples {
@@ -34,7 +34,6 @@ func (s *Set) addRows(path string, sheet *table.Sheet, opts Options) (found bool
 	if err != nil {
 		return false, err
 	}
-	uses = withoutCopiesOfLabel(sheet, uses, opts)
 	features := columns.Having(uses, columns.Signal)
 	if len(features) == 0 {
 		const format = "a manifest needs a column %q, and a table of samples needs columns of numbers"
@@ -50,16 +49,37 @@ func (s *Set) addRows(path string, sheet *table.Sheet, opts Options) (found bool
 	var runs []columns.Run
 	if opts.Reading == nil {
 		rows := judgeRows(sheet, uses, opts)
-		if rows.areRecordings || rows.doubt != nil {
+		if !s.hasColumns && (rows.areRecordings || rows.doubt != nil) {
 			return false, rows.doubt
 		}
 		runs = rows.together
+	}
+	if err := checkCopiesOfLabel(sheet, uses, opts); err != nil {
+		return false, err
 	}
 	s.settleTable(uses, features, sheet, opts)
 	samples := rowSamples(path, sheet, uses, features, opts)
 	joinRuns(samples, runs)
 	s.Samples = append(s.Samples, samples...)
 	return true, nil
+}
+
+// rowsOfListed returns a sample for each row of a file that a folder or a manifest lists, if it is a table.
+func rowsOfListed(whole Sample) []Sample {
+	opts := *whole.listed
+	sheet, err := readSheet(whole.File, opts)
+	if err != nil {
+		return []Sample{whole.failing(err)}
+	}
+	own := &Set{stated: opts.stated()}
+	opts.set = own
+	switch found, err := own.addRows(whole.File, sheet, opts); {
+	case err != nil:
+		return []Sample{whole.failing(err)}
+	case !found:
+		return []Sample{whole}
+	}
+	return whole.handDown(own.Samples)
 }
 
 // mayBeTable reports whether a sheet has a label column, or whether a model or the user expects rows of features.
@@ -96,27 +116,40 @@ func checkHeader(sheet *table.Sheet) error {
 	return nil
 }
 
-// withoutCopiesOfLabel leaves out a column of integers that is only the label, in other words.
-func withoutCopiesOfLabel(sheet *table.Sheet, uses []columns.Use, opts Options) []columns.Use {
+// checkCopiesOfLabel refuses a feature that has one integer for each class of the training rows. It may be the
+// label in other words, or a true feature. Only the user knows which, and labels must not choose the features.
+func checkCopiesOfLabel(sheet *table.Sheet, uses []columns.Use, opts Options) error {
 	const fewestRowsAClass = 10 // in fewer, a true feature may well differ just as the labels do
 	at := slices.IndexFunc(uses, opts.isLabel)
-	if at < 0 || opts.Reading != nil || opts.Channels != nil || opts.settled().Table {
-		return uses
+	features := columns.Having(uses, columns.Signal)
+	if at < 0 || opts.Reading != nil || opts.Channels != nil || opts.settled().Table || len(features) == 1 {
+		return nil
 	}
-	classes, class := Index(sheet.Texts(uses[at].Place))
-	if len(classes) < 2 || sheet.Rows() < fewestRowsAClass*len(classes) {
-		return uses
+	rows := trainingRows(sheet, uses, opts)
+	classes, class := Index(nd.Pick(sheet.Texts(uses[at].Place), rows))
+	if len(classes) < 2 || len(rows) < fewestRowsAClass*len(classes) {
+		return nil
 	}
-	marked := slices.Clone(uses)
-	for k, use := range uses {
-		if use.Role == columns.Signal && standsFor(sheet.Columns[use.Place].Re, class, len(classes)) {
-			marked[k].Role, marked[k].Why = columns.Label, columns.WhyRepeatsLabel
+	for _, use := range features {
+		if standsFor(nd.Pick(sheet.Columns[use.Place].Re, rows), class, len(classes)) {
+			const format = "its column %q has one value for each class, and may be the label again; " +
+				"delete it if so, or list the features to learn from with --channels"
+			return fmt.Errorf(format, use.Name)
 		}
 	}
-	if len(columns.Having(marked, columns.Signal)) == 0 {
-		return uses
+	return nil
+}
+
+// trainingRows returns the rows of a table that no column marks for testing.
+func trainingRows(sheet *table.Sheet, uses []columns.Use, opts Options) []int {
+	rows := nd.Range(sheet.Rows())
+	for _, use := range uses {
+		if use.Role != columns.Signal && slices.Contains(opts.sideColumns(), table.ColumnName(use.Name)) {
+			sides := sheet.Texts(use.Place)
+			rows = slices.DeleteFunc(rows, func(row int) bool { return strings.EqualFold(sides[row], testSide) })
+		}
 	}
-	return marked
+	return rows
 }
 
 // standsFor reports whether each class has one integer of its own among the values.
@@ -197,24 +230,4 @@ func rowSamples(path string, sheet *table.Sheet, uses, features []columns.Use, o
 		samples[row] = sample
 	}
 	return samples
-}
-
-func isArchive(path string) bool { return extension(path) == ".ts" || extension(path) == ".arff" }
-
-// addArchive adds the cases of a .ts or .arff file.
-func (s *Set) addArchive(path string) error {
-	text, err := readText(path)
-	if err != nil {
-		return err
-	}
-	cases, err := uea.Read(text, extension(path) == ".arff")
-	s.Form = "a time-series archive file"
-	for i, c := range cases {
-		sample := Sample{Name: fmt.Sprintf("%s[%d]", path, i), File: path, Load: constant(c.Values)}
-		sample.Columns = map[string]string{}
-		maps.Copy(sample.Columns, c.Columns)
-		sample.Columns[labelColumn] = c.Label
-		s.Samples = append(s.Samples, sample)
-	}
-	return err
 }

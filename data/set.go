@@ -29,6 +29,7 @@ type Sample struct {
 	Load    Loader
 
 	hasSide bool // it came from a train or a test folder
+	heldOut bool // it is marked for testing, so no survey looks at it
 	failed  bool // its recording could not be read, and so could not be cut
 
 	// These serve while the set is being opened.
@@ -64,6 +65,7 @@ type Set struct {
 	stated     Reading  // what the user and the files said; Settle completes it
 	notSignals []string // the channels of its EEG files that are left out
 	partedRows bool     // its text files may mark where one person's rows, or one take's, end
+	hasColumns bool     // a training file has settled its columns, and its test file is held to them
 	hasSides   bool     // it came in train and test folders
 	open       []io.Closer
 }

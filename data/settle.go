@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 
+	"github.com/subtend/subtend/internal/format/table"
 	"github.com/subtend/subtend/internal/par"
 	"github.com/subtend/subtend/internal/survey"
 	"github.com/subtend/subtend/nd"
@@ -24,6 +26,7 @@ type surveySize struct {
 var (
 	surveyOfSamples    = surveySize{most: 64, fewest: 8, values: 8 << 20}
 	surveyOfRecordings = surveySize{most: 16, fewest: 4, values: 1 << 20, holes: true}
+	glance             = surveySize{most: 1, fewest: 1, holes: true}
 )
 
 // Settle completes the set's Reading, by a survey of some samples that never sees a label.
@@ -39,40 +42,79 @@ func (s *Set) Settle(ctx context.Context) (Reading, []Sample, error) {
 
 // surveyOf sums up some of the samples, passing over those with faults unless all have them.
 func surveyOf(ctx context.Context, samples []Sample, size surveySize) (survey.Summary, []Sample, error) {
-	if len(samples) == 0 {
-		return survey.Summary{}, nil, errors.New("there are no samples")
-	}
 	samples = slices.Clone(samples)
+	all, err := lookAtSome(ctx, samples, size, survey.Of)
+	if err != nil {
+		return survey.Summary{}, nil, err
+	}
+	return survey.Summarise(all), samples, nil
+}
+
+// lookAtSome returns what see makes of one or more samples, from all over the training side.
+// It changes their loaders, so that they are not read a second time.
+func lookAtSome[T any](ctx context.Context, samples []Sample, size surveySize, see func(nd.Array) T) ([]T, error) {
+	places := trainingSide(samples)
+	if len(places) == 0 {
+		return nil, errors.New("there are no samples")
+	}
 	var kept atomic.Int64
-	look := func(i int) (survey.Traits, error) {
+	look := func(i int) ([]T, error) {
 		a, err := samples[i].Read(ctx)
 		whole := a
 		if err != nil && size.holes && a.CheckShape() == nil && a.Check() != nil {
 			a, err = withoutHoles(a), nil
 		}
 		if err != nil {
-			return survey.Traits{}, fmt.Errorf("%s: %w", samples[i].Name, err)
+			return nil, fmt.Errorf("%s: %w", samples[i].Name, err)
 		}
-		if kept.Add(int64(len(a.Re)+len(a.Im))) <= size.values || i == 0 {
+		if kept.Add(int64(len(a.Re)+len(a.Im))) <= size.values || i == places[0] {
 			samples[i].Load = handedOverOnce(whole, samples[i].Load)
 		}
-		return survey.Of(a), nil
+		return []T{see(a)}, nil
 	}
-	first, firstFault := look(0)
+	first, firstFault := look(places[0])
 	count := max(size.fewest, min(size.most, size.values/max(1, kept.Load())))
-	others := survey.Evenly(nd.Range(len(samples)), int(count))[1:]
-	all, err := par.Map(ctx, len(others), func(k int) (survey.Traits, error) {
-		traits, _ := look(others[k]) // a fault is reported, or skipped, when the sample is used
-		return traits, nil
+	others := survey.Evenly(places, int(count))[1:]
+	seen, err := par.Map(ctx, len(others), func(k int) ([]T, error) {
+		one, _ := look(others[k]) // a fault is reported, or skipped, when the sample is used
+		return one, nil
 	})
 	if err = cmp.Or(err, ctx.Err()); err != nil {
-		return survey.Summary{}, nil, err
+		return nil, err
 	}
-	all = slices.DeleteFunc(slices.Insert(all, 0, first), func(t survey.Traits) bool { return t.Shape == nil })
+	all := append(first, slices.Concat(seen...)...)
 	if len(all) == 0 {
-		return survey.Summary{}, nil, firstFault
+		return nil, firstFault
 	}
-	return survey.Summarise(all), samples, nil
+	return all, nil
+}
+
+// trainingSide returns the places of the samples that a survey may see: all but those that are marked for testing.
+// If every one is so marked, nothing is held out from anything, and it returns them all.
+func trainingSide(samples []Sample) []int {
+	places := slices.DeleteFunc(nd.Range(len(samples)), func(i int) bool { return samples[i].heldOut })
+	if len(places) == 0 {
+		return nd.Range(len(samples))
+	}
+	return places
+}
+
+// sideColumns lists the columns that may say train or test.
+func (o Options) sideColumns() []string {
+	names := []string{splitColumn}
+	for _, name := range o.Describing {
+		names = append(names, table.ColumnName(name))
+	}
+	return names
+}
+
+// markHeldOut marks the samples that a folder or a column puts on the test side.
+func (s *Set) markHeldOut(opts Options) {
+	for _, name := range opts.sideColumns() {
+		for i, sample := range s.Samples {
+			s.Samples[i].heldOut = sample.heldOut || strings.EqualFold(sample.Columns[name], testSide)
+		}
+	}
 }
 
 // handedOverOnce returns a loader that gives a the first time, and lets go of it.

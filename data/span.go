@@ -37,12 +37,37 @@ func parseMoment(text string) (s Span, err error) {
 	}
 	s.Seconds = inSeconds
 	s.Length, err = strconv.ParseFloat(number, 64)
-	isWhole := s.Length == math.Trunc(s.Length)
-	if err != nil || !(s.Length >= 0 && s.Length < longestSpan) || !inSeconds && !isWhole {
+	if err != nil || s.check() != nil {
 		return s, fmt.Errorf("%.40q is not a whole number of time samples, or seconds as in 1.5s", text)
 	}
 	return s, nil
 }
+
+// check reports a span that ParseSpan would not give. The zero Span, which means none, passes.
+func (s Span) check() error {
+	isWhole := s.Length == math.Trunc(s.Length)
+	if !(s.Length >= 0 && s.Length < longestSpan) || !s.Seconds && !isWhole {
+		return fmt.Errorf("%g is not a whole number of time samples, or a number of seconds, from 0 up", s.Length)
+	}
+	return nil
+}
+
+// checkCutting reports a window, a hop or an epoch that no recording could be cut by.
+func checkCutting(window, hop Span, epoch [2]float64) error {
+	if err := window.check(); err != nil {
+		return fmt.Errorf("the window: %w", err)
+	}
+	if err := hop.check(); err != nil {
+		return fmt.Errorf("the hop: %w", err)
+	}
+	isOrdered := -longestSpan < epoch[0] && epoch[0] < epoch[1] && epoch[1] < longestSpan
+	if epoch != [2]float64{} && !isOrdered {
+		return errNoEpoch
+	}
+	return nil
+}
+
+var errNoEpoch = errors.New("events need an epoch that ends after it starts, as in 0.5:3.5")
 
 // Samples returns the span's length at a sample rate.
 func (s Span) Samples(rate float64) (int, error) {
@@ -57,6 +82,16 @@ func (s Span) Samples(rate float64) (int, error) {
 
 // bounds are the start and the end that a manifest gives. An end of 0 is that of the recording.
 type bounds struct{ start, end Span }
+
+// resampled returns the bounds of the same stretch, once its recording has gone from one rate to another.
+func (b bounds) resampled(from, to float64) bounds {
+	for _, bound := range []*Span{&b.start, &b.end} {
+		if !bound.Seconds && bound.Length > 0 {
+			bound.Length = max(1, math.Round(bound.Length*to/from))
+		}
+	}
+	return b
+}
 
 // within returns the span that the bounds mark in a recording.
 func (b bounds) within(length int, rate float64) (span, error) {
@@ -102,10 +137,13 @@ func (o Options) cutting() (cutting, error) {
 	if o.settled().LabelledRows {
 		c.label = o.labelName()
 	}
-	if !(c.epoch[1] > c.epoch[0]) && (c.events != nil || c.cutsEpochs()) {
-		return c, errors.New("events need an epoch that ends after it starts, as in 0.5:3.5")
+	if c.hop.Length == 0 { // 0 seconds is no hop either
+		c.hop = Span{}
 	}
-	return c, nil
+	if c.events != nil && !c.cutsEpochs() {
+		return c, errNoEpoch
+	}
+	return c, checkCutting(c.window, c.hop, c.epoch)
 }
 
 func (c cutting) cutsEpochs() bool { return c.epoch != [2]float64{} }

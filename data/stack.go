@@ -27,6 +27,13 @@ const (
 	Last  StackAxis = "last"
 )
 
+func (a StackAxis) check() error {
+	if a != "" && a != First && a != Last {
+		return fmt.Errorf("samples are stacked along the %s or the %s axis, and not %q", First, Last, a)
+	}
+	return nil
+}
+
 const oneRecording = "one recording"
 
 // A stack is the samples in one file's array.
@@ -49,7 +56,7 @@ func (s *Set) addArray(ctx context.Context, path string, f *file, opts Options) 
 }
 
 // openListed replaces each listed file that holds several samples by those: a
-// stack with its own labels, or a SigMF recording with annotations and no label.
+// stack with its own labels, a SigMF recording with annotations and no label, or a table for a model of rows.
 func (s *Set) openListed(ctx context.Context, opts Options) error {
 	areStacks := opts.Labels == "" && cmp.Or(opts.LabelsVar, opts.trained().LabelsVar) != ""
 	holdsSeveral := func(sample Sample) bool {
@@ -59,7 +66,10 @@ func (s *Set) openListed(ctx context.Context, opts Options) error {
 		if isSigMF(sample.File) {
 			return sample.Columns[opts.labelName()] == ""
 		}
-		return areStacks && !formats[extension(sample.File)].single && !isText(sample.File)
+		if isText(sample.File) {
+			return opts.trained().Table
+		}
+		return areStacks && !formats[extension(sample.File)].single
 	}
 	if !slices.ContainsFunc(s.Samples, holdsSeveral) {
 		return nil
@@ -76,6 +86,9 @@ func (s *Set) openListed(ctx context.Context, opts Options) error {
 				return [][]Sample{samples}, nil
 			}
 			return eachAlone(rows), nil
+		}
+		if isText(whole.File) {
+			return [][]Sample{rowsOfListed(whole)}, nil
 		}
 		f, err := openFile(ctx, whole.File, *whole.listed)
 		if err != nil {

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/subtend/subtend/internal/columns"
 )
 
 // splitColumn says whether a sample came from a train folder or a test folder.
@@ -26,8 +28,7 @@ var (
 		testSide:  regexp.MustCompile(`(?i)(^|[-_ .])(test(ing)?|eval(uation)?|holdout)([-_ ]?(set|data))?$`),
 		spareSide: regexp.MustCompile(`(?i)(^|[-_ .])(val|valid|validation|dev)([-_ ]?(set|data))?$`),
 	}
-	personFolder = regexp.MustCompile(`(?i)^(subject|subj|sub|person|participant|user|patient|volunteer|` +
-		`signer|speaker)(\d\w*|[-_ ]\w+)$`)
+	personFolder = regexp.MustCompile(`(?i)^(` + columns.PersonWords + `)(\d\w*|[-_ ]\w+)$`)
 	// maybePersonFolder matches S01 and p3, which could be classes too.
 	maybePersonFolder = regexp.MustCompile(`(?i)^[spu][-_]?\d+$`)
 	sessionFolder     = regexp.MustCompile(`(?i)^((session|sess|ses|day|visit)[-_ ]?\d\w*|(session|ses)[-_ ]\w+)$`)
@@ -106,6 +107,7 @@ func (s *Set) addSideFiles(ctx context.Context, top listing, opts Options) (foun
 		for _, sample := range s.Samples[before:] {
 			sample.Columns[splitColumn] = sides[k]
 		}
+		s.hasColumns = isText(path)
 	}
 	s.Form += ", in a train file and a test file"
 	s.hasSides = true

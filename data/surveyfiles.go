@@ -48,11 +48,11 @@ func (s *Set) surveyFiles(ctx context.Context, opts Options) error {
 	return s.findLabelsInside(ctx, opts)
 }
 
-// someFiles picks, from all over the set, files of one format that are yet to be read.
+// someFiles picks, from all over the training side, files of one format that are yet to be read.
 func (s *Set) someFiles(ofFormat func(path string) bool) []string {
 	var paths []string
-	for _, sample := range s.Samples {
-		if sample.listed != nil && ofFormat(sample.File) {
+	for _, i := range trainingSide(s.Samples) {
+		if sample := s.Samples[i]; sample.listed != nil && ofFormat(sample.File) {
 			paths = append(paths, sample.File)
 		}
 	}
@@ -72,7 +72,7 @@ func (s *Set) settleColumns(sheets []*table.Sheet, opts Options) {
 	if len(sheets) == 0 {
 		return
 	}
-	if opts.Reading == nil {
+	if opts.Reading == nil && !s.hasColumns {
 		s.stated.Columns = commonColumns(sheets, opts)
 	}
 	var rates []float64
@@ -93,9 +93,11 @@ func (s *Set) settleColumns(sheets []*table.Sheet, opts Options) {
 		s.ignoreLines(sheet)
 	}
 	if opts.Reading != nil { // each file is read by the model's rules and its own marks, whatever came with it
-		asked := opts.LabelColumn != "" || opts.Reading.LabelledRows
-		s.stated.LabelledRows = asked && !s.hasColumn(opts.labelName())
+		s.stated.LabelledRows = opts.asksForRowLabels()
 		s.partedRows = opts.Reading.isSeries() && opts.Reading.TimeAxis() >= 0
+		return
+	}
+	if s.hasColumns {
 		return
 	}
 	if rates != nil {
@@ -193,11 +195,28 @@ func (s *Set) hasColumn(name string) bool {
 	return slices.ContainsFunc(s.Samples, func(sample Sample) bool { return sample.Columns[name] != "" })
 }
 
+// asksForRowLabels reports whether, under a model, a recording with no label of its own may have one on each row.
+func (o Options) asksForRowLabels() bool {
+	return o.Reading.LabelledRows || o.LabelColumn != "" && o.Reading.TimeAxis() >= 0
+}
+
 // findLabelsInside looks in recordings that are not text for a label column that nothing else has given.
+// Under a model, each sample's own row decides, so that its answer does not depend on the others.
 func (s *Set) findLabelsInside(ctx context.Context, opts Options) error {
-	inherited := opts.LabelColumn == "" && opts.trained().LabelledRows
-	first := s.Samples[0]
-	isMissing := (opts.LabelColumn != "" || inherited) && !s.hasColumn(opts.labelName())
+	if opts.Reading != nil {
+		lacksLabel := false
+		for _, sample := range s.Samples {
+			hasLabel := sample.Columns[opts.labelName()] != ""
+			if sample.listed != nil {
+				sample.listed.listedLabel = hasLabel
+			}
+			lacksLabel = lacksLabel || !hasLabel && sample.marks != nil
+		}
+		s.stated.LabelledRows = lacksLabel && opts.asksForRowLabels()
+		return nil
+	}
+	first := s.Samples[trainingSide(s.Samples)[0]]
+	isMissing := opts.LabelColumn != "" && !s.hasColumn(opts.labelName())
 	if !isMissing || first.marks == nil || isText(first.File) {
 		return nil
 	}

@@ -97,28 +97,70 @@ func (o Options) usesOf(sheet *table.Sheet, shape func(columns.Look) columns.Sha
 		look := columns.LookAt(sheet)
 		return o.judge([]columns.Look{look}, shape(look))
 	}
-	set, trained := o.settled().Columns, o.trained()
-	picked := trained.Channels()
+	set := o.settled().Columns
 	switch {
-	case o.Reading != nil && o.Channels != nil && !sheet.Named && len(set) == len(sheet.Columns):
-		return columns.Uses(promote(set, o.Channels)), nil
-	case o.Reading != nil && o.Channels != nil, o.Reading == nil && o.set == nil:
+	case o.Reading == nil && o.set == nil:
 		return columns.Uses(own()), nil
+	case o.Reading != nil && o.Channels != nil:
+		return o.usesForPicks(sheet, own)
 	case set == nil:
 		return o.usesWithoutColumns(sheet, own), nil
-	case trained.Recorded != nil && sheet.Named && !columns.AreNumbered(set):
-		// The file needs only the channels that are kept.
-		set = slices.DeleteFunc(slices.Clone(set), func(c FileColumn) bool {
-			return c.Role == columns.Signal && !slices.Contains(picked, c.Name)
-		})
-	case trained.Recorded != nil && len(sheet.Columns) == len(picked) && len(picked) < len(set):
-		set = nil
-		for _, name := range picked {
-			set = append(set, FileColumn{Name: name, Role: columns.Signal})
-		}
-		return columns.Uses(set), nil
+	case o.trained().Recorded != nil:
+		return o.usesOfKept(sheet, own)
 	}
 	return columns.Match(set, sheet, own)
+}
+
+// usesOfKept matches a file to a model that keeps only some channels, which are all that the file needs.
+func (o Options) usesOfKept(sheet *table.Sheet, own func() []FileColumn) ([]columns.Use, error) {
+	set, kept := o.settled().Columns, o.trained().Channels()
+	switch {
+	case sheet.Named && !columns.AreNumbered(set):
+		set = slices.DeleteFunc(slices.Clone(set), func(c FileColumn) bool {
+			return c.Role == columns.Signal && !slices.Contains(kept, c.Name)
+		})
+	case len(sheet.Columns) == len(kept) && len(kept) < len(set):
+		var only []FileColumn
+		for _, name := range kept {
+			only = append(only, FileColumn{Name: name, Role: columns.Signal})
+		}
+		return columns.Uses(only), nil
+	}
+	return columns.Match(set, sheet, own)
+}
+
+// usesForPicks reads a file whose channels the user picks for a model. Each gets the unit of the one it stands for.
+func (o Options) usesForPicks(sheet *table.Sheet, own func() []FileColumn) ([]columns.Use, error) {
+	set := o.settled().Columns
+	if !sheet.Named && len(set) == len(sheet.Columns) {
+		return columns.Uses(promote(set, o.Channels)), nil
+	}
+	uses := columns.Uses(own())
+	signals, wanted := columns.Having(uses, columns.Signal), o.Reading.signalColumns()
+	places, err := findByNameOrNumber(namesOf(signals), o.Channels)
+	if err != nil || len(places) != len(wanted) {
+		return uses, nil // the fault is reported when they are picked
+	}
+	picks := nd.Pick(signals, places)
+	if byName, err := nd.FindNames(namesOf(picks), namesOf(columns.Uses(wanted))); err == nil {
+		picks = nd.Pick(picks, byName)
+	}
+	for k, pick := range picks {
+		uses[pick.Place], err = pick.InUnitOf(wanted[k])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return uses, nil
+}
+
+// signalColumns returns the column of the training files that gave each channel, in the order of the channels.
+func (r Reading) signalColumns() []FileColumn {
+	signals := nd.Pick(r.Columns, columns.Places(r.Columns, columns.Signal))
+	if places, err := nd.FindNames(namesOf(columns.Uses(signals)), r.Channels()); err == nil && places != nil {
+		return nd.Pick(signals, places)
+	}
+	return signals
 }
 
 // usesWithoutColumns goes by names alone, unless that leaves a model more or fewer channels than it takes.
@@ -164,7 +206,10 @@ func (o Options) fromSheet(sheet *table.Sheet) (nd.Array, timeline, error) {
 	a := gather(sheet, signals)
 	timing := columns.TimingOf(sheet, uses)
 	a.Rate = cmp.Or(sheet.Rate, o.rateOf(timing))
-	marks := o.timelineOf(sheet, uses, timing)
+	marks, err := o.timelineOf(sheet, uses, timing)
+	if err != nil {
+		return nd.Array{}, timeline{}, err
+	}
 	// A rising column with no name may be the frequencies of a spectrogram, and says nothing of time.
 	hasClock := slices.ContainsFunc(uses, func(u columns.Use) bool {
 		return u.Role == columns.Clock && (sheet.Named || sheet.Columns[u.Place].Holds == table.Stamps)

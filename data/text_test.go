@@ -265,8 +265,7 @@ func TestRowsOfATimeSeriesAreNoSamples(t *testing.T) {
 		"timed.csv":  written("x,y,z,label,ms\n", "%v,%v,%v,%v,%v", noise, turns, every(20)),
 		"once.csv":   written("x,y,z,label,ms\n", "%v,%v,%v,%v,%v", noise, halves, every(20)),
 		"trials.csv": written("x,y,z,label,trial\n", "%v,%v,%v,%v,%v", walk, halves, take),
-		"stamped.csv": written("x,y,z,label,seconds,k,code\n", "%v,%v,%v,%v,%v,%v,%[4]v",
-			noise, halves, every(3), every(1)),
+		"stamped.csv": written("x,y,z,label,seconds,k\n", "%v,%v,%v,%v,%v,%v", noise, halves, every(3), every(1)),
 	})
 	_, err := Open(t.Context(), "walk.npy", Options{Labels: "halves.txt"})
 	Refuses(t, err, "time series")

@@ -10,11 +10,14 @@ import (
 )
 
 // timelineOf reads what a file's other columns, and its empty lines, say of its rows.
-func (o Options) timelineOf(sheet *table.Sheet, uses []columns.Use, timing columns.Timing) timeline {
-	marks := timeline{length: sheet.Rows(), gaps: timing.Gaps}
+func (o Options) timelineOf(sheet *table.Sheet, uses []columns.Use, timing columns.Timing) (marks timeline, err error) {
+	marks = timeline{length: sheet.Rows(), gaps: timing.Gaps}
 	settled := o.settled()
 	if o.cutsEpochs() {
-		marks.events = eventsOf(sheet, uses)
+		marks.events, err = eventsOf(sheet, uses)
+		if err != nil {
+			return marks, err
+		}
 	}
 	var takes []int
 	if settled.Takes || o.Reading != nil && o.set != nil {
@@ -26,7 +29,7 @@ func (o Options) timelineOf(sheet *table.Sheet, uses []columns.Use, timing colum
 	var tracks []track
 	for _, use := range uses {
 		switch {
-		case settled.LabelledRows && o.isLabel(use):
+		case o.labelsRows() && o.isLabel(use):
 			tracks = append(tracks, trackOf(sheet, use.Place, o.labelName()))
 		case use.Role == columns.Group && o.set != nil:
 			const shortestRun = 4 // a column that changes more often numbers rows, and not recordings
@@ -36,9 +39,9 @@ func (o Options) timelineOf(sheet *table.Sheet, uses []columns.Use, timing colum
 		}
 	}
 	if tracks != nil || takes != nil {
-		marks.stretches = stretchesOf(sheet.Rows(), tracks, takes)
+		marks.stretches, err = stretchesOf(sheet.Rows(), tracks, takes)
 	}
-	return marks
+	return marks, err
 }
 
 // isLabel reports whether a column is the one that labels are taken from.
@@ -57,18 +60,11 @@ func trackOf(sheet *table.Sheet, column int, name string) track {
 		}
 		return t
 	}
-	texts := sheet.Texts(column)
-	t := track{name: name, at: func(row int) string { return texts[row] }}
-	for row := 1; row < len(texts); row++ {
-		if texts[row] != texts[row-1] {
-			t.changes = append(t.changes, row)
-		}
-	}
-	return t
+	return textTrack(name, sheet.Texts(column))
 }
 
 // eventsOf returns the rows at which a marker takes a new code. With no marker, a label serves as one.
-func eventsOf(sheet *table.Sheet, uses []columns.Use) []event {
+func eventsOf(sheet *table.Sheet, uses []columns.Use) ([]event, error) {
 	markers := columns.Having(uses, columns.Marker)
 	if len(markers) == 0 {
 		markers = columns.Having(uses, columns.Label)
@@ -76,7 +72,10 @@ func eventsOf(sheet *table.Sheet, uses []columns.Use) []event {
 	var events []event
 	for _, use := range markers {
 		t := trackOf(sheet, use.Place, labelColumn)
-		stretches := stretchesOf(sheet.Rows(), []track{t}, nil)
+		stretches, err := stretchesOf(sheet.Rows(), []track{t}, nil)
+		if err != nil {
+			return nil, err
+		}
 		idle := idleCode(stretches, sheet.Rows())
 		for _, s := range stretches {
 			code := s.columns[labelColumn]
@@ -86,7 +85,7 @@ func eventsOf(sheet *table.Sheet, uses []columns.Use) []event {
 		}
 	}
 	slices.SortStableFunc(events, compareEvents)
-	return events
+	return events, nil
 }
 
 // idleCode returns the code that a marker shows on nearly all rows, if there is one.
@@ -106,7 +105,10 @@ func idleCode(stretches []span, rows int) string {
 // takesOf returns the rows at which empty lines start a new take, or none if they are only stray lines.
 // Takes are of like length, and a clock does not run evenly from one into the next.
 func takesOf(sheet *table.Sheet, timing columns.Timing) []int {
-	const shortestTake, mostUneven = 8, 4
+	const (
+		shortestTake = 8 // rows; some loggers leave an empty line after every few
+		mostUneven   = 4 // the longest take over the shortest; stray lines fall anywhere
+	)
 	edges := withoutStrays(slices.Concat([]int{0}, sheet.Breaks, []int{sheet.Rows()}))
 	shortest, longest := sheet.Rows(), 0
 	for i, lo := range edges[:len(edges)-1] {
@@ -147,5 +149,8 @@ func markerEvents(path string) ([]event, error) {
 		return nil, err
 	}
 	uses, err := Options{}.usesOf(sheet, rowsOf)
-	return eventsOf(sheet, columns.Having(uses, columns.Marker)), err
+	if err != nil {
+		return nil, err
+	}
+	return eventsOf(sheet, columns.Having(uses, columns.Marker))
 }

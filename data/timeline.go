@@ -5,9 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,8 +16,9 @@ import (
 // A timeline is what a file says of its recording besides the values. Places count time samples.
 type timeline struct {
 	length    int
-	gaps      []int  // the time samples that follow a break in the recording
-	stretches []span // with one label, person and take each; nil if the file marks none
+	rate      float64 // as the file or its manifest states it, or 0
+	gaps      []int   // the time samples that follow a break in the recording
+	stretches []span  // with one label, person and take each; nil if the file marks none
 	events    []event
 }
 
@@ -46,6 +44,16 @@ type track struct {
 	at      func(row int) string
 }
 
+func textTrack(name string, texts []string) track {
+	t := track{name: name, at: func(row int) string { return texts[row] }}
+	for row := 1; row < len(texts); row++ {
+		if texts[row] != texts[row-1] {
+			t.changes = append(t.changes, row)
+		}
+	}
+	return t
+}
+
 func numberTrack(name string, values []float64) track {
 	t := track{name: name}
 	t.at = func(row int) string {
@@ -64,21 +72,36 @@ func numberTrack(name string, values []float64) track {
 }
 
 // stretchesOf parts a recording wherever a track changes, and at the other breaks.
-func stretchesOf(length int, tracks []track, breaks []int) (stretches []span) {
+// Stretches with the same values share their columns.
+func stretchesOf(length int, tracks []track, breaks []int) ([]span, error) {
 	edges := append([]int{0, length}, breaks...)
 	for _, t := range tracks {
 		edges = append(edges, t.changes...)
 	}
 	slices.Sort(edges)
 	edges = slices.Compact(edges)
-	for i, lo := range edges[:len(edges)-1] {
-		stretch := span{lo: lo, hi: edges[i+1], columns: map[string]string{}}
-		for _, t := range tracks {
-			stretch.columns[t.name] = t.at(lo)
-		}
-		stretches = append(stretches, stretch)
+	if len(edges)-1 > MaxSamples {
+		const format = "its labels, groups or markers change %d times, which is past the limit of %d samples; " +
+			"check that --label names a column of labels, or split the file"
+		return nil, fmt.Errorf(format, len(edges)-2, MaxSamples)
 	}
-	return stretches
+	stretches := make([]span, len(edges)-1)
+	shared := map[string]map[string]string{}
+	values := make([]string, len(tracks))
+	for i := range stretches {
+		for k, t := range tracks {
+			values[k] = t.at(edges[i])
+		}
+		key := strings.Join(values, "\n")
+		if shared[key] == nil {
+			shared[key] = map[string]string{}
+			for k, t := range tracks {
+				shared[key][t.name] = values[k]
+			}
+		}
+		stretches[i] = span{lo: edges[i], hi: edges[i+1], columns: shared[key]}
+	}
+	return stretches, nil
 }
 
 // scaledTo returns the timeline of the same recording at another rate, at which it has the given length.
@@ -89,7 +112,7 @@ func (t timeline) scaledTo(length int) timeline {
 	}
 	ratio := float64(length) / float64(t.length)
 	place := func(at int) int { return min(length, int(math.Round(ratio*float64(at)))) }
-	scaled := timeline{length: length}
+	scaled := timeline{length: length, rate: t.rate}
 	for _, gap := range t.gaps {
 		scaled.gaps = append(scaled.gaps, place(gap))
 	}
@@ -129,13 +152,8 @@ func takeLabelTrack(a nd.Array, root *tree.Node, opts Options) (nd.Array, []span
 		if time < 0 {
 			return a, nil, fmt.Errorf("it is %s, and its variable %s has %d labels", a, name, len(labels))
 		}
-		t := track{name: opts.labelName(), at: func(row int) string { return labels[row] }}
-		for row := 1; row < len(labels); row++ {
-			if labels[row] != labels[row-1] {
-				t.changes = append(t.changes, row)
-			}
-		}
-		return withTime(a, time), stretchesOf(len(labels), []track{t}, nil), nil
+		stretches, err := stretchesOf(len(labels), []track{textTrack(opts.labelName(), labels)}, nil)
+		return withTime(a, time), stretches, err
 	}
 	if len(a.Shape) != 2 || a.CheckShape() != nil {
 		return a, nil, fmt.Errorf("%w as %q", errNoLabelTrack, name)
@@ -148,57 +166,8 @@ func takeLabelTrack(a nd.Array, root *tree.Node, opts Options) (nd.Array, []span
 	}
 	t := numberTrack(opts.labelName(), a.Along(axis, places).Re)
 	others := slices.Delete(nd.Range(a.Shape[axis]), places[0], places[0]+1)
-	return a.Along(axis, others), stretchesOf(a.Length(), []track{t}, nil), nil
-}
-
-// bidsSuffix matches the end of a BIDS recording's name, which its events file has in another form.
-var bidsSuffix = regexp.MustCompile(`_(eeg|ieeg|emg|meg|nirs|motion|physio)$`)
-
-// eventsBeside returns the path of the BIDS events file that goes with a recording, or "".
-func eventsBeside(path string) string {
-	stem := bidsSuffix.ReplaceAllString(strings.TrimSuffix(path, filepath.Ext(path)), "")
-	for _, candidate := range []string{stem + "_events.tsv", filepath.Join(filepath.Dir(path), "events.tsv")} {
-		if _, err := os.Stat(candidate); err == nil && candidate != path {
-			return candidate
-		}
-	}
-	return ""
-}
-
-// readBIDSEvents reads the events of a recording at some rate. Each goes by its trial_type or its value.
-func readBIDSEvents(path string, rate float64) (events []event, err error) {
-	t, err := readTable(path)
-	if err != nil {
-		return nil, err
-	}
-	names, rows, err := t.Under("onset")
-	if err != nil {
-		return nil, err
-	}
-	if names == nil {
-		return nil, errors.New(`it has no column "onset", with each event's time in seconds`)
-	}
-	all := rowColumns(names, rows)
-	var onsets []string
-	for _, row := range all {
-		onsets = append(onsets, row["onset"])
-	}
-	parse := t.NumberParser(onsets)
-	for i, row := range all {
-		known := slices.DeleteFunc([]string{row["trial_type"], row["value"]}, func(name string) bool {
-			return name == "" || name == "n/a"
-		})
-		if len(known) == 0 || onsets[i] == "n/a" {
-			continue
-		}
-		onset, err := parse(onsets[i])
-		if err != nil {
-			return nil, fmt.Errorf("line %d: its onset: %w", rows[i].Line, err)
-		}
-		events = append(events, event{onset * rate, known[0], known[len(known)-1]})
-	}
-	slices.SortStableFunc(events, compareEvents)
-	return events, nil
+	stretches, err := stretchesOf(a.Length(), []track{t}, nil)
+	return a.Along(axis, others), stretches, err
 }
 
 func compareEvents(a, b event) int { return cmp.Compare(a.at, b.at) }

@@ -35,6 +35,16 @@ type Column struct {
 	Why  string `json:"why,omitempty"` // it is no signal
 }
 
+// Check reports a column whose role is none of the roles.
+func Check(all []Column) error {
+	for _, c := range all {
+		if !slices.Contains([]Role{Signal, Clock, Counter, Marker, Label, Group, Other}, c.Role) {
+			return fmt.Errorf("the role of its column %q cannot be %q", c.Name, c.Role)
+		}
+	}
+	return nil
+}
+
 // ByValues reports whether the column's values alone showed it to be no signal, where its name did not.
 func (c Column) ByValues() bool {
 	return slices.Contains([]string{whyCounts, whyRises, whyHeld, whyPulses, WhyRepeatsLabel}, c.Why)

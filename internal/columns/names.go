@@ -1,6 +1,7 @@
 package columns
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -8,7 +9,8 @@ import (
 
 // The names that columns go by. They are matched against the words of a name, in lower case and joined by spaces.
 const (
-	personWords = `subject|subj|sub|person|people|participant|user|patient|volunteer|signer|speaker|performer|actor|` +
+	// PersonWords are the words for a person, as alternatives of a regular expression. Folders go by them too.
+	PersonWords = `subject|subj|sub|person|people|participant|user|patient|volunteer|signer|speaker|performer|actor|` +
 		`individual|wearer|pid|uid`
 	recordingWords = `recording|rec|record|file|filename|clip|video|take|trial|run|session|sess|ses|source|group`
 	groupWords     = `split|fold|block|repetition|rep|series|segment|sample|row|id`
@@ -16,15 +18,15 @@ const (
 )
 
 var (
-	person    = regexp.MustCompile(`^(id )?(` + personWords + `)s?` + idWords + `$`)
+	person    = regexp.MustCompile(`^(id )?(` + PersonWords + `)s?` + idWords + `$`)
 	recording = regexp.MustCompile(`^(id |source )?(` + recordingWords + `)s?` + idWords + `$`)
 	group     = regexp.MustCompile(`^(` + groupWords + `)` + idWords + `$`)
 
 	label      = regexp.MustCompile(`^(true )?(labels?|class|classes|target)` + idWords + `$`)
 	maybeLabel = regexp.MustCompile(`^(gesture|activity|action|category|condition|movement|sign|state)( label)?` +
 		idWords + `$|\blabel\b`)
-	marker = regexp.MustCompile(`^(event )?(markers?|triggers?|trig|events?|stim|stimulus|sti|status|annotations?)` +
-		`( (channel|id|code|value|type))?( ?\d+)?$`)
+	marker = regexp.MustCompile(`^(event )?(markers?|triggers?|trig|events?|stim|stimulus|sti|status|annotations?|` +
+		`trg|mrk|mkr|evt|stimuli|ttl|sync|cue)( (channel|id|code|value|type))?( ?\d+)?$`)
 
 	clock      = regexp.MustCompile(`time ?stamp|^(time|seconds|date|date ?time)( (s|sec|ms|us|µs|ns))?$`)
 	maybeClock = regexp.MustCompile(`\b(time|times|t|ts|ms|us|ns|millis|micros|secs?|seconds?|milliseconds|` +
@@ -65,6 +67,12 @@ func NamesRecording(name string) bool { return recording.MatchString(wordsOf(nam
 // NamesGroup reports whether a column's name says where a sample came from.
 func NamesGroup(name string) bool {
 	return NamesPerson(name) || NamesRecording(name) || group.MatchString(wordsOf(name))
+}
+
+// NamesClockOrCounter reports whether a name alone shows a clock or a counter, as "timestamp" and "index" do.
+func NamesClockOrCounter(name string) bool {
+	words := wordsOf(name)
+	return clock.MatchString(words) || words != "" && counter.MatchString(words)
 }
 
 var (
@@ -111,6 +119,17 @@ func conversion(from, to string) (factor float64, ok bool) {
 		}
 	}
 	return 0, false
+}
+
+// InUnitOf returns the use with the scale that turns its values into the unit of another column.
+func (u Use) InUnitOf(other Column) (Use, error) {
+	scale, ok := conversion(u.unit(), other.unit())
+	if !ok {
+		const format = "its column %q is in %s, and the model's %q is in %s; convert it"
+		return u, fmt.Errorf(format, u.Name, u.unit(), other.Name, other.unit())
+	}
+	u.Scale = scale
+	return u, nil
 }
 
 // secondsInName returns the length of the tick that a clock's name or unit states, or 0.

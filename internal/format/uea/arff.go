@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/subtend/subtend/internal/columns"
 	"github.com/subtend/subtend/nd"
 )
 
@@ -37,10 +38,14 @@ type attribute struct {
 var (
 	// labelNames are the names of the attribute to predict, likeliest first.
 	labelNames = []string{"class", "classattribute", "classlabel", "class_label", "classval", "label", "target"}
-	// describing matches attributes that say where a case came from. As values they could give its label away.
-	describing = regexp.MustCompile(`^((subject|person|participant|user|session|recording|trial|group|split|fold)` +
-		`([ _-]?(id|no|number|name))?|(.*[ _-])?id|index|time|timestamp)$`)
+	// identifier matches the names of keys, such as sensor_id.
+	identifier = regexp.MustCompile(`[ _-]id$`)
 )
+
+// describes reports whether the attribute says where or when a case came from. As a value it could give the label away.
+func (at attribute) describes() bool {
+	return columns.NamesGroup(at.name) || columns.NamesClockOrCounter(at.name) || identifier.MatchString(at.name)
+}
 
 // valuesPerColumn is about how many values would fit in the memory of one entry of Case.Columns.
 const valuesPerColumn = 8
@@ -51,7 +56,8 @@ type arff struct {
 	attributes []attribute
 	depth      int // of relational attributes whose own are being declared
 
-	label       int // the place of that attribute, or -1
+	label       int      // the place of that attribute, or -1
+	features    []string // the names of the attributes that give values
 	hasRelation bool
 	sparseCost  int64 // the memory that a sparse line takes, counted in values
 	isSeries    bool  // the values are a series in time, and not unrelated features
@@ -109,10 +115,11 @@ func (a *arff) start() (err error) {
 	a.hasRelation = slices.ContainsFunc(a.attributes, func(at attribute) bool { return at.kind == relational })
 	stems := map[string]bool{}
 	for i, at := range a.attributes {
-		isFeature := !a.hasRelation && i != a.label && at.holdsNumbers() && !describing.MatchString(at.name)
+		isFeature := !a.hasRelation && i != a.label && at.holdsNumbers() && !at.describes()
 		if isFeature || at.kind == relational {
 			a.attributes[i].isSignal = true
 			stems[at.stem()] = true
+			a.features = append(a.features, at.name)
 			a.sparseCost++
 		} else {
 			a.sparseCost += valuesPerColumn
@@ -145,7 +152,7 @@ func (a *arff) findLabel() (int, error) {
 	var classes []int
 	last := -1
 	for i, at := range a.attributes {
-		isDescribing := describing.MatchString(at.name)
+		isDescribing := at.describes()
 		if at.kind == nominal && !isDescribing {
 			classes = append(classes, i)
 		}
@@ -212,6 +219,7 @@ func (a *arff) readCase(line string) (c Case, err error) {
 		c.Values, err = a.series([][]float64{features})
 	default:
 		c.Values = nd.Real(features)
+		c.Values.Axes = []nd.Axis{{Names: a.features}}
 	}
 	return c, err
 }
