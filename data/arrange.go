@@ -40,6 +40,9 @@ func (s *Set) arrange(ctx context.Context, opts Options, cuts bool) error {
 		s.change(func(sample Sample, a nd.Array) (nd.Array, error) { return opts.conform(sample, a) })
 		return nil
 	}
+	if err := s.judgeChannels(ctx, opts, cuts); err != nil {
+		return err
+	}
 	if !cuts && (opts.Channels == nil || s.stated.Table) {
 		return nil
 	}

@@ -257,7 +257,7 @@ func (s *Set) addText(ctx context.Context, path string, opts Options) error {
 		}
 	}
 	sheet, err := readSheet(path, opts)
-	if errors.Is(err, table.ErrNoNumbers) {
+	if errors.Is(err, table.ErrNoNumbers) && !opts.trained().Table {
 		return fmt.Errorf("%w, and a manifest needs a column %q", err, pathColumn)
 	}
 	if err != nil {
@@ -268,9 +268,9 @@ func (s *Set) addText(ctx context.Context, path string, opts Options) error {
 	}
 	if opts.Labels != "" || opts.rank() == 1 && !opts.trained().isSeries() || opts.Several { // its rows may be samples
 		s.settleStackColumns(sheet, opts)
-		opts.set = &Set{stated: Reading{Columns: s.stated.Columns}}
-	} else {
-		s.settleColumns([]*table.Sheet{sheet}, opts)
+		opts.set = &Set{stated: Reading{Columns: s.stated.Columns}} // no takes or labels part the rows of a stack
+	} else if err := s.settleColumns([]*table.Sheet{sheet}, opts); err != nil {
+		return err
 	}
 	a, marks, err := opts.fromSheet(sheet)
 	if err != nil {

@@ -174,7 +174,7 @@ func (s *Set) settleTable(uses, features []columns.Use, sheet *table.Sheet, opts
 	if opts.Reading == nil && !s.stated.Table {
 		for _, use := range uses {
 			if opts.Channels != nil && use.Role == columns.Signal && !slices.Contains(features, use) {
-				use.Role, use.Why = columns.Other, "it is not among the channels"
+				use.Role, use.Why = columns.Other, columns.WhyUnpicked
 			}
 			s.stated.Columns = append(s.stated.Columns, use.Column)
 		}

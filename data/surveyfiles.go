@@ -44,7 +44,10 @@ func (s *Set) surveyFiles(ctx context.Context, opts Options) error {
 	if err != nil {
 		return err
 	}
-	s.settleColumns(slices.DeleteFunc(sheets, func(sheet *table.Sheet) bool { return sheet == nil }), opts)
+	sheets = slices.DeleteFunc(sheets, func(sheet *table.Sheet) bool { return sheet == nil })
+	if err := s.settleColumns(sheets, opts); err != nil {
+		return err
+	}
 	return s.findLabelsInside(ctx, opts)
 }
 
@@ -68,12 +71,15 @@ func (s *Set) someFiles(ofFormat func(path string) bool) []string {
 }
 
 // settleColumns decides for the whole set what each column of its text files is for.
-func (s *Set) settleColumns(sheets []*table.Sheet, opts Options) {
+func (s *Set) settleColumns(sheets []*table.Sheet, opts Options) (err error) {
 	if len(sheets) == 0 {
-		return
+		return nil
 	}
 	if opts.Reading == nil && !s.hasColumns {
-		s.stated.Columns = commonColumns(sheets, opts)
+		s.stated.Columns, err = commonColumns(sheets, opts)
+	}
+	if err != nil {
+		return err
 	}
 	var rates []float64
 	var takes []int
@@ -95,16 +101,17 @@ func (s *Set) settleColumns(sheets []*table.Sheet, opts Options) {
 	if opts.Reading != nil { // each file is read by the model's rules and its own marks, whatever came with it
 		s.stated.LabelledRows = opts.asksForRowLabels()
 		s.partedRows = opts.Reading.isSeries() && opts.Reading.TimeAxis() >= 0
-		return
+		return nil
 	}
 	if s.hasColumns {
-		return
+		return nil
 	}
 	if rates != nil {
 		s.stated.ClockRate = columns.RoundRate(linalg.Select(rates, len(rates)/2))
 	}
 	s.stated.Takes = showTakes(takes)
 	s.stated.LabelledRows = hasLabels && !s.hasColumn(opts.labelName())
+	return nil
 }
 
 // settleStackColumns leaves the counters and clocks out of a text file whose rows have labels in another file.
@@ -114,7 +121,7 @@ func (s *Set) settleStackColumns(sheet *table.Sheet, opts Options) {
 	}
 	judged := opts.judge([]columns.Look{columns.LookAt(sheet)}, columns.Samples)
 	s.ignoreColumns(columns.Uses(judged), columns.Timing{})
-	if slices.ContainsFunc(judged, FileColumn.ByValues) { // names alone will not show a model which to leave out
+	if slices.ContainsFunc(judged, FileColumn.MayBeSignal) { // names alone will not show a model which to leave out
 		s.stated.Columns, s.stated.Table = judged, true
 	}
 }
@@ -131,7 +138,7 @@ func showTakes(counts []int) bool {
 
 // commonColumns judges the columns that most of the files have. It returns none if the files
 // differ, as spectrograms of many widths do, or if there is nothing to say of them.
-func commonColumns(sheets []*table.Sheet, opts Options) []FileColumn {
+func commonColumns(sheets []*table.Sheet, opts Options) ([]FileColumn, error) {
 	alike := map[string][]columns.Look{}
 	var commonest []columns.Look
 	for _, sheet := range sheets {
@@ -148,24 +155,38 @@ func commonColumns(sheets []*table.Sheet, opts Options) []FileColumn {
 	const leastBareShare = 0.8
 	isBare := !typical.Named || columns.HasNumbersForNames(typical)
 	if isBare && float64(len(commonest)) < leastBareShare*float64(len(sheets)) {
-		return nil
+		return nil, nil
 	}
 	shape := rowsOf(typical)
 	if len(commonest) >= fewestOpened { // what many files agree on is no chance, however short they are
 		shape = rowsOfAtLeast(typical, 0)
 	}
-	judged := opts.judge(commonest, shape)
-	allSignals := len(columns.Places(judged, columns.Signal)) == len(judged)
-	if shape == columns.Matrix && opts.LabelColumn == "" || isBare && allSignals {
-		return nil
+	if shape == columns.Matrix && len(commonest) >= fewestOpened && opts.mayBeSignals() {
+		shape = columns.Matrices
 	}
-	return judged
+	judged := opts.judge(commonest, shape)
+	isLearntFrom := len(commonest) > 1 || slices.ContainsFunc(columns.Uses(judged), opts.isLabel)
+	if isLearntFrom && opts.Channels == nil && opts.mayBeSignals() {
+		if err := columns.CheckCodes(commonest, judged, shape); err != nil {
+			return nil, err
+		}
+	}
+	allSignals := len(columns.Places(judged, columns.Signal)) == len(judged)
+	needsValues := slices.ContainsFunc(judged, FileColumn.MayBeSignal)
+	mayBeAnything := shape == columns.Matrix || shape == columns.Matrices && !needsValues
+	if mayBeAnything && opts.LabelColumn == "" || isBare && allSignals {
+		return nil, nil
+	}
+	return judged, nil
 }
+
+// mayBeSignals reports whether the user has left it open that the samples are channels against time.
+func (o Options) mayBeSignals() bool { return o.Kind == "" || o.Kind == Signal || o.Kind == IQ }
 
 // ignoreColumns lists the columns that are no signals.
 func (s *Set) ignoreColumns(uses []columns.Use, timing columns.Timing) {
 	for _, use := range uses {
-		name, why := use.Name, use.Why
+		name, why := use.Name, use.Why.String()
 		if use.Role == columns.Signal || name == "" && use.Role == columns.Other {
 			continue
 		}
@@ -176,8 +197,8 @@ func (s *Set) ignoreColumns(uses []columns.Use, timing columns.Timing) {
 			why += fmt.Sprintf("; it shows %g Hz", columns.RoundRate(timing.Rate))
 			timing.Rate = 0
 		}
-		if s.ignore(name, why) && use.ByValues() {
-			s.note("left out %s, which is %s; --channels can keep it", name, use.Why)
+		if s.ignore(name, why) && use.MayBeSignal() {
+			s.note("left out %s, which is %s; --channels can keep it", name, use.Why.String())
 		}
 	}
 }

@@ -63,15 +63,19 @@ func rowsOfAtLeast(look columns.Look, fewestBareRows int) columns.Shape {
 func (o Options) judge(looks []columns.Look, shape columns.Shape) []FileColumn {
 	judged := columns.Judge(looks, shape)
 	if at := columns.Find(judged, o.LabelColumn); at >= 0 {
-		judged[at].Role, judged[at].Why = columns.Label, "it holds the labels"
+		judged[at].Role, judged[at].Why = columns.Label, columns.WhyLabels
 		if !columns.HasSignal(judged) && shape != columns.Matrix { // what looked like a clock is the only signal
 			return o.judge(looks, columns.Matrix)
 		}
 	}
 	for _, name := range o.Describing {
-		if at := columns.Find(judged, name); at >= 0 && judged[at].Role == columns.Signal {
-			judged[at].Role, judged[at].Why = columns.Group, "the split goes by it"
+		at := columns.Find(judged, name)
+		if at >= 0 && judged[at].Why != columns.WhyLabels && judged[at].Role != columns.Group {
+			judged[at].Role, judged[at].Why = columns.Group, columns.WhySplit
 		}
+	}
+	if !o.cutsEpochs() { // where epochs are cut, a column in blocks may give the events
+		columns.FindGroups(looks, judged, shape)
 	}
 	if o.Channels == nil && o.trained().Columns == nil {
 		return promote(judged, o.trained().Channels())
@@ -108,7 +112,11 @@ func (o Options) usesOf(sheet *table.Sheet, shape func(columns.Look) columns.Sha
 	case o.trained().Recorded != nil:
 		return o.usesOfKept(sheet, own)
 	}
-	return columns.Match(set, sheet, own)
+	uses, err := columns.Match(set, sheet, own)
+	if err == nil && !sheet.Named && len(sheet.Columns) < len(set) {
+		err = columns.CheckNoClock(sheet, uses)
+	}
+	return uses, err
 }
 
 // usesOfKept matches a file to a model that keeps only some channels, which are all that the file needs.

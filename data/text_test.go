@@ -256,15 +256,15 @@ func TestRowsOfATimeSeriesAreNoSamples(t *testing.T) {
 	take := func(row int) any { return row / 40 }
 	wander := func(row int) any { return math.Sin(float64(row) / 9) }
 	inFolder(t, files{
-		"sorted.csv": written("x,y,z,label\n", "%v,%v,%v,%v", noise, halves),
-		"walk.npy":   npyFile(walk),
-		"halves.txt": []byte(strings.Repeat("a\n", 120) + strings.Repeat("b\n", 120)),
-		"drift.csv":  written("x,y,z,label,w\n", "%v,%v,%v,%v,%v", noise, turns, wander),
-		"walk.csv":   written("x,y,z,label\n", "%v,%v,%v,%v", walk, turns),
-		"target.csv": written("x,y,z,label\n", "%v,%v,%v,%v", walk, wander),
-		"timed.csv":  written("x,y,z,label,ms\n", "%v,%v,%v,%v,%v", noise, turns, every(20)),
-		"once.csv":   written("x,y,z,label,ms\n", "%v,%v,%v,%v,%v", noise, halves, every(20)),
-		"trials.csv": written("x,y,z,label,trial\n", "%v,%v,%v,%v,%v", walk, halves, take),
+		"sorted.csv":  written("x,y,z,label\n", "%v,%v,%v,%v", noise, halves),
+		"walk.npy":    npyFile(walk),
+		"halves.txt":  []byte(strings.Repeat("a\n", 120) + strings.Repeat("b\n", 120)),
+		"drift.csv":   written("x,y,z,label,w\n", "%v,%v,%v,%v,%v", noise, turns, wander),
+		"walk.csv":    written("x,y,z,label\n", "%v,%v,%v,%v", walk, turns),
+		"target.csv":  written("x,y,z,label\n", "%v,%v,%v,%v", walk, wander),
+		"timed.csv":   written("x,y,z,label,ms\n", "%v,%v,%v,%v,%v", noise, turns, every(20)),
+		"once.csv":    written("x,y,z,label,ms\n", "%v,%v,%v,%v,%v", noise, halves, every(20)),
+		"trials.csv":  written("x,y,z,label,trial\n", "%v,%v,%v,%v,%v", walk, halves, take),
 		"stamped.csv": written("x,y,z,label,seconds,k\n", "%v,%v,%v,%v,%v,%v", noise, halves, every(3), every(1)),
 	})
 	_, err := Open(t.Context(), "walk.npy", Options{Labels: "halves.txt"})

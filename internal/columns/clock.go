@@ -2,6 +2,7 @@ package columns
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -67,7 +68,7 @@ func readClock(values []float64, tick float64) (timing Timing) {
 		return Timing{}
 	}
 	period := elapsed / float64(count)
-	tick = cmp.Or(tick, unixTick(known[0]))
+	tick = cmp.Or(tick, unixTick(known[0]), dayTick(known[0], period))
 	if tick == 0 && keepsABeat(steps) {
 		tick = guessTick(period)
 		timing.Guessed = tick < 1
@@ -95,8 +96,10 @@ func longestOrdinaryStep(steps []float64) float64 {
 	)
 	sorted := slices.Sorted(slices.Values(steps))
 	at := func(share float64) float64 { return sorted[int(share*float64(len(sorted)-1))] }
-	if at(0.25) > at(mostlyShare)/gapSteps && at(0.25) > 0 {
-		return gapSteps * at(0.5)
+	const lowerQuartile, median = 0.25, 0.5
+	comesInBursts := at(lowerQuartile) <= max(0, at(mostlyShare)/gapSteps) // many steps are next to nothing
+	if !comesInBursts {
+		return gapSteps * at(median)
 	}
 	first, _ := slices.BinarySearch(sorted, math.SmallestNonzeroFloat64)
 	if first == len(sorted) {
@@ -104,6 +107,9 @@ func longestOrdinaryStep(steps []float64) float64 {
 	}
 	return gapBursts * max(at(burstShare), linalg.Median(sorted[first:]))
 }
+
+// longestPeriod is the most seconds between the rows of a clock that states no unit.
+const longestPeriod = 0.5
 
 // ticks are the units that clocks count in, in seconds.
 var ticks = []float64{1, 1e-3, 1e-6, 1e-9}
@@ -119,6 +125,28 @@ func unixTick(value float64) float64 {
 	return 0
 }
 
+// areDates reports whether values from lowest to highest can only be Unix times. Radio
+// frequencies and the counts of a 32-bit converter are as large, but seldom in so narrow a range.
+func areDates(lowest, highest float64) bool {
+	const year2010, year2036, tenYears = 1.26e9, 2.1e9, 3.2e8
+	tick := unixTick(lowest)
+	return lowest*tick >= year2010 && highest*tick <= year2036 && (highest-lowest)*tick <= tenYears
+}
+
+// dayTick returns the seconds in a day if a clock counts days, as those of spreadsheets and MATLAB do, or else 0.
+func dayTick(value, period float64) float64 {
+	const (
+		day                         = 86400
+		spreadsheet2000, matlab2000 = 36526, 730486 // the first day of that year
+		century                     = 36525
+	)
+	isDate := func(first float64) bool { return value >= first && value < first+century }
+	if period*day <= longestPeriod && (isDate(spreadsheet2000) || isDate(matlab2000)) {
+		return day
+	}
+	return 0
+}
+
 // keepsABeat tells the steps of a device's clock from those between events that come when they will.
 func keepsABeat(steps []float64) bool {
 	const mostSpread = 3 // between the quartiles; for random arrivals it is nearly 5
@@ -130,7 +158,6 @@ func keepsABeat(steps []float64) bool {
 // guessTick returns the seconds in a tick of a clock that does not say: the unit that gives a rate
 // from 2 to 2000 Hz. It is 0 if the clock may as well be a counter.
 func guessTick(period float64) float64 {
-	const longestPeriod = 0.5 // seconds
 	for _, tick := range ticks {
 		if period*tick <= longestPeriod && period != 1 {
 			return tick
@@ -147,4 +174,19 @@ func RoundRate(rate float64) float64 {
 	}
 	scale := math.Pow(10, math.Floor(math.Log10(digits/rate))+1)
 	return math.Round(rate*scale) / scale
+}
+
+// CheckNoClock refuses a file with no header in which a clock has been counted among the signals.
+func CheckNoClock(sheet *table.Sheet, uses []Use) error {
+	signals := Having(uses, Signal)
+	clocks := slices.DeleteFunc(slices.Clone(signals), func(use Use) bool {
+		e := evidenceOf(sheet, use.Place)
+		return !e.even || !e.exact
+	})
+	if len(clocks) == 0 || len(clocks) == len(signals) {
+		return nil
+	}
+	const format = "its column %d is a clock or a counter, which leaves fewer than the %d channels that are needed; " +
+		"add what is missing, or pick the channels with --channels"
+	return fmt.Errorf(format, clocks[0].Place+1, len(signals))
 }

@@ -11,7 +11,7 @@ import (
 const (
 	// PersonWords are the words for a person, as alternatives of a regular expression. Folders go by them too.
 	PersonWords = `subject|subj|sub|person|people|participant|user|patient|volunteer|signer|speaker|performer|actor|` +
-		`individual|wearer|pid|uid`
+		`individual|wearer|proband|animal|pid|uid`
 	recordingWords = `recording|rec|record|file|filename|clip|video|take|trial|run|session|sess|ses|source|group`
 	groupWords     = `split|fold|block|repetition|rep|series|segment|sample|row|id`
 	idWords        = `( ?(id|ids|no|nr|num|number|name|code|idx|index))?`
@@ -35,6 +35,10 @@ var (
 		`(sample|packet|package) (index|count|counter|num|number))$`)
 	maybeCounter = regexp.MustCompile(`\b(index|idx|samples?|frame|packet|package|` +
 		`seq|sequence|count|counter|n|no|nr)\b`)
+	// serial matches the names of a record's number, which may have holes and be in any order.
+	serial = regexp.MustCompile(`^((serial|record|entry|case) )?(no|nr|num|number|seq|serial|idx)$`)
+	// clockStep matches the names of the time since the row before.
+	clockStep = regexp.MustCompile(`^(dt|delta ?(t|time)|time ?(delta|diff|step)|loop ?time)( (s|ms|us))?$`)
 	// leadingClock matches the names that mean time or a row's number in a first column, whatever its values.
 	leadingClock = regexp.MustCompile(`^(t|seconds?|secs?|ms|idx|sample|frame)( (s|ms|us|sec))?$`)
 
@@ -52,6 +56,9 @@ func wordsOf(name string) string {
 
 // splitUnit parts "ax (g)" into a name and a unit.
 func splitUnit(header string) (name, unit string) {
+	if !strings.HasSuffix(header, ")") && !strings.HasSuffix(header, "]") {
+		return header, ""
+	}
 	if match := bracketed.FindStringSubmatch(header); match != nil && match[1] != "" {
 		return match[1], strings.TrimSpace(match[2])
 	}
