@@ -137,7 +137,11 @@ func (o Options) conform(sample Sample, a nd.Array) (nd.Array, error) {
 			return a, err
 		}
 	}
-	return o.Reading.Conform(o.Reading.atItsRate(a, o.willCut(sample)))
+	a = o.Reading.atItsRate(a, o.willCut(sample))
+	if err := o.Reading.checkRate(a.Rate, "the training samples"); err != nil {
+		return a, err
+	}
+	return o.Reading.Conform(a)
 }
 
 // pickInPlaceOfModels picks the user's channels. Unless they have the model's names, they stand for those in order.

@@ -32,12 +32,14 @@ func (r Reading) Conform(a nd.Array) (nd.Array, error) {
 }
 
 // CheckRate refuses a sample rate other than the Reading's. Videos may have any, and 0 means unknown.
-func (r Reading) CheckRate(rate float64) error {
+func (r Reading) CheckRate(rate float64) error { return r.checkRate(rate, "the others") }
+
+func (r Reading) checkRate(rate float64, others string) error {
 	if rate == 0 || r.Rate == 0 || r.Kind == Frames || math.Abs(rate/r.Rate-1) <= rateTolerance {
 		return nil
 	}
-	const format = "it is sampled at %g Hz, and the others at %g Hz; resample it, or give the true rate with --rate"
-	return fmt.Errorf(format, rate, r.Rate)
+	const format = "it is sampled at %g Hz, and %s at %g Hz; resample it, or give the true rate with --rate"
+	return fmt.Errorf(format, rate, others, r.Rate)
 }
 
 // matchRank lets a vector stand for a matrix of one channel, and the other way round.

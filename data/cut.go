@@ -296,7 +296,8 @@ func (c *cutter) report(s *Set) error {
 	case c.cutsEpochs() && len(c.met.events) > 0:
 		s.Form += ", cut at events"
 	case c.cutsEpochs() && !c.inherited:
-		return errors.New("it has no events to cut at: no annotations, no marker column and no events.tsv")
+		return errors.New("it has no events to cut at: no annotations, no marker column and no events.tsv; " +
+			"add that file, or name a channel of codes with --label in place of --epoch")
 	case c.label != "":
 		s.Form += ", cut where the label changes"
 	case s.stated.Takes:

@@ -3,6 +3,7 @@ package data
 import (
 	"fmt"
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
@@ -21,6 +22,9 @@ type Digest struct {
 	// Grain is the second difference in time at some fixed places, on a scale of logarithms, with its
 	// sign. Noise rules it, so two takes of one gesture differ there, and a copy keeps its original's.
 	Grain [grainPlaces]int8
+	// Landmarks stand for the values that follow the highest and the lowest point of some channels, or are 0.
+	// Pieces of one recording that overlap by half or more nearly always share one, wherever each starts.
+	Landmarks [2 * landmarkChannels]uint64
 }
 
 const (
@@ -43,10 +47,66 @@ func DigestOf(a nd.Array) (d Digest) {
 		return d
 	}
 	d.Grain = grainOf(a)
+	d.Landmarks = landmarksOf(a)
 	if d.Grain == [grainPlaces]int8{} {
 		d.Family += hashOfSingles(a.Re) + 3*hashOfSingles(a.Im)
 	}
 	return d
+}
+
+const (
+	landmarkChannels = 4
+	landmarkLength   = 16 // time samples; so many of even a coarse signal do not recur by chance,
+	fewestLevels     = 10 // if they have this many different values
+)
+
+// landmarksOf takes time to run along the longer axis of a vector or a matrix.
+func landmarksOf(a nd.Array) (landmarks [2 * landmarkChannels]uint64) {
+	length := slices.Max(a.Shape)
+	if len(a.Shape) > 2 || length < 2*landmarkLength {
+		return landmarks
+	}
+	channels := len(a.Re) / length
+	stride, channelStride := 1, length
+	if a.Shape[len(a.Shape)-1] != length {
+		stride, channelStride = channels, 1
+	}
+	taken := min(channels, landmarkChannels)
+	for k := range taken {
+		channel := a.Re[(2*k+1)*channels/(2*taken)*channelStride:]
+		lowest, highest := 0, 0
+		for i := 0; i <= (length-landmarkLength)*stride; i += stride {
+			if channel[i] < channel[lowest] {
+				lowest = i
+			}
+			if channel[i] > channel[highest] {
+				highest = i
+			}
+		}
+		landmarks[2*k] = hashOfLandmark(channel[lowest:], stride)
+		landmarks[2*k+1] = hashOfLandmark(channel[highest:], stride)
+	}
+	return landmarks
+}
+
+// hashOfLandmark hashes the first values at some stride. It gives 0 if they are so plain that they may recur.
+func hashOfLandmark(values []float64, stride int) uint64 {
+	var run [landmarkLength]float64
+	for i := range run {
+		run[i] = values[i*stride]
+	}
+	steps := 0 // that differ from the one before, as those of a ramp do not
+	for i := 2; i < len(run); i++ {
+		if float32(run[i]-run[i-1]) != float32(run[i-1]-run[i-2]) {
+			steps++
+		}
+	}
+	hash, _ := hashOfEvery(run[:], 1)
+	slices.Sort(run[:])
+	if min(steps, len(slices.Compact(run[:]))) < fewestLevels {
+		return 0
+	}
+	return hash
 }
 
 // hashOfSingles hashes values in single precision. Of many, it takes a spread, if that shows enough of them.

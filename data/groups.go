@@ -1,12 +1,15 @@
 package data
 
 import (
+	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/subtend/subtend/internal/columns"
+	"github.com/subtend/subtend/internal/format/table"
 )
 
 // isDescribing reports whether a column of a manifest says something of a sample that every manifest might.
@@ -17,7 +20,7 @@ func isDescribing(name string) bool {
 
 // findGroups gives each person and recording one spelling, and makes a column such as
 // participant the Subject, so that a split keeps people apart. label is the column of labels.
-func (s *Set) findGroups(label string) {
+func (s *Set) findGroups(label string, opts Options) {
 	var people []string
 	for _, name := range ColumnNames(s.Samples) {
 		if name == label || !columns.NamesGroup(name) {
@@ -28,7 +31,13 @@ func (s *Set) findGroups(label string) {
 			people = append(people, name)
 		}
 	}
-	if len(people) == 0 || s.hasColumn(Subject) {
+	if s.hasColumn(Subject) {
+		return
+	}
+	if len(people) == 0 {
+		if opts.Reading == nil {
+			s.guessPeople()
+		}
 		return
 	}
 	// Of several, the one with the fewest values parts no one whom another keeps together.
@@ -37,6 +46,64 @@ func (s *Set) findGroups(label string) {
 		sample.Columns[Subject] = sample.Columns[person]
 	}
 	s.note("the column %s says who each sample came from, and serves as the %s", person, Subject)
+}
+
+var (
+	// personInName matches subject01, sub-ann or S01 within the name of a file.
+	personInName = regexp.MustCompile(`(?i)(?:^|[-_ .])((?:` + columns.PersonWords +
+		`)[-_ ]?\d+|sub-[a-z\d]+|[spu]\d+)(?:[-_ .]|$)`)
+	// numberedSample matches a name such as s1.csv, which says no more than 1.csv does.
+	numberedSample = regexp.MustCompile(`(?i)^s\d+(\.\w+)?$`)
+)
+
+// guessPeople looks for people where no column's name gives them: in one with no header, or in the names of files.
+func (s *Set) guessPeople() {
+	for _, c := range s.stated.Columns {
+		inColumn := func(sample Sample) string { return sample.Columns[c.Name] }
+		if c.Role == columns.Group && table.IsNumber(c.Name) && s.takeAsPeople(inColumn) {
+			s.note("column %s may say who each sample came from, and serves as the %s", c.Name, Subject)
+			return
+		}
+	}
+	inName := func(sample Sample) string {
+		name := filepath.Base(sample.File)
+		match := personInName.FindStringSubmatch(name)
+		if match == nil || numberedSample.MatchString(name) {
+			return ""
+		}
+		return withoutLeadingZeros(strings.ToLower(match[1]))
+	}
+	if s.takeAsPeople(inName) {
+		s.note("the names of the files say who each sample came from, as in %s", filepath.Base(s.Samples[0].File))
+	}
+}
+
+// takeAsPeople makes some values the Subject, if every sample has one and every class has several of them.
+// Values that merely number the samples are no people.
+func (s *Set) takeAsPeople(of func(Sample) string) bool {
+	values := make([]string, len(s.Samples))
+	inClass, pairs := map[string]int{}, map[[2]string]bool{}
+	for i, sample := range s.Samples {
+		if sample.failed {
+			continue
+		}
+		values[i] = of(sample)
+		if values[i] == "" {
+			return false
+		}
+		if pair := [2]string{sample.Label, values[i]}; !pairs[pair] {
+			pairs[pair] = true
+			inClass[sample.Label]++
+		}
+	}
+	distinct, _ := Index(values)
+	if len(inClass) == 0 || len(distinct) == len(values) || slices.Min(slices.Collect(maps.Values(inClass))) < 2 {
+		return false
+	}
+	for i, sample := range s.Samples {
+		sample.Columns[Subject] = values[i]
+	}
+	return true
 }
 
 // countPeople returns how many values a column has. One that tells no one apart counts as the most.

@@ -70,7 +70,7 @@ func (s *Set) chooseLabels(opts Options) error {
 	for i, sample := range s.Samples {
 		s.Samples[i].Label = sample.Columns[name]
 	}
-	s.findGroups(name)
+	s.findGroups(name, opts)
 	s.labelFailures()
 	return nil
 }
@@ -211,7 +211,9 @@ func labelCount(n *tree.Node) int {
 
 func nodeLabels(n *tree.Node) (labels []string, err error) {
 	if labelCount(n) < 0 {
-		return nil, fmt.Errorf("it holds %s, and labels are a vector of numbers or text", describe(n))
+		const format = "it holds %s, and labels are a vector of numbers or text; " +
+			"if they are one-hot, save the place of each row's 1, as argmax gives it"
+		return nil, fmt.Errorf(format, describe(n))
 	}
 	for _, text := range n.Strings {
 		labels = append(labels, strings.TrimSpace(text))

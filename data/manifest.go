@@ -77,7 +77,46 @@ func (s *Set) addManifest(manifest string, opts Options) (found bool, err error)
 	if len(layouts) > 1 {
 		s.stated.Layout = opts.Layout
 	}
-	return true, nil
+	return true, cmp.Or(checkSpanUnits(all), s.checkOtherSpans(names))
+}
+
+// checkSpanUnits refuses starts and ends that were surely meant as seconds: all have decimals, and all are close.
+func checkSpanUnits(rows []map[string]string) error {
+	for _, row := range rows {
+		b, _ := boundsOf(row) // they have been read
+		if b.end.Seconds || !strings.Contains(row[endColumn], ".") || b.end.Length-b.start.Length >= shortestSignal {
+			return nil
+		}
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	const format = "its start and end count time samples, and mark only a few; " +
+		"write seconds as in %[1]ss, or time samples without the decimals of %[1]s"
+	return fmt.Errorf(format, rows[0][endColumn])
+}
+
+// namesStart matches the other names that the start of a stretch goes by.
+var namesStart = regexp.MustCompile(`^(t[ _]?)?(start|begin|onset)([ _-]?(time|s|sec|seconds|ms|sample|frame|idx))?$`)
+
+// checkOtherSpans looks at a column such as start_time, whose unit and origin are unknown. It only
+// describes a file that is listed once. One that is listed with two starts was meant to be cut.
+func (s *Set) checkOtherSpans(names []string) error {
+	at := slices.IndexFunc(names, namesStart.MatchString)
+	if at < 0 || slices.Contains(names, startColumn) {
+		return nil
+	}
+	const cure = "to cut the files, name the columns start and end, in time samples or as in 1.5s"
+	startOf := map[string]string{}
+	for _, sample := range s.Samples {
+		start := sample.Columns[names[at]]
+		if other, ok := startOf[sample.File]; ok && other != start {
+			return fmt.Errorf("it lists %s with more than one %s; %s", sample.File, names[at], cure)
+		}
+		startOf[sample.File] = start
+	}
+	s.note("the column %s is passed over, and each file is read whole; %s", names[at], cure)
+	return nil
 }
 
 // pathFrom returns the path that a cell of a manifest stands for.

@@ -116,10 +116,11 @@ func checkHeader(sheet *table.Sheet) error {
 	return nil
 }
 
-// checkCopiesOfLabel refuses a feature that has one integer for each class of the training rows. It may be the
-// label in other words, or a true feature. Only the user knows which, and labels must not choose the features.
+// checkCopiesOfLabel refuses a feature of a few integers that each go with one class, in the training rows. It may be
+// the label in other words, a person, or a true feature. Only the user knows, and labels must not choose the features.
 func checkCopiesOfLabel(sheet *table.Sheet, uses []columns.Use, opts Options) error {
-	const fewestRowsAClass = 10 // in fewer, a true feature may well differ just as the labels do
+	// In fewer rows, a true feature may well differ just as the labels do.
+	const fewestRowsAClass, fewestRowsACode = 10, 5
 	at := slices.IndexFunc(uses, opts.isLabel)
 	features := columns.Having(uses, columns.Signal)
 	if at < 0 || opts.Reading != nil || opts.Channels != nil || opts.settled().Table || len(features) == 1 {
@@ -131,10 +132,15 @@ func checkCopiesOfLabel(sheet *table.Sheet, uses []columns.Use, opts Options) er
 		return nil
 	}
 	for _, use := range features {
-		if standsFor(nd.Pick(sheet.Columns[use.Place].Re, rows), class, len(classes)) {
+		switch codes := countCodes(nd.Pick(sheet.Columns[use.Place].Re, rows), class); {
+		case codes == len(classes):
 			const format = "its column %q has one value for each class, and may be the label again; " +
 				"delete it if so, or list the features to learn from with --channels"
 			return fmt.Errorf(format, use.Name)
+		case codes >= 2*len(classes) && codes*fewestRowsACode <= len(rows):
+			const format = "each value of its column %q goes with one class, as a person's number may; " +
+				"give --split by:%s if it is one, or list the features to learn from with --channels"
+			return fmt.Errorf(format, use.Name, table.ColumnName(use.Name))
 		}
 	}
 	return nil
@@ -152,18 +158,16 @@ func trainingRows(sheet *table.Sheet, uses []columns.Use, opts Options) []int {
 	return rows
 }
 
-// standsFor reports whether each class has one integer of its own among the values.
-func standsFor(values []float64, class []int, classes int) bool {
-	code := slices.Repeat([]float64{math.NaN()}, classes)
+// countCodes returns how many different values there are, if they are integers that each go with one class, or else 0.
+func countCodes(values []float64, class []int) int {
+	classOf := map[float64]int{}
 	for row, v := range values {
-		if math.IsNaN(code[class[row]]) && v == math.Trunc(v) && !slices.Contains(code, v) {
-			code[class[row]] = v
+		if other, seen := classOf[v]; v != math.Trunc(v) || seen && other != class[row] {
+			return 0
 		}
-		if code[class[row]] != v {
-			return false
-		}
+		classOf[v] = class[row]
 	}
-	return true
+	return len(classOf)
 }
 
 // settleTable puts a table's columns in the Reading.

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -18,6 +19,7 @@ const (
 	shortestSeriesRun = 8   // rows with one label, on average
 	smoothInRuns      = 0.5 // the correlation of neighbours with one label, which samples sorted by label lack
 	smoothAcrossRuns  = 0.9 // the same where the label changes on every row, as a number to estimate does
+	smoothWhenThinned = 0.3 // smoothInRuns, for a log that was shuffled, and so may lack rows as well
 	slowestSeries     = 5   // hertz; a slower clock stamps gestures, and not their time samples
 	mostSeriesColumns = 32  // that are looked at
 )
@@ -31,6 +33,25 @@ type rowVerdict struct {
 
 var errSeries = errors.New("its rows follow one another as a time series does, and a split row by row would leak; " +
 	"cut it with --window, as in --window 50, or give --kind vector if each row is a sample")
+
+var errShuffled = errors.New("in the order of its clock, its rows are one time series, and a split row by row " +
+	"would leak; sort it by time and cut it with --window, or give --kind vector if each row is a sample")
+
+// isShuffledSeries reports whether a table's rows follow one another as a series does, once its clock orders them.
+func isShuffledSeries(sheet *table.Sheet, uses []columns.Use, labels []string, features [][]float64) bool {
+	clocks := columns.Having(uses, columns.Clock)
+	if len(clocks) == 0 || len(sheet.Columns[clocks[0].Place].Re) != len(labels) {
+		return false
+	}
+	times, order := sheet.Columns[clocks[0].Place].Re, nd.Range(len(labels))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(times[a], times[b]) })
+	runs := runsOf(nd.Pick(labels, order))
+	var sorted [][]float64
+	for _, values := range survey.Evenly(features, mostSeriesColumns) {
+		sorted = append(sorted, nd.Pick(values, order))
+	}
+	return len(runs)*shortestSeriesRun <= len(labels) && smoothness(sorted, runs) > smoothWhenThinned
+}
 
 // judgeRows tells a table of samples from a recording with a label on each row.
 func judgeRows(sheet *table.Sheet, uses []columns.Use, opts Options) (verdict rowVerdict) {
@@ -60,6 +81,9 @@ func judgeRows(sheet *table.Sheet, uses []columns.Use, opts Options) (verdict ro
 		if opts.Kind != Vector && !hasPeople && !isSorted && smoothness(features, whole) > smoothAcrossRuns {
 			verdict.doubt = errSeries
 		}
+		if opts.Kind != Vector && isShuffledSeries(sheet, uses, labels, features) {
+			verdict.doubt = errShuffled
+		}
 		return verdict
 	}
 	timing := columns.TimingOf(sheet, uses)
@@ -67,12 +91,16 @@ func judgeRows(sheet *table.Sheet, uses []columns.Use, opts Options) (verdict ro
 	isSmooth := smoothness(features, runs) > smoothInRuns
 	inTakes := len(takesOf(sheet, timing)) > 1 && isSmooth
 	canSplit := hasPeople || eachHasSeveral(labels, runs)
+	hasSureClock := isTimed && (isSmooth || !timing.Guessed)
 	switch {
-	case !isTimed && !isSmooth:
-	case opts.Kind == Vector && canSplit, hasPeople && !isTimed && !hasTakes && opts.Kind != Vector:
-		verdict.together = runs
+	case !isTimed && !isSmooth: // they are samples, sorted by label
 	case opts.Kind == Vector:
-	case inTakes, canSplit && (isTimed && (isSmooth || !timing.Guessed) || hasTakes):
+		if canSplit {
+			verdict.together = runs
+		}
+	case hasPeople && !isTimed && !hasTakes: // they are features, and one person's are alike
+		verdict.together = runs
+	case inTakes, canSplit && (hasSureClock || hasTakes):
 		verdict.areRecordings = true
 	default:
 		verdict.doubt = errSeries

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -28,10 +29,12 @@ var (
 		testSide:  regexp.MustCompile(`(?i)(^|[-_ .])(test(ing)?|eval(uation)?|holdout)([-_ ]?(set|data))?$`),
 		spareSide: regexp.MustCompile(`(?i)(^|[-_ .])(val|valid|validation|dev)([-_ ]?(set|data))?$`),
 	}
-	personFolder = regexp.MustCompile(`(?i)^(` + columns.PersonWords + `)(\d\w*|[-_ ]\w+)$`)
+	personFolder = regexp.MustCompile(`(?i)^(` + columns.PersonWords + `|vol|ppt)(\d\w*|[-_ ]\w+)$`)
 	// maybePersonFolder matches S01 and p3, which could be classes too.
 	maybePersonFolder = regexp.MustCompile(`(?i)^[spu][-_]?\d+$`)
 	sessionFolder     = regexp.MustCompile(`(?i)^((session|sess|ses|day|visit)[-_ ]?\d\w*|(session|ses)[-_ ]\w+)$`)
+	// batchFolder matches the folders that part a set in some other way than by class.
+	batchFolder = regexp.MustCompile(`(?i)^(fold|batch|block|trial|take|recording)[-_ ]?\d+$`)
 	// modalityFolder matches the folder in which BIDS keeps one kind of recording.
 	modalityFolder = regexp.MustCompile(`^(eeg|ieeg|emg|meg|nirs|motion|beh)$`)
 )
@@ -133,9 +136,9 @@ func (s *Set) addSubfolders(ctx context.Context, top listing, opts Options) erro
 	if err := w.descend(ctx, top, map[string]string{}, nil); err != nil {
 		return err
 	}
-	words := map[string]string{splitColumn: "side", Subject: "person", "session": "session", labelColumn: "class"}
+	words := map[string]string{splitColumn: "side", Subject: "person", labelColumn: "class"}
 	for i, level := range w.levels {
-		w.levels[i] = words[level]
+		w.levels[i] = cmp.Or(words[level], level)
 	}
 	s.Form = "a subfolder for each " + strings.Join(w.levels, " and ")
 	if w.levels == nil {
@@ -228,6 +231,8 @@ func (w *walk) levelOf(names []string, insides []listing, known map[string]strin
 		return Subject, names
 	case allMatch(sessionFolder, names):
 		return "session", names
+	case allMatch(batchFolder, names):
+		return strings.ToLower(batchFolder.FindStringSubmatch(names[0])[1]), names
 	case known[Subject] != "" && allMatch(modalityFolder, names):
 		return "", nil
 	case len(names) == 1 && goesDeeper && len(known) == 0: // an archive unpacks into one folder

@@ -93,13 +93,54 @@ func NearCopies(samples []Sample, digests []Digest) (count int) {
 }
 
 // Units returns, for each sample, the first that must stay on its side of any split:
-// through being a copy or a near copy, or through sharing a Source.
+// through being a copy or a near copy, through overlapping, or through sharing a Source.
 func Units(samples []Sample, digests []Digest) []int {
+	units := sourceUnits(samples, digests)
+	joinOverlaps(units, samples, digests)
+	for i := range units {
+		units[i] = units.first(i)
+	}
+	return units
+}
+
+// Overlapping counts the samples that only their values show to overlap an earlier one.
+func Overlapping(samples []Sample, digests []Digest) int {
+	return joinOverlaps(sourceUnits(samples, digests), samples, digests)
+}
+
+// sourceUnits joins copies, near copies, and the samples that share a Source.
+func sourceUnits(samples []Sample, digests []Digest) partition {
 	sources := make([]string, len(samples))
 	for i, s := range samples {
 		sources[i] = s.Source
 	}
 	return Joined(copyUnits(samples, digests), sources)
+}
+
+// joinOverlaps joins the samples of a class that share a landmark, as windows that were cut beforehand do, and
+// counts the joins. Across classes it would chain a whole recording into one unit, and a wrong label is no leak.
+func joinOverlaps(units partition, samples []Sample, digests []Digest) (joins int) {
+	type key struct {
+		landmark uint64
+		label    string
+	}
+	first := map[key]int{}
+	for i, s := range samples {
+		for _, landmark := range digests[i].Landmarks {
+			if landmark == 0 {
+				continue
+			}
+			other, isShared := first[key{landmark, s.Label}]
+			switch {
+			case !isShared:
+				first[key{landmark, s.Label}] = i
+			case units.first(i) != units.first(other):
+				units.join(i, other)
+				joins++
+			}
+		}
+	}
+	return joins
 }
 
 // Joined returns units, as Units gives them, in which the samples that share a key are one unit too. "" is no key.

@@ -35,6 +35,9 @@ func (st *study) readColumns() error {
 	case st.split.kind == "given" && st.isTest == nil:
 		err = st.readSides()
 	}
+	if err == nil && st.groups != nil {
+		st.notePeopleOnBothSides()
+	}
 	if st.values != nil {
 		labels = nil
 	}
@@ -50,6 +53,11 @@ func (st *study) defaultSplit() Split {
 		return Split{kind: "by", column: data.Subject}
 	}
 	split := Split{kind: "kfold", folds: defaultFolds, isDefault: true}
+	split.people = st.unknownGroup()
+	if split.people != "" {
+		const format = "the column %s may say who each sample came from, so the samples of each stay in one fold"
+		st.note(format, split.people)
+	}
 	for _, column := range recordingColumns(st.samples) {
 		recordings, _ := data.Column(st.samples, column) // one with an empty cell is passed over
 		distinct, _ := data.Index(recordings)
@@ -72,6 +80,30 @@ func (st *study) defaultSplit() Split {
 		st.note("every sample of %q comes from one %s, so the score may not hold for another", lonely, column)
 	}
 	return split
+}
+
+// unknownGroup returns the coarsest column that groups the samples as people do, though its name does not say so.
+// Its values repeat, and every class has several. Each has one label, unless the name is that of an identifier.
+func (st *study) unknownGroup() (found string) {
+	const fewestInGroup = 2 // samples, on average
+	mostGroups := len(st.samples) / fewestInGroup
+	for _, column := range data.ColumnNames(st.samples) {
+		values, err := data.Column(st.samples, column)
+		if err != nil || !columns.MayNameGroup(column) || st.classInOne(values) != "" {
+			continue
+		}
+		labelOf, isPure := map[string]string{}, true
+		for i, value := range values {
+			label := st.samples[i].Label
+			isPure = isPure && cmp.Or(labelOf[value], label) == label
+			labelOf[value] = label
+		}
+		repeats := len(labelOf) > 1 && len(labelOf) <= mostGroups
+		if repeats && (isPure && st.values == nil || columns.NamesIdentifier(column)) {
+			found, mostGroups = column, len(labelOf)-1
+		}
+	}
+	return found
 }
 
 // recordingColumns lists the columns that tell recordings apart, with the one of that very name first.
@@ -134,6 +166,22 @@ func (st *study) readSides() error {
 	return nil
 }
 
+// notePeopleOnBothSides says so if a given split tests on people that it trains on.
+func (st *study) notePeopleOnBothSides() {
+	trained, both := map[string]bool{}, map[string]bool{}
+	for i, isTest := range st.isTest {
+		trained[st.groups[i]] = trained[st.groups[i]] || !isTest
+	}
+	for i, isTest := range st.isTest {
+		if isTest && st.groups[i] != "" && trained[st.groups[i]] {
+			both[st.groups[i]] = true
+		}
+	}
+	if len(both) > 0 {
+		st.note("%d people are on both sides of the split, so the score may not hold for a stranger", len(both))
+	}
+}
+
 // findCopies finds the samples that no split may part. It returns, for each sample, the first that it copies.
 func (st *study) findCopies() (originals []int) {
 	originals, st.copies = data.Originals(st.digests)
@@ -141,9 +189,14 @@ func (st *study) findCopies() (originals []int) {
 		st.note("%d samples are near copies of others, and stay on their side of the split", near)
 	}
 	st.unit = data.Units(st.samples, st.digests)
-	if st.split.together != "" {
-		recordings, _ := data.Column(st.samples, st.split.together) // defaultSplit has read it
-		st.unit = data.Joined(st.unit, recordings)
+	if overlapping := data.Overlapping(st.samples, st.digests); overlapping > 0 {
+		st.note("%d samples overlap others, and stay on their side of the split", overlapping)
+	}
+	for _, column := range []string{st.split.together, st.split.people} {
+		if column != "" {
+			keys, _ := data.Column(st.samples, column) // defaultSplit has read it
+			st.unit = data.Joined(st.unit, keys)
+		}
 	}
 	return originals
 }

@@ -23,7 +23,8 @@ type Split struct {
 
 	// These are of the kfold that stands in for the zero Split.
 	isDefault bool
-	together  string // the column whose samples stay in one fold
+	together  string // the column of recordings, whose samples stay in one fold
+	people    string // another such column, which may be one of people
 	objection string // why its score would mislead
 }
 
@@ -101,6 +102,11 @@ func (st *study) divide(repeats int) (folds []fold, err error) {
 		}
 	}
 	for _, f := range folds {
+		if len(f.train) == 0 && len(f.test) < len(st.usable) {
+			const format = "%s leaves 0 samples to train on, as each is a copy of a test sample or overlaps one; " +
+				"test on other recordings"
+			return nil, fmt.Errorf(format, st.split)
+		}
 		if len(f.train) == 0 || len(f.test) == 0 {
 			const format = "%s leaves %d samples to train on and %d to test"
 			return nil, fmt.Errorf(format, st.split, len(f.train), len(f.test))

@@ -18,9 +18,10 @@ const (
 )
 
 var (
-	person    = regexp.MustCompile(`^(id )?(` + PersonWords + `)s?` + idWords + `$`)
-	recording = regexp.MustCompile(`^(id |source )?(` + recordingWords + `)s?` + idWords + `$`)
-	group     = regexp.MustCompile(`^(` + groupWords + `)` + idWords + `$`)
+	person     = regexp.MustCompile(`^(id )?(` + PersonWords + `)s?` + idWords + `$`)
+	recording  = regexp.MustCompile(`^(id |source )?(` + recordingWords + `)s?` + idWords + `$`)
+	group      = regexp.MustCompile(`^(` + groupWords + `)` + idWords + `$`)
+	identifier = regexp.MustCompile(`^(id|name|who)$`)
 
 	label      = regexp.MustCompile(`^(true )?(labels?|class|classes|target)` + idWords + `$`)
 	maybeLabel = regexp.MustCompile(`^(gesture|activity|action|category|condition|movement|sign|state)( label)?` +
@@ -74,6 +75,17 @@ func NamesRecording(name string) bool { return recording.MatchString(wordsOf(nam
 // NamesGroup reports whether a column's name says where a sample came from.
 func NamesGroup(name string) bool {
 	return NamesPerson(name) || NamesRecording(name) || group.MatchString(wordsOf(name))
+}
+
+// NamesIdentifier reports whether a column's name says that it tells something apart, and not what, as "ID" does.
+func NamesIdentifier(name string) bool { return identifier.MatchString(wordsOf(name)) }
+
+// MayNameGroup reports whether a column's name leaves it open that it tells people apart.
+func MayNameGroup(name string) bool {
+	words := wordsOf(name)
+	isKnown := label.MatchString(words) || maybeLabel.MatchString(words) || maybeClock.MatchString(words) ||
+		NamesGroup(name) || NamesClockOrCounter(name)
+	return !isKnown || NamesIdentifier(name)
 }
 
 // NamesClockOrCounter reports whether a name alone shows a clock or a counter, as "timestamp" and "index" do.

@@ -16,6 +16,9 @@ type Summary struct {
 	Varies   []float64 // how much each axis differs between samples, as a share of its length
 }
 
+// mostShare is the quantile that stands for the greatest, so that one odd sample in ten does not decide.
+const mostShare = 0.9
+
 // Summarise takes the traits of one or more samples.
 func Summarise(all []Traits) Summary {
 	axes := len(commonest(all, func(t Traits) any { return len(t.Shape) }).Shape)
@@ -31,7 +34,7 @@ func Summarise(all []Traits) Summary {
 		Complex:       mostly(func(t Traits) bool { return t.Complex }),
 		SPD:           mostly(func(t Traits) bool { return t.SPD }),
 		PictureLevels: mostly(func(t Traits) bool { return t.PictureLevels }),
-		Negative:      quantile(all, 0.9, func(t Traits) float64 { return t.Negative }),
+		Negative:      quantile(all, mostShare, func(t Traits) float64 { return t.Negative }),
 		Positive:      median(func(t Traits) float64 { return t.Positive }),
 		Peak:          median(func(t Traits) float64 { return t.Peak }),
 		Largest:       median(func(t Traits) float64 { return t.Largest }),
@@ -40,7 +43,7 @@ func Summarise(all []Traits) Summary {
 		size := func(t Traits) float64 { return float64(t.Shape[axis]) }
 		s.Shape = append(s.Shape, int(median(size)))
 		s.Shortest = append(s.Shortest, int(quantile(all, 0, size)))
-		s.Varies = append(s.Varies, (quantile(all, 0.9, size)-quantile(all, 0.1, size))/median(size))
+		s.Varies = append(s.Varies, (quantile(all, mostShare, size)-quantile(all, 1-mostShare, size))/median(size))
 		s.Along = append(s.Along, AxisTraits{
 			Correlation: median(func(t Traits) float64 { return t.Along[axis].Correlation }),
 			Contrast:    median(func(t Traits) float64 { return t.Along[axis].Contrast }),
