@@ -74,17 +74,17 @@ func landmarksOf(a nd.Array) (landmarks [2 * landmarkChannels]uint64) {
 	taken := min(channels, landmarkChannels)
 	for k := range taken {
 		channel := a.Re[(2*k+1)*channels/(2*taken)*channelStride:]
-		lowest, highest := 0, 0
+		lowest, highest := channel[0], channel[0]
+		trough, peak := 0, 0
 		for i := 0; i <= (length-landmarkLength)*stride; i += stride {
-			if channel[i] < channel[lowest] {
-				lowest = i
-			}
-			if channel[i] > channel[highest] {
-				highest = i
+			if v := channel[i]; v < lowest {
+				lowest, trough = v, i
+			} else if v > highest {
+				highest, peak = v, i
 			}
 		}
-		landmarks[2*k] = hashOfLandmark(channel[lowest:], stride)
-		landmarks[2*k+1] = hashOfLandmark(channel[highest:], stride)
+		landmarks[2*k] = hashOfLandmark(channel[trough:], stride)
+		landmarks[2*k+1] = hashOfLandmark(channel[peak:], stride)
 	}
 	return landmarks
 }

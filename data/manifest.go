@@ -115,7 +115,9 @@ func (s *Set) checkOtherSpans(names []string) error {
 		}
 		startOf[sample.File] = start
 	}
-	s.note("the column %s is passed over, and each file is read whole; %s", names[at], cure)
+	if strings.HasSuffix(names[at], "time") { // a frame or a sample more often says where a clip was cut from
+		s.note("the column %s is passed over, and each file is read whole; %s", names[at], cure)
+	}
 	return nil
 }
 
