@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/subtend/subtend/dsp"
+	"github.com/subtend/subtend/internal/columns"
 	"github.com/subtend/subtend/nd"
 )
 
@@ -152,11 +153,31 @@ func (o Options) pickInPlaceOfModels(sample Sample, a nd.Array) (nd.Array, error
 		return a, err
 	}
 	wanted, names := o.Reading.Channels(), a.Axis(axis).Names
-	if _, err := nd.FindNames(names, wanted); len(names) == len(wanted) && (err != nil || areNumbers(names)) {
-		a.Axes = slices.Clone(a.Axes)
-		a.Axes[axis].Names = wanted
+	if len(names) != len(wanted) {
+		return a, nil
 	}
+	if !areNumbers(names) {
+		picks, err := columns.InPlaceOf(columnsNamed(wanted), columns.Uses(columnsNamed(names)))
+		if err != nil {
+			return a, err
+		}
+		places := make([]int, len(picks))
+		for k, pick := range picks {
+			places[k] = pick.Place
+		}
+		a = a.Along(axis, places)
+	}
+	a.Axes = slices.Clone(a.Axes)
+	a.Axes[axis].Names = wanted
 	return a, nil
+}
+
+// columnsNamed returns a signal for each name.
+func columnsNamed(names []string) (signals []FileColumn) {
+	for _, name := range names {
+		signals = append(signals, FileColumn{Name: name, Role: columns.Signal})
+	}
+	return signals
 }
 
 // pickChannels keeps the channels that the user listed.

@@ -45,21 +45,15 @@ func TestSpansCountTheFilesOwnTimeSamples(t *testing.T) {
 func TestPickedChannelsGetTheModelsUnits(t *testing.T) {
 	all := clipsAt("ms,ax (g),ay (g),az (g)\n")
 	all["milli.csv"] = written("w (mg),v (g),u (mg)\n", "%[3]ve3,%[2]v,%[1]ve3", motion(9, 40))
+	all["same.csv"] = written("az (mg),ay (g),ax (g)\n", "%[3]ve3,%[2]v,%[1]v", motion(9, 40))
 	all["volts.csv"] = written("w (V),v (g),u (mg)\n", "%v,%v,%v", motion(9, 40))
 	inFolder(t, all)
 	opts := Options{Reading: trainedOn(t, "d", Options{}), Channels: []string{"u (mg)", "v (g)", "w (mg)"}}
 	Close(t, "values", firstSample(t, "milli.csv", opts).Re, motion(9, 40).Re, 1e-12)
-	opts.Channels = []string{"3", "2", "1"}
+	opts.Channels = []string{"1", "2", "3"}
+	Close(t, "by name", firstSample(t, "same.csv", opts).Re, motion(9, 40).Re, 1e-12)
 	_, err := Open(t.Context(), "volts.csv", opts)
 	Refuses(t, err, "is in V")
-}
-
-func TestAClockDoesNotStandInForAChannel(t *testing.T) {
-	all := clipsAt("ms,x,y,z\n")
-	all["short.csv"] = written("", "%[4]v,%[1]v,%[2]v", motion(9, 40), every(10))
-	inFolder(t, all)
-	_, err := Open(t.Context(), "short.csv", Options{Reading: trainedOn(t, "d", Options{})})
-	Refuses(t, err, "column 1 is a clock")
 }
 
 // labelledLog has six stretches of 40 rows at 100 Hz.

@@ -112,11 +112,7 @@ func (o Options) usesOf(sheet *table.Sheet, shape func(columns.Look) columns.Sha
 	case o.trained().Recorded != nil:
 		return o.usesOfKept(sheet, own)
 	}
-	uses, err := columns.Match(set, sheet, own)
-	if err == nil && !sheet.Named && len(sheet.Columns) < len(set) {
-		err = columns.CheckNoClock(sheet, uses)
-	}
-	return uses, err
+	return columns.Match(set, sheet, own)
 }
 
 // usesOfKept matches a file to a model that keeps only some channels, which are all that the file needs.
@@ -128,11 +124,7 @@ func (o Options) usesOfKept(sheet *table.Sheet, own func() []FileColumn) ([]colu
 			return c.Role == columns.Signal && !slices.Contains(kept, c.Name)
 		})
 	case len(sheet.Columns) == len(kept) && len(kept) < len(set):
-		var only []FileColumn
-		for _, name := range kept {
-			only = append(only, FileColumn{Name: name, Role: columns.Signal})
-		}
-		return columns.Uses(only), nil
+		return columns.Uses(columnsNamed(kept)), nil
 	}
 	return columns.Match(set, sheet, own)
 }
@@ -149,17 +141,11 @@ func (o Options) usesForPicks(sheet *table.Sheet, own func() []FileColumn) ([]co
 	if err != nil || len(places) != len(wanted) {
 		return uses, nil // the fault is reported when they are picked
 	}
-	picks := nd.Pick(signals, places)
-	if byName, err := nd.FindNames(namesOf(picks), namesOf(columns.Uses(wanted))); err == nil {
-		picks = nd.Pick(picks, byName)
+	picks, err := columns.InPlaceOf(wanted, nd.Pick(signals, places))
+	for _, pick := range picks {
+		uses[pick.Place].Scale = pick.Scale
 	}
-	for k, pick := range picks {
-		uses[pick.Place], err = pick.InUnitOf(wanted[k])
-		if err != nil {
-			return nil, err
-		}
-	}
-	return uses, nil
+	return uses, err
 }
 
 // signalColumns returns the column of the training files that gave each channel, in the order of the channels.

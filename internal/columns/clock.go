@@ -2,7 +2,6 @@ package columns
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -174,19 +173,4 @@ func RoundRate(rate float64) float64 {
 	}
 	scale := math.Pow(10, math.Floor(math.Log10(digits/rate))+1)
 	return math.Round(rate*scale) / scale
-}
-
-// CheckNoClock refuses a file with no header in which a clock has been counted among the signals.
-func CheckNoClock(sheet *table.Sheet, uses []Use) error {
-	signals := Having(uses, Signal)
-	clocks := slices.DeleteFunc(slices.Clone(signals), func(use Use) bool {
-		e := evidenceOf(sheet, use.Place)
-		return !e.even || !e.exact
-	})
-	if len(clocks) == 0 || len(clocks) == len(signals) {
-		return nil
-	}
-	const format = "its column %d is a clock or a counter, which leaves fewer than the %d channels that are needed; " +
-		"add what is missing, or pick the channels with --channels"
-	return fmt.Errorf(format, clocks[0].Place+1, len(signals))
 }

@@ -154,11 +154,11 @@ func (w witness) holdOnly(contents ...table.Content) bool {
 func witnesses(looks []Look) []witness {
 	all := make([]witness, len(looks[0].columns))
 	for _, look := range looks {
-		byName := indexOf(look.columns)
+		byName := newRoster(look.columns)
 		for j, c := range looks[0].columns {
 			at := j
 			if look.columns[j].Name != c.Name {
-				at = max(0, byName.find(c.Name))
+				at = max(0, byName.take(c.Name))
 			}
 			all[j] = append(all[j], look.evidence[at])
 		}

@@ -66,12 +66,3 @@ func TestModelsStoreCodesForReasons(t *testing.T) {
 		}
 	}
 }
-
-func TestAnIndexFindsWhatASearchDoes(t *testing.T) {
-	all := []Column{{Name: "a x"}, {Name: "AX"}, {Name: "ax"}, {Name: "ay (g)"}}
-	for name, want := range map[string]int{"ax": 2, "Ax": 1, "a_x": 0, "AY [mg]": 3, "az": -1} {
-		if searched, indexed := find(all, name), indexOf(all).find(name); searched != want || indexed != want {
-			t.Errorf("%s: got %d and %d, want %d", name, searched, indexed, want)
-		}
-	}
-}

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/subtend/subtend/nd"
 )
 
 // find returns the place of the column that has a name, whatever its case, its spacing and its unit, or -1.
@@ -26,30 +24,6 @@ var spacing = strings.NewReplacer(" ", "", "_", "", ".", "")
 func bareName(name string) string {
 	name, _ = splitUnit(name)
 	return strings.ToLower(spacing.Replace(name))
-}
-
-// An index finds many names among the same columns, as find does, without going through the columns for each.
-type index struct {
-	all    []Column
-	places map[string][]int // by bare name
-}
-
-func indexOf(all []Column) index {
-	x := index{all, map[string][]int{}}
-	for j, c := range all {
-		name := bareName(c.Name)
-		x.places[name] = append(x.places[name], j)
-	}
-	return x
-}
-
-// find is the function find. It passes over a column that has been renamed since the index was made.
-func (x index) find(name string) int {
-	places := x.places[bareName(name)]
-	if at := find(nd.Pick(x.all, places), name); at >= 0 {
-		return places[at]
-	}
-	return -1
 }
 
 // Find returns the place of the column that has a name, or else a number from 1, or -1.

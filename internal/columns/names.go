@@ -1,7 +1,6 @@
 package columns
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -138,17 +137,6 @@ func conversion(from, to string) (factor float64, ok bool) {
 		}
 	}
 	return 0, false
-}
-
-// InUnitOf returns the use with the scale that turns its values into the unit of another column.
-func (u Use) InUnitOf(other Column) (Use, error) {
-	scale, ok := conversion(u.unit(), other.unit())
-	if !ok {
-		const format = "its column %q is in %s, and the model's %q is in %s; convert it"
-		return u, fmt.Errorf(format, u.Name, u.unit(), other.Name, other.unit())
-	}
-	u.Scale = scale
-	return u, nil
 }
 
 // secondsInName returns the length of the tick that a clock's name or unit states, or 0.
