@@ -95,13 +95,16 @@ func explainLongLine(err error) error {
 	return err
 }
 
-// checkHead refuses a feed whose rows take turns between sensors, or whose steady clock
+// checkHead refuses a feed with an empty channel, with rows that take turns between sensors, or whose steady clock
 // shows another rate than the model's. So few rows do not show that rate well enough to resample by.
 func (l *lineReader) checkHead(head *table.Sheet) error {
 	const mostDoubt = 0.05 // a few rows of a jittery clock show little
 	uses := columns.Uses(columns.Judge([]columns.Look{columns.LookAt(head)}, columns.Recording))
-	for _, channel := range l.uses { // one that rises steadily is no clock
-		uses[channel.Place].Role = columns.Signal
+	for _, channel := range l.uses {
+		if head.Columns[channel.Place].Holds != table.Numbers {
+			return fmt.Errorf("its column %q has no numbers; list the channels with --channels", channel.Name)
+		}
+		uses[channel.Place].Role = columns.Signal // even if it rises as a clock does
 	}
 	if err := columns.CheckTurns(head, uses); err != nil {
 		return err

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -80,6 +82,7 @@ func TestChannelsAndRateReachATextFeed(t *testing.T) {
 		{"gx gy", "%[1]v %[2]v", Options{}, "in the right order with --channels"},
 		{"ms,x,y", "%[4]v,%[1]v,%[2]v", Options{}, "--rate"},
 		{"%Sample Rate = 50 Hz", "%[1]v,%[2]v", Options{}, "sampled at 50 Hz"},
+		{"z,x,y", "%[3]v,%[1]v,", Options{}, `"y (g)" has no numbers`},
 		{"u,v", "%[1]v,%[2]v", listing("u,w"), `no column "w"`},
 		{"u,v", "%[1]v,%[2]v", listing("1,3"), "no signal number 3"},
 		{"", "ok,%[1]v,%[2]v", listing("1,2"), "does not hold numbers"},
@@ -159,4 +162,12 @@ func TestTimesCountTheTimeSamplesOfAFasterFeed(t *testing.T) {
 	}
 	_, err := New(model, Options{Rate: 50})
 	Refuses(t, err, "trained at 100 Hz")
+}
+
+func TestTruthHasOneSpellingOfAnAccent(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "truth.csv")
+	Must(0, os.WriteFile(path, []byte("start,end,label\n0,5,leve\u0301\n"), 0o666))
+	if got := Must(ReadIntervals(path))[0].Label; got != "lev\u00e9" {
+		t.Errorf("got %+q", got)
+	}
 }

@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/subtend/subtend/internal/format/raw"
 	"github.com/subtend/subtend/internal/format/table"
 )
@@ -59,7 +61,7 @@ func ReadIntervals(path string) (truth []Interval, err error) {
 		}
 		in := Interval{Start: int64(from), End: int64(to)}
 		if label >= 0 {
-			in.Label = row.Cell(label)
+			in.Label = norm.NFC.String(row.Cell(label)) // as the model's labels are
 		}
 		truth = append(truth, in)
 	}

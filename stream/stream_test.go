@@ -188,14 +188,19 @@ func ExampleRecogniser() {
 func FuzzFeeds(f *testing.F) {
 	f.Add([]byte("i,q\n1,2\nnan,nan\n3\n"), "int16,iq")
 	f.Add([]byte("\ufeff1+2i\r\n1,5;2\n"), "complex64,skip=3")
+	f.Add([]byte("%fs=250\r"+strings.Repeat("7 q=1 i=2 z=3\r", 40)), "pick i,2")
 	rng := Rand(1)
 	tone := func() nd.Array {
-		return nd.Array{Shape: []int{32}, Re: Noise(rng, 1, 32).Data, Im: Noise(rng, 1, 32).Data}
+		return nd.Array{Shape: []int{32}, Re: Noise(rng, 1, 32).Data, Im: Noise(rng, 1, 32).Data, Rate: 100}
 	}
 	set := Must(data.FromArrays([]nd.Array{tone(), tone(), tone(), tone()}, []string{"a", "b", "a", "b"}))
 	model := Must(eval.Train(f.Context(), set, "db | flat | euclid | knn(k=1)", eval.Options{})).Model
 	f.Fuzz(func(t *testing.T, content []byte, layout string) {
-		r := Must(New(model, Options{}))
+		opts := Options{Rate: []float64{0, 100, 101.5, 333}[len(content)%4]}
+		if list, ok := strings.CutPrefix(layout, "pick "); ok {
+			opts.Channels = strings.Split(list, ",")
+		}
+		r := Must(New(model, opts))
 		feed, err := r.Binary(bytes.NewReader(content), layout)
 		if err != nil {
 			feed = r.Lines(bytes.NewReader(content))
@@ -203,5 +208,6 @@ func FuzzFeeds(f *testing.F) {
 		for re, im, err := feed(); err == nil; re, im, err = feed() {
 			Must(r.PushValues(t.Context(), re, im)) // a feed gives only whole time samples
 		}
+		Must(r.Flush(t.Context()))
 	})
 }

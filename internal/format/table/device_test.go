@@ -2,9 +2,11 @@ package table
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	. "github.com/subtend/subtend/internal/testkit"
 )
@@ -74,6 +76,23 @@ func TestALaterHeaderInAnotherOrder(t *testing.T) {
 		x := make([]complex128, 1)
 		if !Must(feed.Next([]int{0}, x)) || x[0] != want {
 			t.Errorf("got %v for %v", x[0], want)
+		}
+	}
+}
+
+func TestAFeedsLinesMayEndInAnyWay(t *testing.T) {
+	for _, end := range []string{"\r", "\r\n", "\n\r", "\r\r\n", "\x00\n"} {
+		text := strings.Join([]string{"x,y", "1,2", "3,4", "5,6"}, end)
+		feed := NewFeed(iotest.OneByteReader(strings.NewReader(text)), 1<<10)
+		var lines []int
+		Must(0, feed.Start(3, func(head *Sheet) error { lines = head.Lines; return nil }))
+		var got []complex128
+		y := make([]complex128, 1)
+		for _, err := feed.Next([]int{1}, y); err != io.EOF; _, err = feed.Next([]int{1}, y) {
+			got = append(got, y[0])
+		}
+		if !slices.Equal(got, []complex128{2, 4, 6}) || !slices.Equal(lines, []int{2, 3, 4}) {
+			t.Errorf("%q gave %v on lines %v", end, got, lines)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"io"
 	"slices"
@@ -25,7 +26,28 @@ type Feed struct {
 func NewFeed(source io.Reader, longestLine int) *Feed {
 	scanner := bufio.NewScanner(transform.NewReader(source, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	scanner.Buffer(nil, longestLine)
+	scanner.Split(atAnyLineEnd())
 	return &Feed{scanner: scanner}
+}
+
+// atAnyLineEnd splits at CR, LF or both. A line is given at its CR, with no wait for an LF that may never come.
+func atAnyLineEnd() bufio.SplitFunc {
+	endedAtCR := false
+	return func(data []byte, atEOF bool) (advance int, line []byte, err error) {
+		rest := bytes.TrimLeft(data, "\r")
+		if endedAtCR {
+			rest = bytes.TrimPrefix(rest, []byte("\n"))
+		}
+		end := bytes.IndexAny(rest, "\r\n")
+		switch {
+		case end >= 0:
+			endedAtCR = rest[end] == '\r'
+			return len(data) - len(rest) + end + 1, rest[:end], nil
+		case atEOF && len(rest) > 0:
+			return len(data), rest, nil
+		}
+		return 0, nil, nil
+	}
 }
 
 // Start reads until it has some rows of one form that accept agrees to. If there are none,
@@ -119,7 +141,7 @@ func (f *Feed) nextLine() (string, error) {
 }
 
 func (f *Feed) scanned() string {
-	return unwrap(withoutColours(strings.Trim(f.scanner.Text(), "\r\x00")))
+	return unwrap(withoutColours(strings.Trim(f.scanner.Text(), "\x00")))
 }
 
 // MayBeMessage reports whether the header could as well be a sentence that has as many words as there are columns.

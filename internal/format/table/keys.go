@@ -153,7 +153,7 @@ func (f form) keyedCells(cells []string, line string) []string {
 
 // hasOtherKeys reports whether keyedCells found a row with none of the form's names.
 func (f form) hasOtherKeys(cells []string) bool {
-	return f.keys != nil && len(cells) > len(f.keys) && countNumbers(cells[:len(f.keys)]) == 0
+	return len(cells) > len(f.keys) && countNumbers(cells[:len(f.keys)]) == 0
 }
 
 func otherKeysError(line int) error {

@@ -15,7 +15,7 @@ func splitLines(text string) (lines []string, numbers []int32, err error) {
 	if strings.Contains(text, "\r") {
 		text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text)
 	}
-	text = withoutColours(text)
+	text = withoutPadding(withoutColours(text))
 	filled, kept := 0, 0
 	eachLine(text, func(_ int32, line string) {
 		kept++
@@ -36,6 +36,9 @@ func splitLines(text string) (lines []string, numbers []int32, err error) {
 	}
 	return lines, numbers, nil
 }
+
+// withoutPadding removes the NULs that an export of fixed width leaves.
+func withoutPadding(text string) string { return strings.ReplaceAll(text, "\x00", "") }
 
 // eachLine visits every line but the blank ones that follow a blank one.
 func eachLine(text string, visit func(number int32, line string)) {
@@ -108,6 +111,9 @@ const commentMarks = "#%/"
 
 // isMarked reports whether a line starts as a comment does. It may be a row all the same: see form.isRemark.
 func isMarked(line string) bool {
+	if line == "" || isDigit(line[0]) || line[0] == '-' { // nearly every line starts with a number
+		return false
+	}
 	line = strings.TrimLeft(line, ` "`)
 	return strings.HasPrefix(line, "%") || strings.HasPrefix(line, "//") ||
 		strings.HasPrefix(line, "#") && !spreadsheetError.MatchString(line)

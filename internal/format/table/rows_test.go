@@ -73,3 +73,29 @@ func TestATableKeepsAShortRowWhoseLabelIsAMark(t *testing.T) {
 		t.Errorf("got %v, and %v", rows, err)
 	}
 }
+
+func TestWhatIsCopiedWithATableIsLeftOut(t *testing.T) {
+	text := "```csv\nlabel,x\n\x1b[32mpush\x1b[0m,1\npush\x00,2\n```\n"
+	_, rows, err := Must(Read(io.NewSectionReader(strings.NewReader(text), 0, int64(len(text))))).Under("label")
+	if err != nil || len(rows) != 2 || rows[0].Cell(0) != "push" || rows[1].Cell(0) != "push" {
+		t.Errorf("got %v, and %v", rows, err)
+	}
+	if got := Must(sheetOf(text)).Texts(0); !slices.Equal(got, []string{"push", "push"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func BenchmarkReadSheet(b *testing.B) {
+	for name, row := range map[string]string{
+		"plain": "0.123,-1.456,2.789,-0.012,1.345,0.678\n",
+		"words": "0.123,-1.456,2.789,-0.012,1.345,wave\n",
+		"keyed": "x:0.123 y:-1.456 z:2.789\n",
+	} {
+		text := strings.Repeat(row, 20000)
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				Must(sheetOf(text))
+			}
+		})
+	}
+}

@@ -206,9 +206,9 @@ func (s *Sheet) readRows(lenient bool) error {
 		switch {
 		case s.Named && slices.Equal(cells, s.form.names):
 			pause = true
-		case s.form.hasOtherKeys(cells):
+		case s.form.keys != nil && s.form.hasOtherKeys(cells):
 			strays = append(strays, s.number(i))
-		case !lenient && s.form.newOrder(cells) != nil:
+		case !lenient && s.Named && s.form.newOrder(cells) != nil:
 			const format = "line %d gives the columns in another order; save what follows it as a file of its own"
 			return fmt.Errorf(format, s.number(i))
 		case s.form.isMessage(cells), !s.form.hasWidth(cells) && (lenient || s.isCutShort(i, cells)):

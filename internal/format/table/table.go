@@ -20,6 +20,9 @@ const MaxBytes = 1 << 30
 // delimiters are tried in this order. A comma comes last, as it may be a decimal mark.
 const delimiters = "\t;|,"
 
+// fence is the line that Markdown puts round a table, and that is copied with it.
+const fence = "```"
+
 // A Table holds the rows of a file that are not empty.
 type Table struct {
 	Rows      []Row
@@ -78,6 +81,7 @@ func ReadHead(file *io.SectionReader) Table {
 
 func parse(text string) (Table, error) {
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	text = withoutPadding(withoutColours(text))
 	t := Table{delimiter: pickDelimiter(text)}
 	hasOpenQuote := strings.Count(text, `"`)%2 == 1
 	for r := newReader(text, t.delimiter); ; {
@@ -98,7 +102,7 @@ func parse(text string) (Table, error) {
 		for len(cells) > 0 && cells[len(cells)-1] == "" {
 			cells = cells[:len(cells)-1]
 		}
-		if len(cells) > 0 {
+		if len(cells) > 0 && !strings.HasPrefix(cells[0], fence) {
 			t.Rows = append(t.Rows, Row{line, cells})
 		}
 	}

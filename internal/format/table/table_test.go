@@ -34,6 +34,7 @@ func TestNamesOnEachLinePlaceTheirValues(t *testing.T) {
 func FuzzSheet(f *testing.F) {
 	for _, text := range []string{
 		"t;a;b\n0;1,5;2\n1;3;4+1i\n", "boot 7\nx:1,y:2\ny:4,x:3\n", "10:00:00.1 -> 1,2\n10:00:00.2 -> 3,4\n",
+		"10 y 1 x 2\n20 x 3 y 4\n", "I (1) a: x (g): 1 y=2mg\nb'$A,1*0A'\r", "k,x\n#,1\n#a,2\nx,k\na,3\n",
 		"%Sample Rate = 250 Hz\nA 1 2 B\n\nA 3 4 B\n", "a,label\n\"1\",\"x\ny\"\n2\nTotal,3",
 	} {
 		f.Add(text)
