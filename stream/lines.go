@@ -101,8 +101,9 @@ func (l *lineReader) checkHead(head *table.Sheet) error {
 	const mostDoubt = 0.05 // a few rows of a jittery clock show little
 	uses := columns.Uses(columns.Judge([]columns.Look{columns.LookAt(head)}, columns.Recording))
 	for _, channel := range l.uses {
-		if head.Columns[channel.Place].Holds != table.Numbers {
-			return fmt.Errorf("its column %q has no numbers; list the channels with --channels", channel.Name)
+		fault := head.Fault(channel.Place)
+		if fault != nil && head.Columns[channel.Place].Holds != table.Numbers {
+			return fmt.Errorf("%w; send numbers for %q, or list other channels with --channels", fault, channel.Name)
 		}
 		uses[channel.Place].Role = columns.Signal // even if it rises as a clock does
 	}

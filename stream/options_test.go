@@ -82,7 +82,7 @@ func TestChannelsAndRateReachATextFeed(t *testing.T) {
 		{"gx gy", "%[1]v %[2]v", Options{}, "in the right order with --channels"},
 		{"ms,x,y", "%[4]v,%[1]v,%[2]v", Options{}, "--rate"},
 		{"%Sample Rate = 50 Hz", "%[1]v,%[2]v", Options{}, "sampled at 50 Hz"},
-		{"z,x,y", "%[3]v,%[1]v,", Options{}, `"y (g)" has no numbers`},
+		{"z,x,y", "%[3]v,%[1]v,", Options{}, `line 2, column 3: "" is not a number`},
 		{"u,v", "%[1]v,%[2]v", listing("u,w"), `no column "w"`},
 		{"u,v", "%[1]v,%[2]v", listing("1,3"), "no signal number 3"},
 		{"", "ok,%[1]v,%[2]v", listing("1,2"), "does not hold numbers"},
