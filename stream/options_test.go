@@ -171,3 +171,19 @@ func TestTruthHasOneSpellingOfAnAccent(t *testing.T) {
 		t.Errorf("got %+q", got)
 	}
 }
+
+func TestARateThatWasOverruledInTrainingIsOverruledInAFeed(t *testing.T) {
+	var clips []nd.Array
+	for i := range 8 {
+		clip := loudOn(Rand(i), i%2, 2, 64).WithRoles(nd.Time, nd.Channel)
+		clip.Rate = 200
+		clips = append(clips, clip)
+	}
+	set := Must(data.FromArrays(clips, slices.Repeat([]string{"a", "b"}, 4)))
+	Must(0, set.Apply(t.Context(), data.Options{Rate: 100}))
+	r := Must(New(Must(eval.Train(t.Context(), set, "cov | logeuclid | mdm", eval.Options{})).Model, Options{}))
+	_, _, err := r.Lines(strings.NewReader("%Sample Rate = 200 Hz\n1,2\n3,1\n"))()
+	if err != nil || r.Rate() != 100 {
+		t.Errorf("the feed is taken at %g Hz, with %v", r.Rate(), err)
+	}
+}

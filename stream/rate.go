@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/nd"
@@ -18,8 +19,10 @@ func (r *Recogniser) Rate() float64 {
 }
 
 // noteRate takes the rate that a title, a layout or a recording states, or 0. Options.Rate overrules it.
+// One that the training files stated too stands for the model's rate, even if the user overruled it then.
 func (r *Recogniser) noteRate(stated float64) error {
-	isAsInTraining := r.reading.ClockRate > 0 && data.Reading{Rate: r.reading.ClockRate}.CheckRate(stated) == nil
+	isSame := func(rate float64) bool { return rate > 0 && data.Reading{Rate: rate}.CheckRate(stated) == nil }
+	isAsInTraining := isSame(r.reading.ClockRate) || slices.ContainsFunc(r.reading.OverruledRates, isSame)
 	switch {
 	case stated == 0, r.trueRate > 0, isAsInTraining:
 		return nil
