@@ -29,6 +29,7 @@ func (s *Set) addArchive(ctx context.Context, path string, opts Options) error {
 		samples[i].Columns[labelColumn] = c.Label
 	}
 	if len(cases) > 0 && len(cases[0].Values.Shape) == 1 {
+		s.areRows = true
 		err = joinSeries(ctx, samples, opts)
 	}
 	s.Samples = append(s.Samples, samples...)

@@ -14,7 +14,14 @@ import (
 // names to go by. The Reading stores the pick as it does that of the user. cuts says that the recordings will be cut.
 func (s *Set) judgeChannels(ctx context.Context, opts Options, cuts bool) error {
 	areFew := len(trainingSide(s.Samples)) < fewestOpened && !cuts // there is then nothing to give away
-	if areFew || len(s.Samples) == 0 || opts.Channels != nil || !opts.mayBeSignals() || !s.holdsBareArrays() {
+	if areFew || len(s.Samples) == 0 || opts.Channels != nil || !s.holdsBareArrays() {
+		return nil
+	}
+	if s.areRows {
+		s.judgeFeatures(ctx, opts)
+		return ctx.Err()
+	}
+	if !opts.mayBeSignals() {
 		return nil
 	}
 	// A role must show in every recording, so the first one clears most sets.
@@ -41,6 +48,37 @@ func (s *Set) judgeChannels(ctx context.Context, opts Options, cuts bool) error 
 		_, err = s.leaveOutChannels(arrays, 1-time, columns.Matrices) // the survey may have time along the wrong axis
 	}
 	return err
+}
+
+// judgeFeatures leaves the counters and clocks out of a stack of vectors, as is done for a table.
+func (s *Set) judgeFeatures(ctx context.Context, opts Options) {
+	const mostRows, mostFeatures = 128, 512 // so many rows show a counter; longer vectors are signals
+	if opts.Kind != "" && opts.Kind != Vector {
+		return
+	}
+	var features [][]float64
+	var names []string
+	rows := trainingSide(s.Samples)
+	for _, row := range rows[:min(len(rows), mostRows)] {
+		a, err := s.Samples[row].Read(ctx)
+		if err != nil {
+			continue // it is reported, or skipped, when it is used
+		}
+		if a.IsComplex() || len(a.Re) > mostFeatures || names != nil && len(a.Re) != len(names) {
+			return
+		}
+		if names == nil {
+			features, names = make([][]float64, len(a.Re)), channelNames(a, 0)
+		}
+		for k, v := range a.Re {
+			features[k] = append(features[k], v)
+		}
+	}
+	if features == nil {
+		return
+	}
+	judged := columns.Judge([]columns.Look{columns.LookAtValues(features)}, columns.Samples)
+	s.keepSignals(judged, names, []nd.Role{nd.Column}, 0)
 }
 
 // holdsBareArrays reports whether the set's format may hold anything in a channel, and has not had its columns judged.
@@ -96,23 +134,32 @@ func (s *Set) leaveOutChannels(arrays []nd.Array, time int, shape columns.Shape)
 	if err := columns.CheckCodes(looks, judged, shape); err != nil {
 		return false, err
 	}
+	roles := statedRoles(withTime(arrays[0], time))
+	return s.keepSignals(judged, channelNames(arrays[0], axis), roles, axis), nil
+}
+
+// keepSignals makes every sample keep just the signals along an axis, and reports whether there was anything else.
+func (s *Set) keepSignals(judged []FileColumn, names []string, roles []nd.Role, axis int) bool {
 	kept := columns.Places(judged, columns.Signal)
-	if len(kept) == count {
-		return false, nil
+	if len(kept) == len(names) {
+		return false
 	}
-	names := channelNames(arrays[0], axis)
 	s.ignoreChannels(names, judged)
 	s.stated.Recorded = names
+	keptNames := nd.Pick(names, kept)
 	s.change(func(_ Sample, a nd.Array) (nd.Array, error) {
-		if len(a.Shape) != 2 || a.Shape[axis] != count {
-			return a, fmt.Errorf("it is %s, and the others have %d channels", a, count)
+		if len(a.Shape) != len(roles) || a.Shape[axis] != len(names) {
+			return a, fmt.Errorf("it is %s, and the others have %d channels", a, len(names))
 		}
-		a = withTime(a, time)
-		a = a.WithRoles(statedRoles(a)...)
-		a.Axes[axis].Names = names
-		return a.Along(axis, kept), nil
+		a = a.WithRoles(roles...)
+		a.Axes[axis].Names = channelNames(a, axis)
+		places, err := nd.FindNames(a.Axes[axis].Names, keptNames) // a test file may have them in another order
+		if err != nil {
+			return a, err
+		}
+		return a.Along(axis, places), nil
 	})
-	return true, nil
+	return true
 }
 
 // ignoreChannels lists the channels that are no signals.

@@ -134,6 +134,21 @@ func TestChannelsOfArraysHaveRoles(t *testing.T) {
 	}
 }
 
+func TestAStackOfVectorsLeavesOutItsCounter(t *testing.T) {
+	rows := noiseBeside(1, 40, 3, func(_, row int) float64 { return float64(row) })
+	labelled := strings.ReplaceAll(string(csvFile("", rows)), "\n", ",0\n")
+	inFolder(t, files{
+		"x.npy":  npyFile(rows),
+		"y.txt":  []byte(strings.Repeat("a\n", 20) + strings.Repeat("b\n", 20)),
+		"a.arff": []byte(arffHeader("x", "y", "z", "k") + labelled),
+	})
+	for name, opts := range map[string]Options{"x.npy": {Labels: "y.txt"}, "a.arff": {}} {
+		Close(t, name, firstSample(t, name, opts).Re, rows.Re[:3], 0)
+		model := Options{Reading: trainedOn(t, name, opts)}
+		Close(t, name+" for a model", firstSample(t, name, model).Re, rows.Re[:3], 0)
+	}
+}
+
 func TestClocksAreToldFromSensorsThatRise(t *testing.T) {
 	jitter := Noise(Rand(1), 12, 60).At
 	for name, c := range map[string]struct {

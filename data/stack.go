@@ -42,6 +42,7 @@ type stack struct {
 	form    string
 	axis    StackAxis // if there was a choice
 	doubt   string    // about that choice
+	areRows bool      // they are vectors from a matrix
 }
 
 // addArray adds an open file's array, as one recording or as a stack of them.
@@ -49,6 +50,7 @@ func (s *Set) addArray(ctx context.Context, path string, f *file, opts Options) 
 	found, err := stackIn(ctx, path, f, opts)
 	s.Samples = append(s.Samples, found.samples...)
 	s.Form, s.stated.Stack = found.form, found.axis
+	s.areRows = found.areRows && !f.text // the columns of text have been judged
 	if found.doubt != "" {
 		s.note("%s", found.doubt)
 	}
@@ -191,6 +193,7 @@ func stackIn(ctx context.Context, path string, f *file, opts Options) (found sta
 		found.samples = append(found.samples, sample)
 	}
 	if len(node.Shape) == 2 && node.Kind == tree.Numbers && isLabelled {
+		found.areRows = true
 		return found, joinSeries(ctx, found.samples, opts)
 	}
 	return found, nil

@@ -193,6 +193,35 @@ func TestHowClipsAreSavedChangesNothing(t *testing.T) {
 	}
 }
 
+// Noise stays at chance beside a clock or a label, however short and wide its files are.
+func TestWideNoiseStaysAtChance(t *testing.T) {
+	Property(t, 20, func(t *testing.T, rng *rand.Rand) {
+		rows, channels := 8+rng.IntN(40), 12+rng.IntN(40)
+		place, isClock, hasHeader := rng.IntN(channels), rng.IntN(2) == 0, rng.IntN(2) == 0
+		dir := t.TempDir()
+		for clip := range clipCount {
+			var text []byte
+			for channel := 0; hasHeader && channel < channels; channel++ {
+				text = fmt.Append(text, "e", channel, " ")
+			}
+			m := Noise(rng, rows, channels)
+			for row := range rows {
+				m.Set(row, place, float64(20*classOf(clip)))
+				if isClock {
+					m.Set(row, place, float64(5000*clip+10*row))
+				}
+				text = fmt.Append(text, "\n", strings.Trim(fmt.Sprint(m.Row(row)), "[]"))
+			}
+			Must(0, os.WriteFile(filepath.Join(dir, fmt.Sprint(classOf(clip), "_", clip, ".txt")), text, 0o666))
+		}
+		set := Must(data.Open(t.Context(), dir, data.Options{Paths: "{label}_*.txt"}))
+		report := Must(Run(t.Context(), set, []string{"flat | euclid | mdm"}, Options{}))
+		if got := report.Results[0].Accuracy; got > 0.8 {
+			t.Errorf("%d x %d, with a clock: %t, with a header: %t, scores %g", rows, channels, isClock, hasHeader, got)
+		}
+	})
+}
+
 // inOrder puts x, y and z in that order, in the places that they have.
 func inOrder(columns []string) []string {
 	next := 0
