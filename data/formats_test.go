@@ -143,7 +143,8 @@ func TestPublicEEGFiles(t *testing.T) {
 
 func TestOriginalsOfThePublicSets(t *testing.T) {
 	gdf := PublicData(t, "ssvep", "gdf", "record-[2012.07.11-15.25.23].gdf")
-	if a := Must(ReadArray(t.Context(), gdf, Options{})); a.Shape[1] != 59040 || a.Rate != 256 || a.Axes[0].Names[3] != "PO3" || math.Abs(a.Re[1]/5.8171988e-9-1) > 1e-6 {
+	a := Must(ReadArray(t.Context(), gdf, Options{}))
+	if a.Shape[1] != 59040 || a.Rate != 256 || a.Axes[0].Names[3] != "PO3" || math.Abs(a.Re[1]/5.8171988e-9-1) > 1e-6 {
 		t.Errorf("read %v at %g Hz, named %v, with %g second", a.Shape, a.Rate, a.Axes[0].Names, a.Re[1])
 	}
 	events := 0
@@ -160,7 +161,8 @@ func TestOriginalsOfThePublicSets(t *testing.T) {
 
 func TestEveryTruncationIsAnError(t *testing.T) {
 	for name, whole := range fixtures(t) {
-		if isText(name) || slices.Contains([]string{"text.pgm", "a.tif", "a.gdf", "a.ts", "a.arff", "a.sigmf-meta"}, name) { // a part of these can be a whole
+		partMayBeWhole := []string{"text.pgm", "a.tif", "a.gdf", "a.ts", "a.arff", "a.sigmf-meta"}
+		if isText(name) || slices.Contains(partMayBeWhole, name) {
 			continue
 		}
 		path := filepath.Join(t.TempDir(), name)
@@ -216,7 +218,8 @@ func fuzzReaders(f *testing.F, extensions ...string) {
 		ext := extensions[int(which)%len(extensions)]
 		opened := &file{format: formats[ext]}
 		defer opened.spool.Close()
-		root, err := opened.open(t.Context(), source{SectionReader: io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))), spool: &opened.spool})
+		reader := io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content)))
+		root, err := opened.open(t.Context(), source{SectionReader: reader, spool: &opened.spool})
 		if err != nil {
 			return
 		}
