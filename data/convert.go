@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/subtend/subtend/internal/columns"
+	"github.com/subtend/subtend/internal/lowpass"
 	"github.com/subtend/subtend/nd"
 )
 
@@ -31,10 +32,8 @@ func (r Reading) atItsRate(a nd.Array, cuts bool) nd.Array {
 	return downsample(a, r.Rate, int(length))
 }
 
-// downsample returns the first length time samples of a signal at a lower rate. Its filter
-// is Lanczos's windowed sinc, which removes what would fold back from above half that rate.
+// downsample returns the first length time samples of a signal at a lower rate.
 func downsample(a nd.Array, rate float64, length int) nd.Array {
-	const lobes = 8
 	time, from, step := a.TimeAxis(), a.Length(), a.Rate/rate
 	shape := slices.Clone(a.Shape)
 	shape[time] = length
@@ -43,34 +42,20 @@ func downsample(a nd.Array, rate float64, length int) nd.Array {
 		y := make([]float64, len(x)/from*length)
 		for t := range length {
 			centre := min(float64(t)*step, float64(from-1))
-			lo := int(max(0, math.Ceil(centre-lobes*step)))
-			weights := make([]float64, int(min(float64(from-1), centre+lobes*step))-lo+1)
-			total := 0.0
-			for k := range weights {
-				offset := (float64(lo+k) - centre) / step
-				weights[k] = sinc(offset) * sinc(offset/lobes)
-				total += weights[k]
-			}
+			lo, weights := lowpass.Weights(centre, step, from)
 			for line := range len(x) / from {
 				outer, within := line/inner, line%inner
 				sum := 0.0
 				for k, w := range weights {
 					sum += w * x[(outer*from+lo+k)*inner+within]
 				}
-				y[(outer*length+t)*inner+within] = sum / total
+				y[(outer*length+t)*inner+within] = sum
 			}
 		}
 		return y
 	})
 	out.Axes, out.Rate = a.Axes, rate
 	return out
-}
-
-func sinc(x float64) float64 {
-	if x == 0 {
-		return 1
-	}
-	return math.Sin(math.Pi*x) / (math.Pi * x)
 }
 
 // paired makes complex channels of real ones that hold I and Q in turn, if the Reading takes half as many.

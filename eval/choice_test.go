@@ -125,7 +125,8 @@ func TestAutoSizesItsViewsOnTrainingSamples(t *testing.T) {
 		s.Columns[data.Subject] = map[bool]string{true: "short", false: "long"}[i < 12]
 	}
 	fold := Must(Run(t.Context(), set, []string{"auto"}, Options{})).Results[0].Folds[0]
-	if want := pipelineOf(t, set.Subset(set.Samples[:12]), "auto", Options{}); fold.Name != "long" || fold.Chosen != want {
+	want := pipelineOf(t, set.Subset(set.Samples[:12]), "auto", Options{})
+	if fold.Name != "long" || fold.Chosen != want {
 		t.Errorf("without %s it chose %s\nwant %s", fold.Name, fold.Chosen, want)
 	}
 }
@@ -135,7 +136,8 @@ func TestATestSetHasNoSayInTheReading(t *testing.T) {
 		a.Rate = map[bool]float64{true: 100, false: 250}[i < 8]
 		return a
 	})
-	_, err := Run(t.Context(), set.Subset(set.Samples[:8]), []string{nearest}, Options{Test: set.Subset(set.Samples[8:])})
+	train, test := set.Subset(set.Samples[:8]), set.Subset(set.Samples[8:])
+	_, err := Run(t.Context(), train, []string{nearest}, Options{Test: test})
 	Refuses(t, err, "sample 8: it is sampled at 250 Hz")
 }
 

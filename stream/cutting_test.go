@@ -34,11 +34,13 @@ func TestWhatCountsAsABurst(t *testing.T) {
 		found [][2]int64
 		want  string
 	}{
-		"a gesture":                {levels(rest, [2]int{9, 10}, rest), "[[50 59]]"},
-		"one with a pause":         {levels(rest, [2]int{9, 4}, [2]int{0, 5}, [2]int{9, 4}, rest), "[[50 62]]"},
-		"a click":                  {levels(rest, [2]int{30, 1}, rest), "[]"},
-		"a swell with no peak":     {levels(rest, [2]int{4, 10}, rest), "[]"},
-		"a gesture over new noise": {levels(rest, rest, rest, [2]int{20, 100}, [2]int{30, 10}, [2]int{20, 9}), "[[250 259]]"},
+		"a gesture":            {levels(rest, [2]int{9, 10}, rest), "[[50 59]]"},
+		"one with a pause":     {levels(rest, [2]int{9, 4}, [2]int{0, 5}, [2]int{9, 4}, rest), "[[50 62]]"},
+		"a click":              {levels(rest, [2]int{30, 1}, rest), "[]"},
+		"a swell with no peak": {levels(rest, [2]int{4, 10}, rest), "[]"},
+		"a gesture over new noise": {
+			levels(rest, rest, rest, [2]int{20, 100}, [2]int{30, 10}, [2]int{20, 9}), "[[250 259]]",
+		},
 	} {
 		if got := fmt.Sprint(c.found); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
@@ -104,7 +106,8 @@ func TestATallyLeavesOutWhatIsUnknown(t *testing.T) {
 	tally.Add(Gesture{Start: 0, End: 10, Prediction: pipe.Prediction{Label: "a", Unknown: true}})
 	tally.Add(Gesture{Start: 24, End: 34, Heard: 36, Prediction: pipe.Prediction{Label: "b"}})
 	tally.Add(Gesture{Start: 22, End: 30, Prediction: pipe.Prediction{Label: "a"}})
-	if got := fmt.Sprint(tally.Found, tally.Right, tally.FalseAlarms, tally.Recall(), tally.Delay()); got != "1 0 1 0.5 6" {
+	got := fmt.Sprint(tally.Found, tally.Right, tally.FalseAlarms, tally.Recall(), tally.Delay())
+	if got != "1 0 1 0.5 6" {
 		t.Errorf("got %s", got)
 	}
 }

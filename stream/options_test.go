@@ -14,6 +14,7 @@ import (
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/eval"
+	"github.com/subtend/subtend/internal/lowpass"
 	. "github.com/subtend/subtend/internal/testkit"
 	"github.com/subtend/subtend/nd"
 	"github.com/subtend/subtend/pipe"
@@ -131,8 +132,8 @@ func TestAFasterFeedLosesWhatWouldFoldBack(t *testing.T) {
 			got = append(got, re...)
 		}
 	}
-	Close(t, "the slow tone", got[lobes:], want[lobes:], 0.005)
-	if len(got) != 400-lobes || len(d.re) > 3*2*lobes {
+	Close(t, "the slow tone", got[lowpass.Lobes:], want[lowpass.Lobes:], 0.005)
+	if len(got) != 400-lowpass.Lobes || len(d.re) > 3*2*lowpass.Lobes {
 		t.Errorf("it made %d time samples, and holds %d", len(got), len(d.re))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/internal/lowpass"
 	"github.com/subtend/subtend/nd"
 )
 
@@ -50,11 +51,7 @@ func (r *Recogniser) setRate(rate float64) error {
 	return nil
 }
 
-// lobes is the number of time samples, at the model's rate, that the filter reaches to either side.
-const lobes = 8
-
-// A downsampler lowers the rate of a feed as it comes. Its filter is that for a file,
-// Lanczos's windowed sinc, which removes what would fold back from above half the lower rate.
+// A downsampler lowers the rate of a feed as it comes.
 type downsampler struct {
 	rate, step float64 // step is the number of the feed's time samples to one of the model's
 	width      int
@@ -95,7 +92,7 @@ func lastOf(values []float64, count int) []float64 {
 }
 
 // isReady reports whether all that the next time sample depends on has come.
-func (d *downsampler) isReady() bool { return int64(float64(d.made+lobes)*d.step) < d.heard() }
+func (d *downsampler) isReady() bool { return int64(float64(d.made+lowpass.Lobes)*d.step) < d.heard() }
 
 // hasRest reports whether a feed that has ended spans another time sample.
 func (d *downsampler) hasRest() bool { return float64(d.made) < math.Round(float64(d.heard())/d.step) }
@@ -104,15 +101,7 @@ func (d *downsampler) hasRest() bool { return float64(d.made) < math.Round(float
 func (d *downsampler) next() (re, im []float64) {
 	last := float64(len(d.bad) - 1)
 	centre := min(float64(d.made)*d.step-float64(d.first), last)
-	lo := int(max(0, math.Ceil(centre-lobes*d.step)))
-	hi := int(min(last, centre+lobes*d.step))
-	weights := make([]float64, hi+1-lo)
-	total := 0.0
-	for k := range weights {
-		offset := (float64(lo+k) - centre) / d.step
-		weights[k] = sinc(offset) * sinc(offset/lobes)
-		total += weights[k]
-	}
+	lo, weights := lowpass.Weights(centre, d.step, len(d.bad))
 	// filter also returns the part without the time samples that no later one needs.
 	filter := func(part []float64) (sample, rest []float64) {
 		if part == nil {
@@ -121,7 +110,7 @@ func (d *downsampler) next() (re, im []float64) {
 		sample, rest = make([]float64, d.width), part[lo*d.width:]
 		for k, w := range weights {
 			for j, x := range rest[k*d.width:][:d.width] {
-				sample[j] += w / total * x
+				sample[j] += w * x
 			}
 		}
 		return sample, rest
@@ -135,11 +124,4 @@ func (d *downsampler) next() (re, im []float64) {
 	d.first += int64(lo)
 	d.made++
 	return re, im
-}
-
-func sinc(x float64) float64 {
-	if x == 0 {
-		return 1
-	}
-	return math.Sin(math.Pi*x) / (math.Pi * x)
 }

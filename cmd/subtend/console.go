@@ -48,7 +48,8 @@ func (c *console) watch(ctx context.Context) context.Context {
 		defer c.mu.Unlock()
 		if time.Since(c.lastDraw) > 100*time.Millisecond {
 			filled := width * e.Done / max(1, e.Total)
-			fmt.Fprintf(c.notes, "\r%-11s [%-*s] %d/%d\x1b[K", e.Task, width, strings.Repeat("=", filled), e.Done, e.Total)
+			bar := strings.Repeat("=", filled)
+			fmt.Fprintf(c.notes, "\r%-11s [%-*s] %d/%d\x1b[K", e.Task, width, bar, e.Done, e.Total)
 			c.barShown, c.lastDraw = true, time.Now()
 		}
 	})

@@ -62,7 +62,8 @@ func spreadOf(ctx context.Context, fitted *engine.Fitted, labels learn.Labels, p
 }
 
 // leanings returns each sample's mean squared distance to the other members of each class, less their mean
-// over the classes. In a Euclidean space that is −2 x · (μ_c − μ) and a constant, where μ_c is the class's mean.
+// over the classes. In a Euclidean space that is −2 x · (μ_c − μ) and a constant,
+// where μ_c is the class's mean.
 func leanings(dists *nd.Matrix, members [][]int) *nd.Matrix {
 	byClass := nd.NewMatrix(len(members), dists.Rows)
 	for class, own := range members {
