@@ -295,9 +295,15 @@ func TestRowsOfATimeSeriesAreNoSamples(t *testing.T) {
 
 func TestRowsThatTakeTurnsAreRefused(t *testing.T) {
 	sensor := func(row int) any { return []string{"acc", "gyr"}[row%2] }
-	inFolder(t, files{"a.txt": written("", "%[4]v %[1]v %[2]v %[3]v", motion(1, 40), sensor)})
-	_, err := Open(t.Context(), "a.txt", Options{})
-	Refuses(t, err, `take turns between "acc" and "gyr"`)
+	inFolder(t, files{
+		"a.txt":     written("", "%[4]v %[1]v %[2]v %[3]v", motion(1, 40), sensor),
+		"train.csv": written("time,x,y,z\n", "%[4]v,%[1]v,%[2]v,%[3]v", motion(2, 40), every(10)),
+	})
+	// The model had its clock where these rows have their word.
+	for _, opts := range []Options{{}, {Reading: trainedOn(t, "train.csv", Options{})}} {
+		_, err := Open(t.Context(), "a.txt", opts)
+		Refuses(t, err, `take turns between "acc" and "gyr"`)
+	}
 }
 
 func TestACounterIsNoFeatureOfAStack(t *testing.T) {

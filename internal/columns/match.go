@@ -278,8 +278,8 @@ func Listed(sheet *table.Sheet, list []string) (uses []Use, err error) {
 // Read as one, its channels would jump from one sensor to the other on every row.
 func CheckTurns(sheet *table.Sheet, uses []Use) error {
 	const rowsLooked, mostSensors = 24, 4
-	for _, use := range Having(uses, Other) {
-		if sheet.Columns[use.Place].Holds != table.Words || sheet.Rows() < rowsLooked {
+	for _, use := range uses {
+		if use.Role == Label || sheet.Columns[use.Place].Holds != table.Words || sheet.Rows() < rowsLooked {
 			continue
 		}
 		var words []string
