@@ -162,6 +162,16 @@ func TestReadingByName(t *testing.T) {
 	Refuses(t, err, `no colour map "sky"`)
 }
 
+func TestAPictureInAnotherMapIsReadThroughItsOwn(t *testing.T) {
+	for _, own := range []string{"jet", "hot", "turbo", "viridis", "parula", "inferno", "magma", "plasma"} {
+		content := asPNG(through(own, ridge()))
+		want := Must(ReadAs(section(content), own)).Re
+		for _, ofSet := range []string{"jet", "hot", "turbo", "viridis", "parula", "inferno", "magma", "plasma"} {
+			Close(t, own+" in a set of "+ofSet, Must(ReadAs(section(content), ofSet)).Re, want, 0)
+		}
+	}
+}
+
 func TestASetOfSeveralMapsHasTheCommonest(t *testing.T) {
 	jet, magma := asPNG(through("jet", ridge())), asPNG(through("magma", ridge()))
 	if got := Must(decided(jet, magma, magma, jet, magma)); got != "magma" {

@@ -147,7 +147,7 @@ func (all Colours) mapToUndo(name string) (*colourMap, error) {
 		if all.AreGrey() && f.strays > mostStrays {
 			return nil, nil // a grey picture that JPEG has tinted
 		}
-		if f.distance <= foreignDistance {
+		if f.distance <= foreignDistance && !all.fitAnotherBetter(f) {
 			return m, nil
 		}
 	}
@@ -161,4 +161,16 @@ func (all Colours) mapToUndo(name string) (*colourMap, error) {
 		return nil, fmt.Errorf("its colours are not those of %s, as the others' are; save it as they were", name)
 	}
 	return nil, nil
+}
+
+// fitAnotherBetter reports whether the colours are plainly those of another map than the one fitted,
+// though they come near it too, as hot's reds and yellows come near jet's.
+func (all Colours) fitAnotherBetter(f fit) bool {
+	const plainlyNearer = 0.5 // of the distance
+	if f.distance <= exactDistance {
+		return false
+	}
+	return slices.ContainsFunc(colourMaps, func(m *colourMap) bool {
+		return m != f.colourMap && all.fit(m, plainlyNearer*f.distance).convinces()
+	})
 }
