@@ -165,3 +165,24 @@ func BenchmarkGreyPNG(b *testing.B) {
 		Must(Read(section(content)))
 	}
 }
+
+func TestOneOddByteEndsTheQuickReading(t *testing.T) {
+	const width = 11
+	grey, want := []byte{}, []float64{}
+	for x := range byte(width) {
+		grey = append(grey, 20*x, 20*x, 20*x, 0xff)
+		want = append(want, float64(20*x)/255)
+	}
+	row := make([]float64, width)
+	if !readOpaqueGrey(row, grey) {
+		t.Error("grey is not taken for grey")
+	}
+	Close(t, "the levels", row, want, 0)
+	for i := range grey {
+		grey[i]--
+		if readOpaqueGrey(row, grey) {
+			t.Errorf("a change to byte %d is missed", i)
+		}
+		grey[i]++
+	}
+}

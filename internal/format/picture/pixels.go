@@ -47,16 +47,25 @@ func brightness(img image.Image) (levels []float64, coloured bool) {
 }
 
 // readOpaqueGrey fills row with the red of pixels of four bytes, and reports whether they were all opaque and grey.
+// It takes four pixels at a time, as two words.
 func readOpaqueGrey(row []float64, pix []byte) bool {
-	pix = pix[:4*len(row)]
-	var differences uint32
-	for x := range row {
-		pixel := binary.LittleEndian.Uint32(pix[4*x : 4*x+4])
-		row[x] = eighths[uint8(pixel)]
-		asGrey := 0xff000000 | pixel&0xff*0x010101
-		differences |= pixel ^ asGrey
+	const redAndGreen, alpha = 0x0000ffff_0000ffff, 0xff000000_ff000000
+	var differences, seeThrough uint64
+	for ; len(row) >= 4 && len(pix) >= 16; row, pix = row[4:], pix[16:] {
+		a, b := binary.LittleEndian.Uint64(pix), binary.LittleEndian.Uint64(pix[8:])
+		row[0], row[1] = eighths[uint8(a)], eighths[uint8(a>>32)]
+		row[2], row[3] = eighths[uint8(b)], eighths[uint8(b>>32)]
+		differences |= (a ^ a>>8) | (b ^ b>>8) // of each byte from the next: red from green, and green from blue
+		seeThrough |= ^(a & b)
 	}
-	return differences == 0
+	for x := range row {
+		pixel := [4]byte(pix[4*x:])
+		if red := pixel[0]; pixel != [4]byte{red, red, red, 0xff} {
+			return false
+		}
+		row[x] = eighths[pixel[0]]
+	}
+	return differences&redAndGreen == 0 && seeThrough&alpha == 0
 }
 
 // channelsAt returns 16-bit values, as they would be without transparency. What is not visible at all is black.
