@@ -34,8 +34,8 @@ const (
 	fewestGrains = 24 // places that are not 0; fewer agree by chance
 )
 
-// DigestOf hashes an array.
-func DigestOf(a nd.Array) (d Digest) {
+// ExactDigestOf hashes an array. The digest finds exact copies, and no near ones.
+func ExactDigestOf(a nd.Array) (d Digest) {
 	h := xxh3.New()
 	fmt.Fprint(h, a.Shape)
 	d.Family = h.Sum64()
@@ -43,6 +43,12 @@ func DigestOf(a nd.Array) (d Digest) {
 		_, _ = h.Write(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(part))), 8*len(part))) // never fails
 	}
 	d.Exact = h.Sum128().Bytes()
+	return d
+}
+
+// DigestOf hashes an array, and sums it up for finding near copies and overlaps.
+func DigestOf(a nd.Array) Digest {
+	d := ExactDigestOf(a)
 	if a.CheckShape() != nil {
 		return d
 	}

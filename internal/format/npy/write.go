@@ -58,16 +58,10 @@ func writeHeader(w io.Writer, shape []int, descr string) error {
 // WriteValues writes an array's values with no header.
 func WriteValues(w io.Writer, a nd.Array, p Precision) error {
 	var buffer []byte
-	put := func(v float64) {
-		if p == Single {
-			buffer = binary.LittleEndian.AppendUint32(buffer, math.Float32bits(float32(v)))
-		} else {
-			buffer = binary.LittleEndian.AppendUint64(buffer, math.Float64bits(v))
-		}
-	}
 	for i, re := range a.Re {
-		if put(re); a.IsComplex() {
-			put(a.Im[i])
+		buffer = p.append(buffer, re)
+		if a.IsComplex() {
+			buffer = p.append(buffer, a.Im[i])
 		}
 		if len(buffer) >= 1<<16 || i == len(a.Re)-1 {
 			if _, err := w.Write(buffer); err != nil {
@@ -77,4 +71,11 @@ func WriteValues(w io.Writer, a nd.Array, p Precision) error {
 		}
 	}
 	return nil
+}
+
+func (p Precision) append(buffer []byte, v float64) []byte {
+	if p == Single {
+		return binary.LittleEndian.AppendUint32(buffer, math.Float32bits(float32(v)))
+	}
+	return binary.LittleEndian.AppendUint64(buffer, math.Float64bits(v))
 }
