@@ -182,9 +182,8 @@ func (st *study) notePeopleOnBothSides() {
 	}
 }
 
-// findCopies finds the samples that no split may part. It returns, for each sample, the first that it copies.
-func (st *study) findCopies() (originals []int) {
-	originals, st.copies = data.Originals(st.digests)
+// findUnits finds the samples that no split may part.
+func (st *study) findUnits() {
 	if near := data.NearCopies(st.samples, st.digests); near > 0 {
 		st.note("%d samples are near copies of others, and stay on their side of the split", near)
 	}
@@ -198,7 +197,6 @@ func (st *study) findCopies() (originals []int) {
 			st.unit = data.Joined(st.unit, keys)
 		}
 	}
-	return originals
 }
 
 // heldTogether parts training samples, by their places, into what auto leaves out at once:

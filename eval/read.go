@@ -86,7 +86,11 @@ func (st *study) load(ctx context.Context, i int) (nd.Array, error) {
 		return a, err
 	}
 	st.shapes[i] = slices.Clone(a.Shape)
-	st.digests[i] = data.DigestOf(a)
+	if st.hasFolds {
+		st.digests[i] = data.DigestOf(a)
+	} else {
+		st.digests[i] = data.ExactDigestOf(a)
+	}
 	if st.textures != nil {
 		st.textures[i] = novelty.TextureOf(a)
 	}

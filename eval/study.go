@@ -67,6 +67,7 @@ type study struct {
 	planners map[string]*auto.Planner // for each auto, by its text
 	usable   []int
 	digests  []data.Digest
+	hasFolds bool // as all but a transform have, so that near copies must be found
 	shapes   [][]int
 	textures []novelty.Texture // only in a study for training
 
@@ -95,6 +96,7 @@ func newStudy(ctx context.Context, set *data.Set, specs []notation.Spec, opts Op
 		return nil, err
 	}
 	needLabels := slices.ContainsFunc(specs, notation.Spec.Learns)
+	st.hasFolds = needLabels || opts.keepsModel
 	if needLabels {
 		if err := st.rejectUnlabelled(opts.SkipBad); err != nil {
 			return nil, err
@@ -116,7 +118,12 @@ func newStudy(ctx context.Context, set *data.Set, specs []notation.Spec, opts Op
 	if err := st.read(ctx, set, opts.SkipBad); err != nil {
 		return nil, err
 	}
-	st.readLabels(st.findCopies())
+	var originals []int
+	originals, st.copies = data.Originals(st.digests)
+	if st.hasFolds {
+		st.findUnits()
+	}
+	st.readLabels(originals)
 	if needLabels && !opts.Regress && len(st.classes) < 2 {
 		return nil, fmt.Errorf("every sample has the label %q, and two classes are needed", st.classes[0])
 	}
