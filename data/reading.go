@@ -24,6 +24,7 @@ const (
 	Frames       Kind = "frames"        // a video, or a set of pictures
 	RangeDoppler Kind = "range-doppler" // frames of range against Doppler
 	Chirps       Kind = "chirps"        // what an FMCW radar's converter gives
+	Points       Kind = "points"        // what a radar has detected, frame by frame
 	SPD          Kind = "spd"           // covariance matrices
 	Vector       Kind = "vector"        // features
 )

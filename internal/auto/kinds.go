@@ -2,7 +2,6 @@ package auto
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -101,10 +100,10 @@ func proposalOfKind(kind data.Kind, s survey.Summary) (proposal, error) {
 		return as("vectors", vectorViews("flat | ")), nil
 	case data.Spectrogram:
 		return ofSpectrograms(s), nil
-	case data.Frames, data.RangeDoppler:
+	case data.Frames:
 		return ofFrames(s), nil
-	case data.Chirps:
-		return ofChirps(s)
+	case data.RangeDoppler, data.Chirps, data.Points:
+		return ofRadar(kind, s)
 	}
 	_, channels, _ := s.Typical().Dims()
 	switch {
@@ -148,14 +147,6 @@ func ofFrames(s survey.Summary) proposal {
 		p = p.after("tile | ")
 	}
 	return p
-}
-
-func ofChirps(s survey.Summary) (proposal, error) {
-	if len(s.Shape) > 3 {
-		return proposal{}, errors.New("auto takes chirps x channels x samples, and these samples have more axes; " +
-			"join the chirps of all the frames into one axis")
-	}
-	return as("the chirps of an FMCW radar", after("fmcw | ", viewsThroughSpectrogram(s)...)), nil
 }
 
 func ofIQ(s survey.Summary) proposal {

@@ -3,13 +3,16 @@
 package catalogue
 
 import (
+	"slices"
+
 	"github.com/subtend/subtend/geom"
 	"github.com/subtend/subtend/internal/stage"
 )
 
 // definitions has every stage, in the order of the help.
-var definitions = []stage.Definition{
-	transpose, arrange, tile, iq, center, bandpass, fmcw, stft,
+var definitions = slices.Concat(shapeStages, signalStages, radarStages, commonStages)
+
+var commonStages = []stage.Definition{
 	decibels, log1p, yen, crop, resize, equalize, hog,
 	flat, pcaOfVectors, standardize, euclid,
 	spd, covOfArrays, covOfClouds, cov2d, tangent, airm, logEuclid, stein,

@@ -3,37 +3,12 @@ package catalogue
 import (
 	"github.com/subtend/subtend/dsp"
 	"github.com/subtend/subtend/internal/stage"
-	"github.com/subtend/subtend/nd"
 )
 
 // The stages that prepare signals.
 
 // maxSide is the most entries that an option may ask for along one axis.
 const maxSide = 1 << 20
-
-var transpose = stage.Def[none]{
-	Name:   "transpose",
-	Help:   "move the last axis to the front: for a matrix saved with time in its rows, or frames saved last",
-	Traits: stage.Traits{Transposes: true},
-	Does: stage.Plain(func(a nd.Array) (nd.Array, error) {
-		// Whatever the axes were taken for, the user says that they are now in the standard order.
-		roles := a.Roles()
-		out, err := dsp.Transpose(a)
-		return out.WithRoles(nd.Pick(roles, nd.StandardOrder(roles))...), err
-	}),
-}
-
-var arrange = stage.Def[none]{
-	Name: "arrange",
-	Help: "put the axes in the standard order by their roles: time last in a matrix, and otherwise first",
-	Does: stage.Plain(dsp.Arrange),
-}
-
-var tile = stage.Def[none]{
-	Name: "tile",
-	Help: "make frames of a sample with more than three axes, by stacking the pictures of each moment",
-	Does: stage.Plain(dsp.Tile),
-}
 
 var iq = stage.Def[none]{
 	Name:   "iq",
@@ -68,21 +43,6 @@ var bandpass = stage.Def[dsp.Bandpass]{
 	Does: stage.Each(dsp.Bandpass.Apply),
 }
 
-var fmcw = stage.Def[dsp.FMCW]{
-	Name:     "fmcw",
-	Help:     "from an FMCW radar's chirps to the slow-time signal of a few range bins, for stft",
-	Defaults: dsp.FMCW{Bins: 8, First: dsp.Centred},
-	Options: func(o *dsp.FMCW) []stage.Binding {
-		return []stage.Binding{
-			stage.Whole(&o.Bins, "bins", 1, 1<<16, "neighbouring range bins to keep"),
-			stage.Whole(&o.First, "first", 0, 1<<16, "the nearest of them; auto follows what moves most").
-				Or("auto", dsp.Centred),
-			stage.Choice(&o.KeepClutter, "clutter", "what stands still").Or("remove", false).Or("keep", true),
-		}
-	},
-	Does: stage.Each(dsp.FMCW.Apply),
-}
-
 var stft = stage.Def[dsp.STFT]{
 	Name:     "stft",
 	Help:     "magnitude spectrogram under a Hann window, with power summed over channels; two-sided for complex input",
@@ -96,3 +56,6 @@ var stft = stage.Def[dsp.STFT]{
 	},
 	Does: stage.Each(dsp.STFT.Magnitude),
 }
+
+// signalStages work on recordings of channels through time.
+var signalStages = []stage.Definition{iq, center, bandpass, stft}

@@ -3,6 +3,7 @@ package tones
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,7 +15,9 @@ import (
 
 // Pipelines use every row of the catalogue between them, but for auto.
 // Released models are named after them, so add to them and change none.
-var Pipelines = []string{
+var Pipelines = slices.Concat(commonPipelines, radarPipelines, signalPipelines)
+
+var commonPipelines = []string{
 	"fmcw(bins=3, first=0) | stft(window=16) | resize(cols=2) | flat | euclid | knn",
 	"iq | center | stft(window=16, hop=8) | db | yen | flat | pca(dim=5) | euclid | hermite | svm",
 	"iq | stft(window=16, hop=8) | log1p | crop(rows=12) | resize(rows=4, cols=3) | transpose | flat | " +
@@ -72,7 +75,7 @@ func For(pipeline string, seed int) (train, test *data.Set) {
 		case strings.HasPrefix(pipeline, "cov2d"):
 			a = nd.Real(m.T().Data, length, 4, 1)
 		}
-		recordings = append(recordings, a)
+		recordings = append(recordings, asRadarGives(pipeline, a))
 		labels = append(labels, Classes[class])
 		people = append(people, strconv.Itoa(i/(Trained/2)))
 	}
