@@ -18,7 +18,17 @@ type Def[O any] struct {
 	// Options binds each option's name to its field. It may be left out if there are none.
 	Options func(*O) []Binding
 	Does    Action[O]
+	// Reach is set by a filter, which is an Each from arrays to arrays that keeps every time sample. It returns how
+	// many time samples before and after a moment bear on the result, at a sample rate that is 0 if unknown.
+	// The filters that start a view are given that much of the recording that a sample was cut from.
+	Reach func(options O, rate float64) (before, after int)
 }
+
+// Instant is the Reach of a stage that works on each time sample alone. A filter that follows it still starts its view.
+func Instant[O any](O, float64) (before, after int) { return 0, 0 }
+
+// A Reach is a Def's, with the options filled in.
+type Reach func(rate float64) (before, after int)
 
 // NoOptions is the O of a stage that has none.
 type NoOptions struct{}
@@ -50,8 +60,8 @@ type Stage struct {
 	In, Out *Kind
 	Options []Option
 
-	// bind fills the options' struct, and returns the text of every option and the operations that follow from them.
-	bind func(given map[string]string) (values []string, ops []Op)
+	// bind fills the options' struct, and returns the step that follows from them.
+	bind func(given map[string]string) Step
 }
 
 // A Definition is a Def, whatever its options.
@@ -64,15 +74,19 @@ func (d Def[O]) Stage() *Stage {
 	for _, b := range d.bindings(&defaults) {
 		s.Options = append(s.Options, b.describe())
 	}
-	s.bind = func(given map[string]string) (values []string, ops []Op) {
-		options := d.Defaults
+	s.bind = func(given map[string]string) Step {
+		step, options := Step{Stage: s, given: given}, d.Defaults
 		for i, b := range d.bindings(&options) {
 			if text, ok := given[s.Options[i].Name]; ok {
 				b.set(text)
 			}
-			values = append(values, b.text())
+			step.values = append(step.values, b.text())
 		}
-		return values, d.Does.ops(options)
+		step.Ops = d.Does.ops(options)
+		if d.Reach != nil {
+			step.Reach = func(rate float64) (before, after int) { return d.Reach(options, rate) }
+		}
+		return step
 	}
 	return s
 }
@@ -87,17 +101,15 @@ func (d Def[O]) bindings(options *O) []Binding {
 // A Step is a stage whose options have been filled in.
 type Step struct {
 	*Stage
-	Ops []Op // what it does, in order
+	Ops   []Op  // what it does, in order
+	Reach Reach // nil unless it is a filter
 
 	values []string          // of every option
 	given  map[string]string // those that were typed
 }
 
 // With returns a Step of the stage. given has some of its options, each spelled as its Canonical gives it.
-func (s *Stage) With(given map[string]string) Step {
-	values, ops := s.bind(given)
-	return Step{Stage: s, Ops: ops, values: values, given: given}
-}
+func (s *Stage) With(given map[string]string) Step { return s.bind(given) }
 
 // Set returns the step with one more option given, which must take that number.
 func (s Step) Set(option string, value float64) Step {
