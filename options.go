@@ -15,6 +15,8 @@ type Options struct {
 	// Split is by:COLUMN, kfold:K, holdout:FRACTION or given:COLUMN. If it is empty,
 	// each subject is held out in turn, or else each of five folds. Train takes only by:COLUMN, for its inner folds.
 	Split string
+	// Within names a column, such as subject. Evaluate then splits the samples of each value by themselves.
+	Within string
 	// Test is more data for Evaluate to test on, in place of a split.
 	// If it is a stacked array, TestLabels is its labels file, as Read.Labels is that of the training samples.
 	Test       Data
@@ -52,6 +54,7 @@ func (o Options) study() (eval.Options, error) {
 	split, err := eval.ParseSplit(o.Split)
 	return eval.Options{
 		Split:   split,
+		Within:  o.Within,
 		Repeats: o.Repeats,
 		Tune:    o.Tune,
 		Regress: o.Regress,

@@ -75,7 +75,7 @@ func Evaluate(ctx context.Context, samples Data, opts Options) (*Report, error) 
 		return nil, err
 	}
 	read := opts.Read
-	read.Describing = append(slices.Clip(read.Describing), study.Split.Column())
+	read.Describing = append(slices.Clip(read.Describing), study.Columns()...)
 	set, err := samples.open(ctx, read)
 	if err != nil {
 		return nil, err
@@ -109,7 +109,7 @@ func Train(ctx context.Context, samples Data, opts Options) (*Model, error) {
 		return nil, errors.New("training uses every sample, so it takes no test set")
 	}
 	read := opts.Read
-	read.Describing = append(slices.Clip(read.Describing), study.Split.Column())
+	read.Describing = append(slices.Clip(read.Describing), study.Columns()...)
 	set, err := samples.open(ctx, read)
 	if err != nil {
 		return nil, err

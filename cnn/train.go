@@ -23,6 +23,7 @@ type Trainer struct {
 	Epochs, Batch int
 	Rate          float64
 	Seed          uint64
+	Balanced      bool // draw every class as often, in each epoch
 }
 
 // Fit trains on matrices, padded to a common size of at least the SmallestSide and
@@ -58,7 +59,7 @@ func (t Trainer) Fit(ctx context.Context, pictures []*geom.Vector, labels learn.
 	losses := make([]float64, epochs)
 	step := progress.Start(ctx, "training", epochs*((len(pictures)+size-1)/size))
 	for epoch := range losses {
-		for batch := range slices.Chunk(rng.Perm(len(pictures)), size) {
+		for batch := range slices.Chunk(t.draw(labels, rng), size) {
 			// Each sum has fixed members, so the bits do not depend on the workers.
 			sums, err := par.Map(ctx, len(grads), func(g int) (loss float64, err error) {
 				clear(grads[g])
@@ -84,6 +85,20 @@ func (t Trainer) Fit(ctx context.Context, pictures []*geom.Vector, labels learn.
 		}
 	}
 	return n, losses, nil
+}
+
+// draw returns the samples of one epoch, in order.
+func (t Trainer) draw(labels learn.Labels, rng *rand.Rand) []int {
+	order := rng.Perm(len(labels.Of))
+	if !t.Balanced {
+		return order
+	}
+	classes := slices.DeleteFunc(labels.Members(), func(members []int) bool { return members == nil })
+	for k, turn := range order {
+		members := classes[turn%len(classes)]
+		order[k] = members[rng.IntN(len(members))]
+	}
+	return order
 }
 
 // randomise draws each weight evenly from ±1/sqrt(its inputs), as PyTorch does.

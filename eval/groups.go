@@ -12,6 +12,7 @@ import (
 	"github.com/subtend/subtend/internal/columns"
 	"github.com/subtend/subtend/internal/engine"
 	"github.com/subtend/subtend/learn"
+	"github.com/subtend/subtend/nd"
 )
 
 // readColumns settles the split, and reads the columns that it and the inner folds need.
@@ -25,10 +26,18 @@ func (st *study) readColumns() error {
 	if len(known) > 1 && !slices.Equal(subjects, labels) { // people who are the classes cannot be held out
 		st.groups = subjects
 	}
+	var err error
+	if st.withinColumns != "" {
+		if st.within, err = st.joinedColumns(st.withinColumns); err != nil {
+			return err
+		}
+		if slices.Contains(columnList(st.withinColumns), data.Subject) {
+			st.groups = nil
+		}
+	}
 	if st.split.kind == "" {
 		st.split = st.defaultSplit()
 	}
-	var err error
 	switch {
 	case st.split.kind == "by":
 		err = st.readGroups()
@@ -61,7 +70,7 @@ func (st *study) defaultSplit() Split {
 	for _, column := range recordingColumns(st.samples) {
 		recordings, _ := data.Column(st.samples, column) // one with an empty cell is passed over
 		distinct, _ := data.Index(recordings)
-		if len(distinct) < 2 || len(distinct) == len(recordings) {
+		if len(distinct) < 2 || len(distinct) == len(recordings) || !st.variesWithin(recordings) {
 			continue
 		}
 		lonely := st.classInOne(recordings)
@@ -89,7 +98,7 @@ func (st *study) unknownGroup() (found string) {
 	mostGroups := len(st.samples) / fewestInGroup
 	for _, column := range data.ColumnNames(st.samples) {
 		values, err := data.Column(st.samples, column)
-		if err != nil || !columns.MayNameGroup(column) || st.classInOne(values) != "" {
+		if err != nil || !columns.MayNameGroup(column) || st.classInOne(values) != "" || !st.variesWithin(values) {
 			continue
 		}
 		labelOf, isPure := map[string]string{}, true
@@ -117,29 +126,66 @@ func recordingColumns(samples []data.Sample) []string {
 }
 
 // classInOne returns a class of several samples that all have one key, or "". It could not be both learnt and tested.
-func (st *study) classInOne(keys []string) string {
+func (st *study) classInOne(keys []string) string { return st.classInOneOf(nd.Range(len(keys)), keys) }
+
+// classInOneOf is classInOne among some of the samples.
+func (st *study) classInOneOf(some []int, keys []string) string {
 	if st.values != nil {
 		return ""
 	}
 	first, count, spans := map[string]string{}, map[string]int{}, map[string]bool{}
-	for i, s := range st.samples {
-		if count[s.Label] == 0 {
-			first[s.Label] = keys[i]
+	for _, i := range some {
+		label := st.samples[i].Label
+		if count[label] == 0 {
+			first[label] = keys[i]
 		}
-		count[s.Label]++
-		spans[s.Label] = spans[s.Label] || keys[i] != first[s.Label]
+		count[label]++
+		spans[label] = spans[label] || keys[i] != first[label]
 	}
-	for _, s := range st.samples {
-		if count[s.Label] > 1 && !spans[s.Label] {
-			return s.Label
+	for _, i := range some {
+		if label := st.samples[i].Label; count[label] > 1 && !spans[label] {
+			return label
 		}
 	}
 	return ""
 }
 
+// variesWithin reports whether some keys tell samples apart inside most values of Options.Within, if that is set.
+func (st *study) variesWithin(keys []string) bool {
+	if st.within == nil {
+		return true
+	}
+	values, members := membersOf(st.within, nd.Range(len(keys)))
+	varying := 0
+	for _, value := range values {
+		if distinct, _ := data.Index(nd.Pick(keys, members[value])); len(distinct) > 1 {
+			varying++
+		}
+	}
+	return 2*varying > len(values)
+}
+
+// joinedColumns returns each sample's values in some columns, with commas between them.
+func (st *study) joinedColumns(names string) ([]string, error) {
+	joined := make([]string, len(st.samples))
+	for k, name := range columnList(names) {
+		values, err := data.Column(st.samples, name)
+		if err != nil {
+			return nil, err
+		}
+		for i, value := range values {
+			if k > 0 {
+				joined[i] += ","
+			}
+			joined[i] += value
+		}
+	}
+	return joined, nil
+}
+
 // readGroups reads the column of a by:COLUMN split.
 func (st *study) readGroups() error {
-	groups, err := data.Column(st.samples, st.split.column)
+	groups, err := st.joinedColumns(st.split.column)
 	if err != nil {
 		return err
 	}
@@ -196,6 +242,9 @@ func (st *study) findUnits() {
 			keys, _ := data.Column(st.samples, column) // defaultSplit has read it
 			st.unit = data.Joined(st.unit, keys)
 		}
+	}
+	if st.split.isDefault && st.split.together == "" {
+		st.joinBlocks()
 	}
 }
 

@@ -16,13 +16,16 @@ type Report struct {
 	Samples    int      `json:"samples"`
 	Duplicates int      `json:"duplicates"` // samples that copy an earlier one
 	Split      string   `json:"split"`
+	Within     string   `json:"within,omitempty"`
 	Seed       uint64   `json:"seed"`
 	Classes    []string `json:"classes"` // none for a regression
-	Results    []Result `json:"results"`
-	Best       int      `json:"best"` // the index of the result with the fewest errors
-	Notes      []string `json:"notes"`
-	Skipped    []string `json:"skipped"` // each unusable sample, with the cause
-	Details    *Details `json:"-"`       // if Options asked for them
+	// Uneven classes make the balanced accuracy the figure to go by, as Best and PValue then do.
+	Uneven  bool     `json:"uneven"`
+	Results []Result `json:"results"`
+	Best    int      `json:"best"` // the index of the result with the fewest errors
+	Notes   []string `json:"notes"`
+	Skipped []string `json:"skipped"` // each unusable sample, with the cause
+	Details *Details `json:"-"`       // if Options asked for them
 }
 
 // A Result is one row of the comparison.
@@ -45,8 +48,17 @@ type Score struct {
 	PValue  float64      `json:"p_value"`
 	Folds   []FoldResult `json:"folds"`
 	Seconds Seconds      `json:"seconds"`
+	// Predictions has every held-out answer, fold after fold.
+	Predictions []Prediction `json:"-"`
 
 	losses []float64 // of each group, or else each distinct sample
+}
+
+// A Prediction is the answer for one held-out sample.
+type Prediction struct {
+	Sample, Fold  string
+	Label, Answer string    // the true class or number, and the predicted one
+	Scores        []float64 // in the order of the Report's Classes
 }
 
 // A Classification has shares from 0 to 1.
@@ -54,7 +66,12 @@ type Classification struct {
 	Accuracy         float64    `json:"accuracy"`          // pooled over all held-out predictions
 	BalancedAccuracy float64    `json:"balanced_accuracy"` // the mean over classes
 	Interval         [2]float64 `json:"interval"`          // 95%, for Accuracy
-	Confusion        [][]int    `json:"confusion"`         // true class, then predicted
+	BalancedInterval [2]float64 `json:"balanced_interval"`
+	// AUC is the mean over folds, each class against the rest. It is nil if no fold tests two classes.
+	AUC       *float64 `json:"auc"`
+	Chance    float64  `json:"chance"`    // the balanced accuracy of guessing: 1 over the number of classes
+	Majority  float64  `json:"majority"`  // the accuracy of always naming the commonest class
+	Confusion [][]int  `json:"confusion"` // true class, then predicted
 }
 
 // A Regression is pooled over all held-out estimates.
@@ -65,13 +82,14 @@ type Regression struct {
 
 // A FoldResult is how a pipeline did on one held-out group or fold.
 type FoldResult struct {
-	Name     string         `json:"name"`
-	Train    int            `json:"train"`
-	Test     int            `json:"test"`
-	Accuracy *float64       `json:"accuracy,omitempty"`
-	RMSE     *float64       `json:"rmse,omitempty"`
-	Chosen   string         `json:"chosen,omitempty"` // by tuning
-	Reducers []pipe.Reducer `json:"reducers,omitempty"`
+	Name             string         `json:"name"`
+	Train            int            `json:"train"`
+	Test             int            `json:"test"`
+	Accuracy         *float64       `json:"accuracy,omitempty"`
+	BalancedAccuracy *float64       `json:"balanced_accuracy,omitempty"`
+	RMSE             *float64       `json:"rmse,omitempty"`
+	Chosen           string         `json:"chosen,omitempty"` // by tuning
+	Reducers         []pipe.Reducer `json:"reducers,omitempty"`
 }
 
 // Seconds is the time that a row took. Work shared with other rows is charged to each.
@@ -84,6 +102,7 @@ type Seconds struct {
 // report sums up a comparison whose jobs have run.
 func (c *comparison) report(ctx context.Context, details bool) (*Report, error) {
 	r := &Report{Samples: len(c.usable), Duplicates: c.copies, Split: c.split.String(), Seed: c.seed, Best: -1}
+	r.Within, r.Uneven = c.withinColumns, c.tested(c.jobsAt(0)).Uneven()
 	r.Classes = []string{}
 	if c.values == nil {
 		r.Classes = c.classes

@@ -182,8 +182,16 @@ func (st *study) runTrial(ctx context.Context, f *engine.Fold, r row, plans plan
 // noteFolds says where the split met copies, or a class that it could not train on.
 func (st *study) noteFolds(folds []fold) {
 	dropped := 0
+	var within map[string][]int
+	if st.within != nil {
+		_, within = membersOf(st.within, st.usable)
+	}
 	for _, f := range folds {
-		dropped += len(st.usable) - len(f.train) - len(f.test)
+		divided := st.usable
+		if within != nil {
+			divided = within[f.group]
+		}
+		dropped += len(divided) - len(f.train) - len(f.test)
 		trained := make([]bool, len(st.classes))
 		for _, i := range f.train {
 			trained[st.class[i]] = true

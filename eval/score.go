@@ -3,7 +3,9 @@ package eval
 import (
 	"math"
 	"slices"
+	"strconv"
 
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/subtend/subtend/internal/engine"
@@ -22,28 +24,36 @@ func (st *study) loss(sample int, scores []float64) float64 {
 	return 0
 }
 
-// score marks one row's predictions on all the folds.
+// tested returns the labels of all the held-out samples of some jobs.
+func (st *study) tested(jobs []job) learn.Labels {
+	var rows []int
+	for _, j := range jobs {
+		rows = append(rows, j.test...)
+	}
+	return st.labels(rows)
+}
+
+// score marks one row's predictions on all the folds. If the classes are uneven, each counts the same in the losses.
 func (st *study) score(jobs []job, row int, tuned bool) (*Score, error) {
 	s := &Score{losses: make([]float64, len(st.samples))}
+	tested := st.tested(jobs)
+	counted := tested.Weights(tested.Uneven())
 	var cost engine.Cost
-	for group, j := range jobs {
-		t, lost := j.trials[row], 0.0
+	for _, j := range jobs {
+		t := j.trials[row]
 		if t.err != nil {
 			return nil, t.err
 		}
+		firstOfGroup := slices.IndexFunc(jobs, func(other job) bool { return other.group == j.group })
 		for k, i := range j.test {
-			unit, loss := st.unit[i], st.loss(i, t.Scores[k])
-			if st.split.kind == "by" {
-				unit = group
+			unit := st.unit[i]
+			if j.group != "" {
+				unit = jobs[firstOfGroup].test[0]
 			}
-			s.losses[unit], lost = s.losses[unit]+loss, lost+loss
+			s.losses[unit] += counted[st.class[i]] * st.loss(i, t.Scores[k])
+			s.Predictions = append(s.Predictions, st.prediction(j, i, t.Scores[k]))
 		}
-		f := FoldResult{Name: j.name, Train: len(j.train), Test: len(j.test), Reducers: t.Reducers}
-		if n := float64(f.Test); st.values == nil {
-			f.Accuracy = new((n - lost) / n)
-		} else {
-			f.RMSE = new(math.Sqrt(lost / n))
-		}
+		f := st.foldResult(j, row)
 		if tuned {
 			f.Chosen = t.chosen.Short()
 		}
@@ -52,11 +62,36 @@ func (st *study) score(jobs []job, row int, tuned bool) (*Score, error) {
 	}
 	s.Seconds = Seconds{cost.Prepare().Seconds(), cost.Fit.Seconds(), cost.Test.Seconds()}
 	if st.values == nil {
-		s.Classification = st.classification(jobs, row, s)
+		s.Classification = st.classification(jobs, row)
 	} else {
 		s.Regression = st.regression(jobs, linalg.Total(s.losses))
 	}
 	return s, nil
+}
+
+func (st *study) prediction(j job, sample int, scores []float64) Prediction {
+	s := st.samples[sample]
+	p := Prediction{Sample: s.Name, Fold: j.name, Label: s.Label, Answer: st.classes[learn.Best(scores)], Scores: scores}
+	if st.values != nil {
+		p.Answer = strconv.FormatFloat(scores[0], 'g', -1, 64)
+	}
+	return p
+}
+
+func (st *study) foldResult(j job, row int) FoldResult {
+	t := j.trials[row]
+	f := FoldResult{Name: j.name, Train: len(j.train), Test: len(j.test), Reducers: t.Reducers}
+	if st.values == nil {
+		confusion := st.confusion([]job{j}, row)
+		f.Accuracy, f.BalancedAccuracy = new(shareRight(confusion)), new(meanRecall(confusion))
+		return f
+	}
+	squares := 0.0
+	for k, i := range j.test {
+		squares += st.loss(i, t.Scores[k])
+	}
+	f.RMSE = new(math.Sqrt(squares / float64(f.Test)))
+	return f
 }
 
 func (st *study) regression(jobs []job, squares float64) *Regression {
@@ -77,80 +112,99 @@ func (st *study) regression(jobs []job, squares float64) *Regression {
 	return r
 }
 
-func (st *study) classification(jobs []job, row int, s *Score) *Classification {
-	c := &Classification{Confusion: make([][]int, len(st.classes))}
-	for class := range c.Confusion {
-		c.Confusion[class] = make([]int, len(st.classes))
+func (st *study) classification(jobs []job, row int) *Classification {
+	c := &Classification{Confusion: st.confusion(jobs, row), AUC: st.meanAUC(jobs, row)}
+	c.Accuracy, c.BalancedAccuracy = shareRight(c.Confusion), meanRecall(c.Confusion)
+	tested := st.tested(jobs)
+	counts := slices.DeleteFunc(tested.Counts(), func(count int) bool { return count == 0 })
+	c.Chance = 1 / float64(len(counts))
+	c.Majority = float64(slices.Max(counts)) / float64(len(tested.Of))
+	c.Interval = st.interval(jobs, row, c.Accuracy, tested.Weights(false))
+	equally := make([]float64, tested.Classes)
+	for class, count := range tested.Counts() {
+		equally[class] = 1 / float64(max(1, count))
 	}
-	total, tested := 0.0, map[int]bool{}
-	for _, j := range jobs {
-		for k, i := range j.test {
-			c.Confusion[st.class[i]][learn.Best(j.trials[row].Scores[k])]++
-			total, tested[st.unit[i]] = total+1, true
-		}
-	}
-	c.Accuracy, c.BalancedAccuracy = (total-linalg.Total(s.losses))/total, meanRecall(c.Confusion)
-
-	// Repeats and copies add no evidence, and nor do more samples of the same few people.
-	c.Interval = wilson(c.Accuracy, float64(len(tested)), distuv.UnitNormal.Quantile(0.975))
-	if variance := betweenGroups(s.Folds, c.Accuracy, total); st.split.kind == "by" && variance > 0 {
-		quantile := distuv.StudentsT{Sigma: 1, Nu: float64(len(jobs) - 1)}.Quantile(0.975)
-		groups := wilson(c.Accuracy, c.Accuracy*(1-c.Accuracy)/variance, quantile)
-		c.Interval = [2]float64{min(c.Interval[0], groups[0]), max(c.Interval[1], groups[1])}
-	}
+	c.BalancedInterval = st.interval(jobs, row, c.BalancedAccuracy, equally)
 	return c
 }
 
-func meanRecall(confusion [][]int) float64 {
-	var total, classes float64
-	for class, row := range confusion {
-		if n := linalg.Total(row); n > 0 {
-			total, classes = total+float64(row[class])/float64(n), classes+1
+func (st *study) confusion(jobs []job, row int) [][]int {
+	confusion := make([][]int, len(st.classes))
+	for class := range confusion {
+		confusion[class] = make([]int, len(st.classes))
+	}
+	for _, j := range jobs {
+		for k, i := range j.test {
+			confusion[st.class[i]][learn.Best(j.trials[row].Scores[k])]++
 		}
 	}
-	return total / classes
+	return confusion
 }
 
-// wilson is the score interval for a share p of n trials:
-//
-//	(p + z²/2n ± z sqrt(p(1−p)/n + z²/4n²)) / (1 + z²/n)
-func wilson(p, n, z float64) [2]float64 {
-	centre, half, scale := p+z*z/(2*n), z*math.Sqrt(p*(1-p)/n+z*z/(4*n*n)), 1+z*z/n
-	return [2]float64{max(0, min(p, (centre-half)/scale)), min(1, max(p, (centre+half)/scale))}
-}
-
-// betweenGroups is the variance of the pooled accuracy p when whole groups are what is sampled:
-//
-//	G/(G−1) Σ_g (n_g (p_g − p) / n)²
-func betweenGroups(folds []FoldResult, p, n float64) (variance float64) {
-	for _, f := range folds {
-		variance += math.Pow(float64(f.Test)*(*f.Accuracy-p)/n, 2)
-	}
-	return variance * float64(len(folds)) / float64(max(1, len(folds)-1))
-}
-
-// signFlipTest is the two-sided paired permutation test: the chance that the sum of the
-// differences is as far from 0 when each takes a random sign. It is exact for up to
-// 20 differences, and uses the normal approximation beyond.
-func signFlipTest(a, b []float64) float64 {
-	var gaps []float64
-	squares := 0.0
-	for unit := range a {
-		if gap := a[unit] - b[unit]; gap != 0 {
-			gaps, squares = append(gaps, gap), squares+gap*gap
+// interval is the 95% interval of an accuracy p, in which a sample of each class counts as given.
+// Repeats and copies add no evidence, and nor do more samples of the same few people.
+func (st *study) interval(jobs []job, row int, p float64, counted []float64) [2]float64 {
+	const upper = 0.975
+	var total, sum, squares float64
+	seen := map[int]bool{}
+	var groups []string
+	gaps := map[string]float64{} // Σ w (right − p) in each group
+	for _, j := range jobs {
+		if !slices.Contains(groups, j.group) {
+			groups = append(groups, j.group)
+		}
+		for k, i := range j.test {
+			w := counted[st.class[i]]
+			total += w
+			gaps[j.group] += w * (1 - st.loss(i, j.trials[row].Scores[k]) - p)
+			if !seen[st.unit[i]] {
+				seen[st.unit[i]] = true
+				sum += w
+				squares += w * w
+			}
 		}
 	}
-	observed := math.Abs(linalg.Total(gaps))
-	if len(gaps) > 20 {
-		return math.Erfc(observed / math.Sqrt(2*squares))
+	// Weighted samples are worth (Σ w)² / Σ w² plain ones.
+	interval := wilson(p, sum*sum/squares, distuv.UnitNormal.Quantile(upper))
+	if len(groups) < 2 {
+		return interval
 	}
-	sums := []float64{0}
-	for _, gap := range gaps {
-		for k, s := range sums {
-			sums[k] = s + gap
-			sums = append(sums, s-gap)
+	// When whole groups are what is sampled, the variance of p is G/(G−1) Σ_g (gap_g / total)².
+	g, variance := float64(len(groups)), 0.0
+	for _, group := range groups {
+		variance += g / (g - 1) * math.Pow(gaps[group]/total, 2)
+	}
+	if variance == 0 || p*(1-p) == 0 {
+		return interval
+	}
+	ofGroups := wilson(p, p*(1-p)/variance, distuv.StudentsT{Sigma: 1, Nu: g - 1}.Quantile(upper))
+	return [2]float64{min(interval[0], ofGroups[0]), max(interval[1], ofGroups[1])}
+}
+
+// meanAUC is the mean over folds, and in each over classes against the rest. It is nil if no fold tests two classes.
+func (st *study) meanAUC(jobs []job, row int) *float64 {
+	var ofFolds []float64
+	for _, j := range jobs {
+		var ofClasses []float64
+		for class := range st.classes {
+			var inside, outside []float64
+			for k, i := range j.test {
+				if score := j.trials[row].Scores[k][class]; st.class[i] == class {
+					inside = append(inside, score)
+				} else {
+					outside = append(outside, score)
+				}
+			}
+			if inside != nil && outside != nil {
+				ofClasses = append(ofClasses, auc(inside, outside))
+			}
+		}
+		if ofClasses != nil {
+			ofFolds = append(ofFolds, stat.Mean(ofClasses, nil))
 		}
 	}
-	all := float64(len(sums))
-	return float64(len(slices.DeleteFunc(sums, func(s float64) bool { return math.Abs(s) < observed*(1-1e-12) }))) / all
+	if ofFolds == nil {
+		return nil
+	}
+	return new(stat.Mean(ofFolds, nil))
 }

@@ -17,7 +17,7 @@ import (
 // those. Otherwise it is by:subject where there are several people, and else kfold:5 over whole recordings.
 type Split struct {
 	kind     string // by, kfold, holdout or given
-	column   string
+	column   string // or several, joined by commas
 	folds    int
 	fraction float64
 
@@ -37,8 +37,8 @@ func ParseSplit(text string) (Split, error) {
 	value = strings.TrimSpace(value)
 	switch s.kind {
 	case "by", "given":
-		s.column = strings.ToLower(value)
-		if value == "" {
+		s.column = strings.Join(columnList(value), ",")
+		if s.column == "" {
 			return s, fmt.Errorf("%s needs a column, as in by:subject or given:split", s.kind)
 		}
 	case "kfold":
@@ -76,24 +76,57 @@ func (s Split) IsRandom() bool { return s.kind == "kfold" || s.kind == "holdout"
 type fold struct {
 	name        string
 	train, test []int
+	// group is shared by the folds that test one person, or other group. It is empty if the split knows of none.
+	group string
 }
 
 // divide cuts the study's samples into folds.
-func (st *study) divide(repeats int) (folds []fold, err error) {
-	switch s := st.split; s.kind {
+func (st *study) divide(repeats int) ([]fold, error) {
+	if st.within != nil {
+		return st.divideWithin(repeats)
+	}
+	folds, split, err := st.divideSome(st.usable, repeats)
+	st.split = split
+	return folds, err
+}
+
+// divideWithin runs the split inside each value of the columns of Options.Within.
+// It passes over a value that cannot be split, unless none can.
+func (st *study) divideWithin(repeats int) (all []fold, failure error) {
+	values, members := membersOf(st.within, st.usable)
+	for _, value := range values {
+		folds, _, err := st.divideSome(members[value], repeats)
+		if err != nil {
+			st.note("%s %s is left out, as %v", st.withinColumns, value, err)
+			failure = cmp.Or(failure, fmt.Errorf("within %s %s: %w", st.withinColumns, value, err))
+		}
+		for _, f := range folds {
+			f.name, f.group = value+"/"+f.name, value
+			all = append(all, f)
+		}
+	}
+	if all == nil {
+		return nil, failure
+	}
+	return all, nil
+}
+
+// divideSome cuts some samples into folds. It returns the split as it was carried out.
+func (st *study) divideSome(all []int, repeats int) (folds []fold, s Split, err error) {
+	switch s = st.split; s.kind {
 	case "by":
-		folds = st.byGroup(st.usable, len(st.usable))
+		folds = st.byGroup(all, len(all))
 	case "given":
-		test := slices.DeleteFunc(slices.Clone(st.usable), func(i int) bool { return !st.isTest[i] })
-		folds = []fold{st.holdOut("test", st.usable, test)}
+		test := slices.DeleteFunc(slices.Clone(all), func(i int) bool { return !st.isTest[i] })
+		folds = []fold{st.holdOut("test", all, test)}
 	default:
-		if err := st.fitFoldsToUnits(); err != nil {
-			return nil, err
+		if s.folds, err = st.foldsFor(all); err != nil {
+			return nil, s, err
 		}
 		for r := range repeats {
-			more := st.kfold(st.usable, st.split.folds, st.rng(r))
+			more := st.kfold(all, s.folds, st.rng(r))
 			if s.kind == "holdout" {
-				more = []fold{st.holdOut("", st.usable, st.share(st.usable, s.fraction, 0, 1, st.rng(r)))}
+				more = []fold{st.holdOut("", all, st.share(all, s.fraction, 0, 1, st.rng(r)))}
 			}
 			for _, f := range more {
 				f.name = strconv.Itoa(len(folds) + 1)
@@ -102,36 +135,36 @@ func (st *study) divide(repeats int) (folds []fold, err error) {
 		}
 	}
 	for _, f := range folds {
-		if len(f.train) == 0 && len(f.test) < len(st.usable) {
+		if len(f.train) == 0 && len(f.test) < len(all) {
 			const format = "%s leaves 0 samples to train on, as each is a copy of a test sample or overlaps one; " +
 				"test on other recordings"
-			return nil, fmt.Errorf(format, st.split)
+			return nil, s, fmt.Errorf(format, s)
 		}
 		if len(f.train) == 0 || len(f.test) == 0 {
 			const format = "%s leaves %d samples to train on and %d to test"
-			return nil, fmt.Errorf(format, st.split, len(f.train), len(f.test))
+			return nil, s, fmt.Errorf(format, s, len(f.train), len(f.test))
 		}
 	}
-	return folds, nil
+	return folds, s, nil
 }
 
-// fitFoldsToUnits checks that there are enough units to deal out. The default makes do with fewer folds.
-func (st *study) fitFoldsToUnits() error {
-	s := &st.split
+// foldsFor checks that some samples have enough units to deal out. The default makes do with fewer folds.
+func (st *study) foldsFor(all []int) (int, error) {
+	s := st.split
 	if s.objection != "" {
-		return errors.New(s.objection)
+		return 0, errors.New(s.objection)
 	}
-	units := len(slices.Concat(st.units(st.usable, st.rng(0))...))
-	if s.isDefault && units < len(st.usable) {
+	units := len(slices.Concat(st.units(all, st.rng(0))...))
+	if s.isDefault && units < len(all) {
 		keys := make([]string, len(st.unit))
 		for i, unit := range st.unit {
 			keys[i] = strconv.Itoa(unit)
 		}
-		lonely := st.classInOne(keys)
+		lonely := st.classInOneOf(all, keys)
 		if lonely != "" && units <= len(st.classes) || units < 2 {
 			const format = "the samples of %q are all copies, or cut from one recording, so none can be held out; " +
 				"add recordings, or mark several stretches with start and end in a manifest"
-			return fmt.Errorf(format, cmp.Or(lonely, st.classes[0]))
+			return 0, fmt.Errorf(format, cmp.Or(lonely, st.classes[0]))
 		}
 		if lonely != "" {
 			const format = "the samples of %q are all copies, or cut from one recording, " +
@@ -141,9 +174,9 @@ func (st *study) fitFoldsToUnits() error {
 		s.folds = min(s.folds, units)
 	}
 	if s.folds > units {
-		return fmt.Errorf("%s needs %d different samples or recordings, and there are %d", s, s.folds, units)
+		return 0, fmt.Errorf("%s needs %d different samples or recordings, and there are %d", s, s.folds, units)
 	}
-	return nil
+	return s.folds, nil
 }
 
 // innerFolds divides training samples for tuning, keeping the same groups apart as the outer split.
@@ -165,7 +198,8 @@ func (st *study) holdOut(name string, all, test []int) fold {
 		held[st.unit[i]] = true
 	}
 	slices.Sort(test)
-	return fold{name, slices.DeleteFunc(slices.Clone(all), func(i int) bool { return held[st.unit[i]] }), test}
+	train := slices.DeleteFunc(slices.Clone(all), func(i int) bool { return held[st.unit[i]] })
+	return fold{name: name, train: train, test: test}
 }
 
 // byGroup holds out each group in turn, or several at a time if there are more than most.
@@ -173,23 +207,30 @@ func (st *study) byGroup(all []int, most int) (folds []fold) {
 	if st.groups == nil {
 		return nil
 	}
-	members := map[string][]int{}
-	var names []string
-	for _, i := range all {
-		if members[st.groups[i]] == nil {
-			names = append(names, st.groups[i])
-		}
-		members[st.groups[i]] = append(members[st.groups[i]], i)
-	}
-	slices.SortStableFunc(names, data.CompareNatural)
+	names, members := membersOf(st.groups, all)
 	tests := make([][]int, min(most, len(names)))
 	for g, name := range names {
 		tests[g%len(tests)] = append(tests[g%len(tests)], members[name]...)
 	}
 	for g, test := range tests {
-		folds = append(folds, st.holdOut(names[g], all, test))
+		f := st.holdOut(names[g], all, test)
+		f.group = f.name
+		folds = append(folds, f)
 	}
 	return folds
+}
+
+// membersOf parts some samples by their keys, which it lists in natural order.
+func membersOf(keys []string, all []int) (names []string, members map[string][]int) {
+	members = map[string][]int{}
+	for _, i := range all {
+		if members[keys[i]] == nil {
+			names = append(names, keys[i])
+		}
+		members[keys[i]] = append(members[keys[i]], i)
+	}
+	slices.SortStableFunc(names, data.CompareNatural)
+	return names, members
 }
 
 // units gathers each sample with its copies, and shuffles those units within each class.
@@ -239,5 +280,12 @@ func (st *study) share(all []int, fraction float64, atLeast, spare int, rng *ran
 	return drawn
 }
 
-// Column returns the column that the split reads, if any.
-func (s Split) Column() string { return s.column }
+// columnList reads the names of columns, with commas between them.
+func columnList(text string) (names []string) {
+	for name := range strings.SplitSeq(strings.ToLower(text), ",") {
+		if name = strings.TrimSpace(name); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/internal/auto"
@@ -23,6 +24,8 @@ import (
 // Options are the settings of Run and Train. The zero value is a good one.
 type Options struct {
 	Split Split
+	// Within names a column, or several with commas between. Run then splits the samples of each value by themselves.
+	Within string
 	// Test is a second set to test on, in place of a split.
 	Test *data.Set
 	// Repeats is how often a random split is drawn; 0 means once.
@@ -42,10 +45,18 @@ type Options struct {
 	keepsModel bool // set by Train, whose guard needs each sample's texture
 }
 
+// Columns lists the columns that the options read. They belong in data.Options.Describing.
+func (o Options) Columns() []string { return columnList(o.Split.column + "," + o.Within) }
+
 // Check reports settings that no data could satisfy.
 func (o Options) Check() error {
 	if o.Repeats < 0 || o.Repeats > MaxRepeats {
 		return fmt.Errorf("repeats must be from 1 to %d, not %d", MaxRepeats, o.Repeats)
+	}
+	for _, column := range columnList(o.Within) {
+		if o.Split.kind == "by" && o.Split.column == column {
+			return fmt.Errorf("%s leaves nothing to train on within one %s; split by another column", o.Split, column)
+		}
 	}
 	for _, f := range o.TrainFractions {
 		if !(f > 0 && f <= 1) {
@@ -80,6 +91,9 @@ type study struct {
 	groups []string // that inner folds keep apart; nil if there are none
 	isTest []bool   // for a given split
 
+	withinColumns string
+	within        []string // the values of those columns; nil if there are none
+
 	copies         int
 	notes, skipped []string
 	readingNotes   []string // the notes that are not about labels
@@ -91,6 +105,7 @@ func newStudy(ctx context.Context, set *data.Set, specs []notation.Spec, opts Op
 		return nil, errors.New("there are no samples")
 	}
 	st := &study{samples: slices.Clone(set.Samples), specs: specs, split: opts.Split, seed: opts.Seed}
+	st.withinColumns = strings.Join(columnList(opts.Within), ",")
 	st.notes = slices.Clone(set.Notes)
 	if err := st.addTestSet(opts.Test); err != nil {
 		return nil, err
@@ -214,9 +229,13 @@ func (st *study) note(format string, a ...any) {
 func (st *study) training(rows []int) engine.Training {
 	t := engine.Training{Rows: rows, Seed: st.seed}
 	if st.classes != nil {
-		t.Labels = learn.Labels{Of: st.class, Classes: len(st.classes), Values: st.values}.Pick(rows)
+		t.Labels = st.labels(rows)
 	}
 	return t
+}
+
+func (st *study) labels(rows []int) learn.Labels {
+	return learn.Labels{Of: st.class, Classes: len(st.classes), Values: st.values}.Pick(rows)
 }
 
 // foldsAtOnce limits how many folds run side by side, as each holds a few tables of its own.

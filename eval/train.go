@@ -34,7 +34,7 @@ func Train(ctx context.Context, set *data.Set, pipeline string, opts Options) (*
 	if err != nil {
 		return nil, err
 	}
-	if opts.Test != nil || opts.Split.kind != "" && opts.Split.kind != "by" {
+	if opts.Test != nil || opts.Within != "" || opts.Split.kind != "" && opts.Split.kind != "by" {
 		const text = "training uses every sample, so the only split it takes is by:COLUMN, for its inner folds"
 		return nil, errors.New(text)
 	}

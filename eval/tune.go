@@ -45,13 +45,15 @@ func (st *study) tune(
 	if err := st.runJobs(ctx, jobs, rows, progress.Start(ctx, "tuning", len(jobs)*len(rows))); err != nil {
 		return best, cost, err
 	}
+	labels := st.labels(train)
+	counted := labels.Weights(labels.Uneven())
 	least := math.Inf(1)
 	var lastFailure error
 	for c, candidate := range candidates {
 		for _, j := range jobs {
 			cost.Add(j.trials[c].Cost)
 		}
-		loss, err := st.totalLoss(jobs, c)
+		loss, err := st.totalLoss(jobs, c, counted)
 		if err != nil {
 			lastFailure = err
 		} else if loss < least || !best.Learns() {
@@ -65,15 +67,15 @@ func (st *study) tune(
 	return best, cost, nil
 }
 
-// totalLoss sums one row's loss over the held-out samples of all the jobs.
-func (st *study) totalLoss(jobs []job, row int) (total float64, err error) {
+// totalLoss sums one row's loss over the held-out samples of all the jobs. counted is by class.
+func (st *study) totalLoss(jobs []job, row int, counted []float64) (total float64, err error) {
 	for _, j := range jobs {
 		t := j.trials[row]
 		if t.err != nil {
 			return 0, t.err
 		}
 		for k, i := range j.test {
-			total += st.loss(i, t.Scores[k])
+			total += counted[st.class[i]] * st.loss(i, t.Scores[k])
 		}
 	}
 	return total, nil

@@ -8,12 +8,16 @@ import (
 )
 
 // KNN lets the K nearest training points vote, or all of them if there are fewer.
-type KNN struct{ K int }
+type KNN struct {
+	K        int
+	Balanced bool // weigh each vote by Labels.Weights
+}
 
 // Neighbours is a fitted KNN. A class's score is its share of the votes, and a number is the voters' mean.
 type Neighbours struct {
 	k      int
 	labels Labels
+	votes  []float64 // that a point of each class has
 }
 
 // Fit needs no distances: the labels are the whole rule.
@@ -21,7 +25,10 @@ func (k KNN) Fit(labels Labels) (*Neighbours, error) {
 	if k.K < 1 {
 		return nil, fmt.Errorf("k must be at least 1, not %d", k.K)
 	}
-	return &Neighbours{k.K, labels}, labels.Check()
+	if err := labels.Check(); err != nil {
+		return nil, err
+	}
+	return &Neighbours{k.K, labels, labels.Weights(k.Balanced)}, nil
 }
 
 // Refs implements Rule.
@@ -33,15 +40,18 @@ func (n *Neighbours) Scores(dists []float64) ([]float64, error) {
 		return nil, err
 	}
 	voters, scores := Nearest(dists, n.k), make([]float64, n.labels.Classes)
+	cast := 0.0
 	for _, i := range voters {
+		class := n.labels.Of[i]
+		cast += n.votes[class]
 		if n.labels.Values != nil {
 			scores[0] += n.labels.Values[i]
 		} else {
-			scores[n.labels.Of[i]]++
+			scores[class] += n.votes[class]
 		}
 	}
 	for class := range scores {
-		scores[class] /= float64(len(voters))
+		scores[class] /= cast
 	}
 	return scores, nil
 }

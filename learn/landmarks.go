@@ -30,7 +30,7 @@ func (l Labels) Landmarks(m int, rng *rand.Rand) []int {
 // among holds the kernel values among the landmarks, and rows gives K, those from training
 // points lo to hi−1 to the landmarks, a block at a time. It solves
 //
-//	(K'K + Lambda among) c = K'f
+//	(K'WK + Lambda among) c = K'Wf
 func (r Ridge) FitLandmarks(ctx context.Context, among *nd.Matrix, labels Labels, block int, rows func(lo, hi int) (*nd.Matrix, error)) (*Expansion, error) {
 	if err := cmp.Or(labels.Check(), among.CheckSquare()); err != nil {
 		return nil, err
@@ -39,10 +39,10 @@ func (r Ridge) FitLandmarks(ctx context.Context, among *nd.Matrix, labels Labels
 		return nil, fmt.Errorf("the block cannot be %d, nor lambda %g", block, r.Lambda)
 	}
 	m, n := among.Rows, len(labels.Of)
-	e, targets := &Expansion{Centres: nd.Range(m), Offsets: make([]float64, labels.Classes)}, labels.targets().T()
-	if !r.Uncentred {
-		e.Offsets = linalg.CentreColumns(targets)
-	}
+	targets, offsets := r.centredTargets(labels)
+	e := &Expansion{Centres: nd.Range(m), Offsets: offsets}
+	weights := labels.pointWeights(r.Balanced)
+	targets = weighColumns(targets, weights).T()
 	normal, moments := among.Clone(), nd.NewMatrix(labels.Classes, m)
 	simd.Scale(r.Lambda, normal.Data)
 	for lo := 0; lo < n; lo += block {
@@ -53,6 +53,9 @@ func (r Ridge) FitLandmarks(ctx context.Context, among *nd.Matrix, labels Labels
 		}
 		if k.Rows != hi-lo || k.Cols != m {
 			return nil, errors.New("a block does not fit the landmarks")
+		}
+		if r.Balanced {
+			k = weighColumns(k.T(), weights[lo:hi]).T()
 		}
 		linalg.Sum{A: linalg.T(targets.RowRange(lo, hi)), B: linalg.N(k)}.Add(moments)
 		if err := (linalg.Sum{A: linalg.T(k), B: linalg.N(k), Lower: true}).AddParallel(ctx, normal); err != nil {

@@ -15,7 +15,10 @@ import (
 
 // Logistic is multinomial logistic regression. It minimises the summed
 // cross-entropy + |W|²/(2C), with a free intercept and no standardising.
-type Logistic struct{ C float64 }
+type Logistic struct {
+	C        float64
+	Balanced bool // weigh each sample's cross-entropy by Labels.Weights
+}
 
 // A Linear gives the probabilities softmax(Weights x + Bias).
 type Linear struct {
@@ -49,6 +52,7 @@ func (l Logistic) Fit(ctx context.Context, features *nd.Matrix, labels Labels) (
 			offsets[class] = Absent
 		}
 	}
+	counted := labels.Weights(l.Balanced)
 	w, converged, err := optim.LBFGS(ctx, func(w, grad []float64) float64 {
 		loss, errs := penalty*simd.Dot(w[:size], w[:size])/2, linalg.Mul(linalg.N(x), linalg.T(weights(w)))
 		clear(grad)
@@ -57,8 +61,9 @@ func (l Logistic) Fit(ctx context.Context, features *nd.Matrix, labels Labels) (
 			simd.Axpy(1, w[size:], row)
 			simd.Axpy(1, offsets, row)
 			right := row[class]
-			loss += Softmax(row) - right
+			loss += counted[class] * (Softmax(row) - right)
 			row[class]--
+			simd.Scale(counted[class], row)
 			simd.Axpy(1, row, grad[size:])
 		}
 		simd.Axpy(penalty, w[:size], grad)

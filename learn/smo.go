@@ -55,7 +55,7 @@ func (s *smo) release() {
 	rowStores.Put(s.store)
 }
 
-func newSMO(gram *nd.Matrix, positive, negative []int, c float64) *smo {
+func newSMO(gram *nd.Matrix, positive, negative []int, positivePrice, negativePrice float64) *smo {
 	n := len(positive) + len(negative)
 	s := &smo{gram: gram, rows: make([][]float64, n), store: rowStores.Get().(*rowStore)}
 	s.points = append(append(s.points, positive...), negative...)
@@ -65,9 +65,9 @@ func newSMO(gram *nd.Matrix, positive, negative []int, c float64) *smo {
 	for t, p := range s.points {
 		s.diag[t] = gram.At(p, p)
 		if t < len(positive) {
-			s.hi[t], s.pull[t] = c, 1
+			s.hi[t], s.pull[t] = positivePrice, 1
 		} else {
-			s.lo[t], s.pull[t] = -c, -1
+			s.lo[t], s.pull[t] = -negativePrice, -1
 		}
 		s.markBounds(t)
 	}

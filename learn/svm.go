@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/subtend/subtend/internal/par"
+	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/nd"
 )
 
@@ -17,6 +18,7 @@ type SVM struct {
 	C         float64 // the price of crossing the margin
 	Tolerance float64 // on the KKT gap; 0 means 1e-3
 	MaxSteps  int     // for each pair of classes, after which the fit fails; 0 means 2e6
+	Balanced  bool    // multiply the price for each class by Labels.Weights
 }
 
 // A Machine is a fitted SVM. A class's score is the share of its contests that it wins.
@@ -55,9 +57,11 @@ func (s SVM) Fit(ctx context.Context, gram *nd.Matrix, labels Labels) (*Machine,
 		m.Contests = []Contest{{First: labels.Of[0], Second: labels.Of[0]}}
 		return m, nil
 	}
+	prices := labels.Weights(s.Balanced)
+	simd.Scale(s.C, prices)
 	err := par.Do(ctx, len(m.Contests), func(i int) (err error) {
 		c := &m.Contests[i]
-		solver := newSMO(gram, members[c.First], members[c.Second], s.C)
+		solver := newSMO(gram, members[c.First], members[c.Second], prices[c.First], prices[c.Second])
 		defer solver.release()
 		if c.Steps, err = solver.solve(ctx, cmp.Or(s.Tolerance, 1e-3), cmp.Or(s.MaxSteps, 2e6)); err != nil {
 			return err

@@ -87,7 +87,7 @@ func ExampleParse() {
 	_, err := pipe.Parse("flat | pca(dim=30) | euclid | svm")
 	fmt.Println(err)
 	// Output:
-	// db(top=all) | yen(to=binary) | flat | euclid | knn(k=5)
+	// db(top=all) | yen(to=binary) | flat | euclid | knn(k=5, balance=auto)
 	// svm takes kernel values but is given distances
 	//   flat | pca(dim=30) | euclid | svm
 	//                                 ^ put gauss, laplace or hermite before it

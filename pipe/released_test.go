@@ -80,8 +80,10 @@ func checkReleased(t *testing.T, path string) {
 	defer archive.Close()
 	var meta struct{ Pipeline string }
 	Must(0, json.NewDecoder(Must(archive.Open("meta.json"))).Decode(&meta))
-	if saved := meta.Pipeline; strings.Count(saved, "=") != strings.Count(model.Spec().String(), "=") {
-		t.Errorf("%s was read as %s", saved, model.Spec())
+	migrated := strings.NewReplacer("balance=false", "") // what the migrations spell out
+	options := func(text string) int { return strings.Count(migrated.Replace(text), "=") }
+	if options(meta.Pipeline) != options(model.Spec().String()) {
+		t.Errorf("%s was read as %s", meta.Pipeline, model.Spec())
 	}
 }
 

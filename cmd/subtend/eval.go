@@ -26,6 +26,7 @@ func (a *app) eval() *cobra.Command {
 		"a `PIPELINE`, or @FILE; repeat it to compare several")
 	flags.Var(splitFlag{&opts.Split}, "split",
 		"by:COLUMN, kfold:K, holdout:FRACTION or given:COLUMN (default by:subject, or else kfold:5)")
+	flags.StringVar(&opts.Within, "within", "", "run the split inside each value of these `COLUMNS`, such as subject")
 	flags.StringVar(&testPath, "test", "", "test on this second `DATA`")
 	flags.StringVar(&testLabels, "test-labels", "", "the labels `FILE` of a stacked --test")
 	flags.IntVar(&opts.Repeats, "repeats", 1, "draw a kfold or holdout split this many times")
@@ -34,6 +35,7 @@ func (a *app) eval() *cobra.Command {
 	flags.Lookup("train-fraction").DefValue = ""
 	flags.BoolVar(&opts.Tune, "tune", false, "pick among each pipeline's alternatives on inner folds")
 	output, machines := addReportFlags(cmd, ""), clusterFlags(cmd)
+	flags.StringVar(&output.predictions, "predictions", "", "write every held-out answer to this `FILE.csv`")
 	cmd.MarkFlagsMutuallyExclusive("split", "test")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
@@ -53,7 +55,7 @@ func (a *app) eval() *cobra.Command {
 				return err
 			}
 		}
-		read.Describing = []string{opts.Split.Column()}
+		read.Describing = opts.Columns()
 		set, err := data.Open(ctx, args[0], *read)
 		if err != nil {
 			return err

@@ -19,11 +19,12 @@ type fileKind struct {
 }
 
 var (
-	modelFile   = fileKind{"a model", pipe.IsModel}
-	arrayFile   = fileKind{"an npy file", opensWith(`\A.NUMPY`)}
-	pictureFile = fileKind{"a PNG file", opensWith(`\A.PNG`)}
-	truthFile   = fileKind{"the truth of a feed", opensWith(`\A` + truthHeader)}
-	reportFile  = fileKind{"a report", opensWith(`: subtend report</title>`)}
+	modelFile       = fileKind{"a model", pipe.IsModel}
+	arrayFile       = fileKind{"an npy file", opensWith(`\A.NUMPY`)}
+	pictureFile     = fileKind{"a PNG file", opensWith(`\A.PNG`)}
+	truthFile       = fileKind{"the truth of a feed", opensWith(`\A` + truthHeader)}
+	predictionsFile = fileKind{"a table of predictions", opensWith(`\A\x{feff}?sample,fold,label,answer`)}
+	reportFile      = fileKind{"a report", opensWith(`: subtend report</title>`)}
 )
 
 // opensWith returns a test for files whose start matches a pattern.

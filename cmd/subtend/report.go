@@ -18,7 +18,7 @@ import (
 )
 
 // reportFlags say where an evaluation is written, besides the terminal.
-type reportFlags struct{ page, folder string }
+type reportFlags struct{ page, folder, predictions string }
 
 func addReportFlags(cmd *cobra.Command, page string) *reportFlags {
 	var f reportFlags
@@ -37,6 +37,11 @@ func (f *reportFlags) check(inputs ...string) error {
 			return err
 		}
 	}
+	if f.predictions != "" {
+		if err := checkOutput(f.predictions, predictionsFile, inputs...); err != nil {
+			return err
+		}
+	}
 	if f.page == "" {
 		return nil
 	}
@@ -47,11 +52,21 @@ func (f *reportFlags) check(inputs ...string) error {
 }
 
 func (f *reportFlags) write(ctx context.Context, r *eval.Report, title string) error {
-	if !f.wanted() {
-		return nil
+	if err := f.writePredictions(ctx, r); err != nil || !f.wanted() {
+		return err
 	}
 	page := report.New(r, title, commandLine(), version())
 	return cmp.Or(f.export(ctx, page), f.writePage(ctx, page)) // the page may go into the new folder
+}
+
+func (f *reportFlags) writePredictions(ctx context.Context, r *eval.Report) error {
+	if f.predictions == "" {
+		return nil
+	}
+	return atomicfile.Write(ctx, f.predictions, func(file *os.File) error {
+		_, err := file.Write(report.Predictions(r).CSV())
+		return err
+	})
 }
 
 func (f *reportFlags) writePage(ctx context.Context, page *report.Page) error {
@@ -123,7 +138,7 @@ func (a *app) printResults(r *eval.Report) {
 	if len(r.Classes) > 0 {
 		a.printf("%d classes, ", len(r.Classes))
 	}
-	a.printf("split %s\n", plain(r.Split))
+	a.printf("split %s\n", plain(report.SplitText(r)))
 	comparison, shared := report.Comparison(r)
 	if shared != "" {
 		a.printf("every row starts: %s |\n", plain(shared))

@@ -41,7 +41,7 @@ func (a *app) train() *cobra.Command {
 		if specs, err := pipe.Parse(text); err == nil && !specs[0].Learns() { // it needs no labels to tell a stack
 			read.Rank, read.Several = specs[0].Rank(), true
 		}
-		read.Describing = []string{opts.Split.Column()}
+		read.Describing = opts.Columns()
 		set, err := data.Open(ctx, args[0], *read)
 		if err != nil {
 			return err

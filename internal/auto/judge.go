@@ -14,13 +14,14 @@ import (
 
 // A judge scores kernels by their held-out predictions, which ridge has in closed form.
 type judge struct {
-	labels learn.Labels
-	groups [][]int
-	scored []int // the samples that count
+	labels  learn.Labels
+	groups  [][]int
+	scored  []int     // the samples that count
+	counted []float64 // what a sample of each class counts for; more for the rare ones, if they are uneven
 }
 
 func newJudge(labels learn.Labels, groups [][]int) judge {
-	return judge{labels: labels, groups: groups, scored: Learnable(labels, groups)}
+	return judge{labels, groups, Learnable(labels, groups), labels.Weights(labels.Uneven())}
 }
 
 // Learnable lists the samples whose class occurs outside their own group. No fit could get the others right.
@@ -69,7 +70,7 @@ func (j judge) clearlyBetter(a, b verdict) bool {
 
 func (j judge) verdict(ctx context.Context, gram *nd.Matrix, lambda float64) (verdict, error) {
 	const leastGain, mostGain = 1e-3, 1e6
-	scores, err := learn.Ridge{Lambda: lambda}.HeldOut(ctx, gram, j.labels, j.groups)
+	scores, err := learn.Ridge{Lambda: lambda, Balanced: j.labels.Uneven()}.HeldOut(ctx, gram, j.labels, j.groups)
 	if err != nil {
 		return verdict{}, err
 	}
@@ -90,7 +91,7 @@ func (j judge) verdict(ctx context.Context, gram *nd.Matrix, lambda float64) (ve
 		} else {
 			miss[0] -= j.labels.Values[i]
 		}
-		v.losses[i] = simd.Dot(miss, miss)
+		v.losses[i] = j.counted[j.labels.Of[i]] * simd.Dot(miss, miss)
 	}
 	return v, nil
 }
@@ -101,7 +102,8 @@ var (
 )
 
 // bestLambda climbs from a small lambda for as long as the loss falls.
-// For classes, it returns the last that was clearly better.
+// For even classes, it returns the last that was clearly better.
+// Uneven ones get no such favour, as the smaller the lambda, the less their weights can do.
 func (j judge) bestLambda(ctx context.Context, gram *nd.Matrix) (best verdict, err error) {
 	regresses := j.labels.Values != nil
 	lambdas := lambdasForClasses
@@ -119,7 +121,7 @@ func (j judge) bestLambda(ctx context.Context, gram *nd.Matrix) (best verdict, e
 			break
 		}
 		lastLoss = loss
-		if k == 0 || regresses || j.clearlyBetter(v, best) {
+		if k == 0 || regresses || j.labels.Uneven() || j.clearlyBetter(v, best) {
 			best = v
 		}
 	}
@@ -143,7 +145,7 @@ func (j judge) blend(ctx context.Context, scores []*nd.Matrix) ([]float64, error
 				simd.Axpy(weights[v], s.Row(i), blended)
 			}
 			if j.labels.Values == nil {
-				loss = j.addCrossEntropy(loss, blended, j.labels.Of[i], slope)
+				loss += j.crossEntropy(blended, j.labels.Of[i], slope)
 			} else { // whatever weight is left over goes to the mean
 				slope[0] = blended[0] + ((1-linalg.Total(weights))*mean - j.labels.Values[i])
 				loss += slope[0] * slope[0] / 2
@@ -162,12 +164,12 @@ func (j judge) blend(ctx context.Context, scores []*nd.Matrix) ([]float64, error
 	return weights, err
 }
 
-// addCrossEntropy adds that of the softmax of one sample's scores to loss, and puts its derivatives in slope.
+// crossEntropy returns that of the softmax of one sample's scores, as its class counts, and puts its derivatives in slope.
 // The truth is smoothed by one sample in n + 2, as Platt does, so that perfect answers do not lead to certainty.
-func (j judge) addCrossEntropy(loss float64, scores []float64, trueClass int, slope []float64) float64 {
+func (j judge) crossEntropy(scores []float64, trueClass int, slope []float64) float64 {
 	n := float64(len(j.scored))
 	copy(slope, scores)
-	loss += learn.Softmax(slope)
+	loss := learn.Softmax(slope)
 	for class := range slope {
 		truth := 1 / (n + 2) / float64(len(scores))
 		if class == trueClass {
@@ -176,5 +178,6 @@ func (j judge) addCrossEntropy(loss float64, scores []float64, trueClass int, sl
 		loss -= truth * scores[class]
 		slope[class] -= truth
 	}
-	return loss
+	simd.Scale(j.counted[trueClass], slope)
+	return j.counted[trueClass] * loss
 }

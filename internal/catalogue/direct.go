@@ -14,15 +14,15 @@ var direct = stage.Def[directOptions]{
 	Help:   "no training: a class scores the kernel's sum over its samples, and a number is their weighted mean",
 	Traits: stage.Traits{Regresses: true},
 	Options: func(o *directOptions) []stage.Binding {
-		return []stage.Binding{stage.Switch(&o.balanced, "balance", "divide each sum by the size of its class")}
+		return []stage.Binding{o.balance.bind()}
 	},
 	Does: stage.LearnRule[directOptions](stage.KernelValues),
 }
 
-type directOptions struct{ balanced bool }
+type directOptions struct{ balance balance }
 
 func (o directOptions) Fit(_ context.Context, t stage.Table) (stage.Rule, error) {
-	e, err := learn.Direct{Balanced: o.balanced}.Fit(t.Labels)
+	e, err := learn.Direct{Balanced: o.balance.appliesTo(t.Labels)}.Fit(t.Labels)
 	return expansion{e}, err
 }
 

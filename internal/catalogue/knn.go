@@ -14,20 +14,27 @@ var knn = stage.Def[neighbours]{
 	Traits:   stage.Traits{Regresses: true},
 	Defaults: neighbours{k: 5},
 	Options: func(o *neighbours) []stage.Binding {
-		return []stage.Binding{stage.Whole(&o.k, "k", 1, 10000, "how many vote")}
+		return []stage.Binding{stage.Whole(&o.k, "k", 1, 10000, "how many vote"), o.balance.bind()}
 	},
 	Does: stage.LearnRule[neighbours](stage.Distances),
 }
 
-type neighbours struct{ k int }
+type neighbours struct {
+	k       int
+	balance balance
+}
+
+func (n neighbours) fit(labels learn.Labels) (*learn.Neighbours, error) {
+	return learn.KNN{K: n.k, Balanced: n.balance.appliesTo(labels)}.Fit(labels)
+}
 
 func (n neighbours) Fit(_ context.Context, t stage.Table) (stage.Rule, error) {
-	rule, err := learn.KNN{K: n.k}.Fit(t.Labels)
+	rule, err := n.fit(t.Labels)
 	return vote{rule}, err
 }
 
 func (n neighbours) Load(r *modelfile.Reader, labels learn.Labels) stage.Rule {
-	rule, err := learn.KNN{K: n.k}.Fit(labels)
+	rule, err := n.fit(labels)
 	r.Fail(err)
 	return vote{rule}
 }

@@ -9,14 +9,19 @@ import (
 	"github.com/subtend/subtend/learn"
 )
 
-var logistic = stage.Def[learn.Logistic]{
+var logistic = stage.Def[logisticOptions]{
 	Name:     "logistic",
 	Help:     "multinomial logistic regression, with no standardising; the scores are its probabilities",
-	Defaults: learn.Logistic{C: 1},
-	Options: func(o *learn.Logistic) []stage.Binding {
-		return []stage.Binding{stage.Number(&o.C, "c", 1e-12, 1e12, "the inverse of the penalty on weights")}
+	Defaults: logisticOptions{c: 1},
+	Options: func(o *logisticOptions) []stage.Binding {
+		return []stage.Binding{stage.Number(&o.c, "c", 1e-12, 1e12, "the inverse of the penalty on weights"), o.balance.bind()}
 	},
-	Does: stage.Then(stage.MeasureBy[learn.Logistic](geom.Euclid{}), stage.LearnScorer(fitLinear, loadLinear)),
+	Does: stage.Then(stage.MeasureBy[logisticOptions](geom.Euclid{}), stage.LearnScorer(fitLinear, loadLinear)),
+}
+
+type logisticOptions struct {
+	c       float64
+	balance balance
 }
 
 type vectorScorer = stage.Map[*geom.Vector, []float64]
@@ -27,12 +32,12 @@ type linear struct {
 	model  *learn.Linear
 }
 
-func fitLinear(ctx context.Context, o learn.Logistic, points []*geom.Vector, t *stage.Training) (vectorScorer, error) {
+func fitLinear(ctx context.Context, o logisticOptions, points []*geom.Vector, t *stage.Training) (vectorScorer, error) {
 	window, table, err := featureTable(points, "put pca before it")
 	if err != nil {
 		return nil, err
 	}
-	m, err := o.Fit(ctx, table, t.Labels)
+	m, err := learn.Logistic{C: o.c, Balanced: o.balance.appliesTo(t.Labels)}.Fit(ctx, table, t.Labels)
 	return linear{window, m}, err
 }
 
@@ -48,7 +53,7 @@ func (l linear) Save(w *modelfile.Writer) {
 	w.Floats("bias", l.model.Bias)
 }
 
-func loadLinear(_ learn.Logistic, r *modelfile.Reader, t *stage.Training) vectorScorer {
+func loadLinear(_ logisticOptions, r *modelfile.Reader, t *stage.Training) vectorScorer {
 	window, classes := geom.Window(r.Shape("window")), t.Labels.Classes
 	weights := r.Matrix("weights", classes, window.Size())
 	return linear{window, &learn.Linear{Weights: weights, Bias: r.Floats("bias", classes)}}

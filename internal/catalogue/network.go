@@ -15,31 +15,38 @@ var (
 	cnn2 = networkOf(cnn.CNN2(), "cnn2", "its smaller one")
 )
 
-func networkOf(design cnn.Design, name, help string) stage.Def[cnn.Trainer] {
-	return stage.Def[cnn.Trainer]{
+func networkOf(design cnn.Design, name, help string) stage.Def[networkOptions] {
+	return stage.Def[networkOptions]{
 		Name:     name,
 		Help:     help,
 		Traits:   stage.Traits{Network: true},
-		Defaults: cnn.Trainer{Design: design, Epochs: 50, Batch: 16, Rate: 1e-3},
-		Options: func(o *cnn.Trainer) []stage.Binding {
+		Defaults: networkOptions{Trainer: cnn.Trainer{Design: design, Epochs: 50, Batch: 16, Rate: 1e-3}},
+		Options: func(o *networkOptions) []stage.Binding {
 			return []stage.Binding{
 				stage.Whole(&o.Epochs, "epochs", 1, 100000, "passes over the training samples"),
 				stage.Whole(&o.Batch, "batch", 1, 4096, "samples in each step"),
 				stage.Number(&o.Rate, "rate", 1e-9, 1, "Adam's step"),
+				o.balance.bind(),
 			}
 		},
 		Does: stage.Then(
-			flatten[cnn.Trainer](),
-			stage.MeasureBy[cnn.Trainer](geom.Euclid{}),
+			flatten[networkOptions](),
+			stage.MeasureBy[networkOptions](geom.Euclid{}),
 			stage.LearnScorer(fitNetwork, loadNetwork),
 		),
 	}
 }
 
+type networkOptions struct {
+	cnn.Trainer
+	balance balance
+}
+
 type network struct{ fitted *cnn.Network }
 
-func fitNetwork(ctx context.Context, o cnn.Trainer, pictures []*geom.Vector, t *stage.Training) (vectorScorer, error) {
+func fitNetwork(ctx context.Context, o networkOptions, pictures []*geom.Vector, t *stage.Training) (vectorScorer, error) {
 	o.Seed = t.Seed
+	o.Balanced = o.balance.appliesTo(t.Labels)
 	n, _, err := o.Fit(ctx, pictures, t.Labels)
 	return network{n}, err
 }
@@ -54,7 +61,7 @@ func (n network) Save(w *modelfile.Writer) {
 	w.Floats("weights", n.fitted.Weights())
 }
 
-func loadNetwork(o cnn.Trainer, r *modelfile.Reader, t *stage.Training) vectorScorer {
+func loadNetwork(o networkOptions, r *modelfile.Reader, t *stage.Training) vectorScorer {
 	window := r.Shape("window")
 	gain := r.Number("gain")
 	weights := r.Floats("weights", modelfile.AnySize)

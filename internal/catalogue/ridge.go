@@ -16,8 +16,8 @@ var ridge = stage.Def[ridgeOptions]{
 	Defaults: ridgeOptions{lambda: chosenLambda},
 	Options: func(o *ridgeOptions) []stage.Binding {
 		const (
-			lambdaHelp = "auto is 0.03 for classes, the best by leave-one-out error for numbers, " +
-				"and 1e-8 with centres"
+			lambdaHelp = "auto is 0.03 for even classes, the best by leave-one-out error for balanced ones " +
+				"and for numbers, and 1e-8 with centres"
 			centresHelp     = "fit by least squares on only this many well-separated training samples"
 			temperatureHelp = "make probabilities of the class scores, as the softmax of each over this"
 		)
@@ -26,6 +26,7 @@ var ridge = stage.Def[ridgeOptions]{
 			stage.Whole(&o.centres, "centres", 1, 1e6, centresHelp).Or("all", 0),
 			opposite(&o.uncentred, "center", "far from the data, fall to the mean rather than to 0"),
 			stage.Number(&o.temperature, "temperature", 1e-9, 1e9, temperatureHelp).Or("none", 0),
+			o.balance.bind(),
 		}
 	},
 	Does: stage.LearnRule[ridgeOptions](stage.KernelValues),
@@ -35,6 +36,7 @@ type ridgeOptions struct {
 	lambda, temperature float64
 	centres             int
 	uncentred           bool
+	balance             balance
 }
 
 const (
@@ -47,9 +49,11 @@ const (
 )
 
 // A regression chooses among the first, and judges a kernel's width by the second.
+// Balanced classes choose among the third, as a fit that passes through every sample is not moved by their weights.
 var (
 	lambdasForNumbers = []float64{1e-8, 1e-6, 1e-4, 1e-3, 1e-2, 1e-1, 1, 10}
 	lambdasForWidths  = []float64{1e-6, 1e-3, 1e-1, 10}
+	lambdasForBalance = []float64{lambdaForClasses, 0.3, 3, 30}
 )
 
 func (o ridgeOptions) TakesLandmarks() bool { return o.centres == 0 }
@@ -110,7 +114,7 @@ func favouring(gram *nd.Matrix, personal []int) *nd.Matrix {
 
 // solver picks the centres and the lambda.
 func (o ridgeOptions) solver(ctx context.Context, t stage.Table, gram *nd.Matrix) (r learn.Ridge, err error) {
-	r = learn.Ridge{Lambda: o.lambda, Uncentred: o.uncentred}
+	r = learn.Ridge{Lambda: o.lambda, Uncentred: o.uncentred, Balanced: o.balance.appliesTo(t.Labels)}
 	if o.centres > 0 {
 		dists, err := t.Distances(ctx, t.Metric)
 		if err != nil {
@@ -122,6 +126,8 @@ func (o ridgeOptions) solver(ctx context.Context, t stage.Table, gram *nd.Matrix
 	case o.lambda != chosenLambda:
 	case o.centres > 0:
 		r.Lambda = lambdaWithCentres
+	case t.Labels.Values == nil && r.Balanced:
+		r.Lambda, _, err = r.BestLambda(ctx, gram, t.Labels, lambdasForBalance...)
 	case t.Labels.Values == nil:
 		r.Lambda = lambdaForClasses
 	default:

@@ -14,19 +14,22 @@ var svm = stage.Def[supportVectors]{
 	Help:     "a support vector machine for each pair of classes; a score is a share of contests won",
 	Defaults: supportVectors{c: 10},
 	Options: func(o *supportVectors) []stage.Binding {
-		return []stage.Binding{stage.Number(&o.c, "c", 1e-12, 1e12, "the price of crossing the margin")}
+		return []stage.Binding{stage.Number(&o.c, "c", 1e-12, 1e12, "the price of crossing the margin"), o.balance.bind()}
 	},
 	Does: stage.LearnRule[supportVectors](stage.KernelValues),
 }
 
-type supportVectors struct{ c float64 }
+type supportVectors struct {
+	c       float64
+	balance balance
+}
 
 func (s supportVectors) Fit(ctx context.Context, t stage.Table) (stage.Rule, error) {
 	gram, err := t.Among()
 	if err != nil {
 		return nil, err
 	}
-	m, err := learn.SVM{C: s.c}.Fit(ctx, gram, t.Labels)
+	m, err := learn.SVM{C: s.c, Balanced: s.balance.appliesTo(t.Labels)}.Fit(ctx, gram, t.Labels)
 	return machine{m}, err
 }
 

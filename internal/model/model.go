@@ -91,10 +91,4 @@ func (m *Model) Separation() float64 {
 }
 
 // Counts returns the number of examples in each class.
-func (m *Model) Counts() []int {
-	counts := make([]int, len(m.classes))
-	for _, class := range m.Fitted().Labels().Of {
-		counts[class]++
-	}
-	return counts
-}
+func (m *Model) Counts() []int { return m.Fitted().Labels().Counts() }

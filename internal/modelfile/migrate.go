@@ -40,10 +40,9 @@ func fromVersion1(old archive) (archive, error) {
 		return old, errors.New("its input has no sound shape")
 	}
 	text, err := json.Marshal(map[string]any{
-		"format":  formatName,
-		"version": 2,
-		// In version 1, fmcw(first=auto) kept range bin 0, and the model learned from that.
-		"pipeline": strings.ReplaceAll(meta.Pipeline, "first=auto", "first=0"),
+		"format":   formatName,
+		"version":  2,
+		"pipeline": meta.pipeline(),
 		"reading":  meta.reading(),
 		"classes":  meta.Classes,
 		"reject":   meta.Reject,
@@ -53,6 +52,15 @@ func fromVersion1(old archive) (archive, error) {
 		arrays[meta.rename(name)] = block
 	}
 	return archive{text, arrays}, err
+}
+
+// learner1 matches the learners that had no option balance, up to the bracket after their last option.
+var learner1 = regexp.MustCompile(`\b((?:ridge|svm|knn|logistic|cnn1|cnn2)\([^()]*)\)`)
+
+// pipeline spells out what version 1 did without saying: fmcw(first=auto) kept range bin 0, and no class was weighed.
+func (m meta1) pipeline() string {
+	text := strings.ReplaceAll(m.Pipeline, "first=auto", "first=0")
+	return learner1.ReplaceAllString(text, "$1, balance=false)")
 }
 
 // stageName1 matches each stage's name in a pipeline of version 1, with any options after it.

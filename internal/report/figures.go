@@ -21,20 +21,26 @@ func measure(r *eval.Report) string {
 	if len(r.Classes) == 0 {
 		return "root mean square error"
 	}
+	if r.Uneven {
+		return "balanced accuracy (%)"
+	}
 	return "accuracy (%)"
 }
 
-func value(s *eval.Score) float64 {
+func value(r *eval.Report, s *eval.Score) float64 {
 	if s.Regression != nil {
 		return s.RMSE
 	}
-	return 100 * s.Accuracy
+	share, _ := headline(r, s)
+	return 100 * share
 }
 
 // leading returns up to n results that did not fail, the best of them, in their own order.
 func leading(r *eval.Report, n int) []int {
 	rows := slices.DeleteFunc(nd.Range(len(r.Results)), func(i int) bool { return r.Results[i].Score == nil })
-	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(value(r.Results[b].Score), value(r.Results[a].Score)) })
+	slices.SortStableFunc(rows, func(a, b int) int {
+		return cmp.Compare(value(r, r.Results[b].Score), value(r, r.Results[a].Score))
+	})
 	if len(r.Classes) == 0 {
 		slices.Reverse(rows)
 	}
@@ -58,9 +64,10 @@ func intervalChart(r *eval.Report) *Chart {
 			ink = 1
 		}
 		c.series = ink
-		c.Add("", plotter.XYs{{X: 100 * s.Interval[0], Y: y}, {X: 100 * s.Interval[1], Y: y}}, true, false)
+		_, interval := headline(r, s)
+		c.Add("", plotter.XYs{{X: 100 * interval[0], Y: y}, {X: 100 * interval[1], Y: y}}, true, false)
 		c.series = ink
-		c.Add("", plotter.XYs{{X: value(s), Y: y}}, false, true)
+		c.Add("", plotter.XYs{{X: value(r, s), Y: y}}, false, true)
 	}
 	margins(&c.plot.X)
 	c.plot.Y.Tick.Marker, c.plot.Y.Min, c.plot.Y.Max, c.height = ticks, 0.5-float64(len(rows)), 0.5, vg.Length(max(130, 60+13*len(rows)))
@@ -74,7 +81,7 @@ func foldChart(r *eval.Report) *Chart {
 	for k, i := range rows {
 		var points plotter.XYs
 		for x, f := range r.Results[i].Folds {
-			points = append(points, plotter.XY{X: float64(x) + 0.5*((float64(k)+0.5)/float64(len(rows))-0.5), Y: foldValue(f)})
+			points = append(points, plotter.XY{X: float64(x) + 0.5*((float64(k)+0.5)/float64(len(rows))-0.5), Y: foldValue(r, f)})
 		}
 		c.Add(fmt.Sprintf("#%d %s", i+1, labels[i]), points, false, true)
 	}
@@ -143,13 +150,13 @@ func sweepCharts(r *eval.Report) (sweeps, learning []*Chart) {
 		if result.Score == nil {
 			continue
 		}
-		bySize.add(result.Label, 100*result.TrainFraction, value(result.Score))
+		bySize.add(result.Label, 100*result.TrainFraction, value(r, result.Score))
 		for _, s := range result.Settings {
 			if byOption[s.Option] == nil {
 				options, byOption[s.Option] = append(options, s.Option), &curves{}
 			}
 			if result.TrainFraction == most {
-				byOption[s.Option].add(s.Rest, s.Value, value(result.Score))
+				byOption[s.Option].add(s.Rest, s.Value, value(r, result.Score))
 			}
 		}
 	}

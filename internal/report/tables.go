@@ -29,9 +29,10 @@ func seconds(s float64) string     { return strconv.FormatFloat(s, 'f', 2, 64) +
 
 // Comparison has a row for each result. The stages that all begin with are left out, and returned.
 func Comparison(r *eval.Report) (t Table, shared string) {
-	header := []string{"#", "accuracy", "95% interval", "balanced"}
-	if len(r.Classes) == 0 {
-		header = []string{"#", "rmse", "r2"}
+	columns := figureColumns(r)
+	header := []string{"#"}
+	for _, c := range columns {
+		header = append(header, c.name)
 	}
 	if len(r.Results) > 1 {
 		header = append(header, "p")
@@ -42,10 +43,9 @@ func Comparison(r *eval.Report) (t Table, shared string) {
 	for i, result := range r.Results {
 		row := []string{strconv.Itoa(i + 1), "failed"}
 		if s := result.Score; s != nil {
-			if s.Regression != nil {
-				row = append(row[:1], digits(s.RMSE), strconv.FormatFloat(s.R2, 'f', 4, 64))
-			} else {
-				row = append(row[:1], percent(s.Accuracy), percent(s.Interval[0])+" to "+percent(s.Interval[1]), percent(s.BalancedAccuracy))
+			row = row[:1]
+			for _, c := range columns {
+				row = append(row, c.of(s))
 			}
 			if len(r.Results) > 1 {
 				row = append(row, pValue(s.PValue, i == r.Best))
@@ -55,6 +55,83 @@ func Comparison(r *eval.Report) (t Table, shared string) {
 		t.Rows = append(t.Rows, slices.Concat(row, make([]string, len(header)-1-len(row)), labels[i:i+1]))
 	}
 	return t, shared
+}
+
+// A column is one figure of each result.
+type column struct {
+	name string
+	of   func(*eval.Score) string
+}
+
+// figureColumns leads with the figure to go by: the balanced accuracy where the classes are uneven.
+func figureColumns(r *eval.Report) []column {
+	if len(r.Classes) == 0 {
+		return []column{
+			{"rmse", func(s *eval.Score) string { return digits(s.RMSE) }},
+			{"r2", func(s *eval.Score) string { return strconv.FormatFloat(s.R2, 'f', 4, 64) }},
+		}
+	}
+	accuracy := column{"accuracy", func(s *eval.Score) string { return percent(s.Accuracy) }}
+	balanced := column{"balanced", func(s *eval.Score) string { return percent(s.BalancedAccuracy) }}
+	interval := column{"95% interval", func(s *eval.Score) string {
+		_, ends := headline(r, s)
+		return percent(ends[0]) + " to " + percent(ends[1])
+	}}
+	if !r.Uneven {
+		return []column{accuracy, interval, balanced}
+	}
+	chance := column{"chance", func(s *eval.Score) string { return percent(s.Chance) }}
+	auc := column{"AUC", func(s *eval.Score) string {
+		if s.AUC == nil {
+			return "-"
+		}
+		return strconv.FormatFloat(*s.AUC, 'f', 3, 64)
+	}}
+	return []column{balanced, interval, chance, auc, accuracy}
+}
+
+// headline returns the accuracy to go by, and its interval.
+func headline(r *eval.Report, s *eval.Score) (share float64, interval [2]float64) {
+	if r.Uneven {
+		return s.BalancedAccuracy, s.BalancedInterval
+	}
+	return s.Accuracy, s.Interval
+}
+
+// SplitText says how the samples were held out.
+func SplitText(r *eval.Report) string {
+	if r.Within == "" {
+		return r.Split
+	}
+	return r.Split + " within each " + r.Within
+}
+
+// Predictions has a row for each held-out answer. With several results, its last column has the row of each.
+func Predictions(r *eval.Report) Table {
+	header := []string{"sample", "fold", "label", "answer"}
+	for _, class := range r.Classes {
+		header = append(header, "score_"+class)
+	}
+	if len(r.Results) > 1 {
+		header = append(header, "row")
+	}
+	t := Table{"predictions", "llllr", [][]string{header}}
+	for i, result := range r.Results {
+		if result.Score == nil {
+			continue
+		}
+		for _, p := range result.Predictions {
+			cells := []string{p.Sample, p.Fold, p.Label, p.Answer}
+			for _, score := range p.Scores[:len(r.Classes)] {
+				cells = append(cells, strconv.FormatFloat(score, 'g', -1, 64))
+			}
+			if len(r.Results) > 1 {
+				cells = append(cells, strconv.Itoa(i+1))
+			}
+			t.Rows = append(t.Rows, cells)
+		}
+	}
+	return t
 }
 
 func pValue(p float64, best bool) string {
@@ -101,16 +178,23 @@ func withoutCommonStart(pipelines []string) (shared string, rest []string) {
 
 // groupName is what a fold holds out.
 func groupName(r *eval.Report) string {
+	name := "fold"
 	if column, ok := strings.CutPrefix(r.Split, "by:"); ok {
-		return column
+		name = column
 	}
-	return "fold"
+	if r.Within != "" {
+		return r.Within + "/" + name
+	}
+	return name
 }
 
-// foldValue is a fold's accuracy in percent, or its RMSE.
-func foldValue(f eval.FoldResult) float64 {
-	if f.RMSE != nil {
+// foldValue is a fold's leading accuracy in percent, or its RMSE.
+func foldValue(r *eval.Report, f eval.FoldResult) float64 {
+	switch {
+	case f.RMSE != nil:
 		return *f.RMSE
+	case r.Uneven:
+		return 100 * *f.BalancedAccuracy
 	}
 	return 100 * *f.Accuracy
 }
@@ -130,7 +214,7 @@ func Folds(r *eval.Report, lo, hi int) Table {
 			if f.RMSE != nil {
 				t.Rows[k+1] = append(t.Rows[k+1], digits(*f.RMSE))
 			} else {
-				t.Rows[k+1] = append(t.Rows[k+1], percent(*f.Accuracy))
+				t.Rows[k+1] = append(t.Rows[k+1], percent(foldValue(r, f)/100))
 			}
 		}
 	}
