@@ -8,7 +8,7 @@ func (s *Set) Apply(ctx context.Context, opts Options) error {
 		return err
 	}
 	s.stated = opts.stated()
-	return s.cut(ctx, opts)
+	return s.makeSamples(ctx, opts)
 }
 
 // Alike returns options under which more data, such as a test set, are read as this set was.

@@ -17,6 +17,9 @@ const rateTolerance = 0.01
 // It transposes, gives the axes their roles, and picks the channels in their order.
 // A recording that states no rate is taken to have the Reading's. Conforming twice changes nothing more.
 func (r Reading) Conform(a nd.Array) (nd.Array, error) {
+	if r.Kind == Points {
+		return r.conformPoints(a)
+	}
 	a, err := r.matchRank(a)
 	if err != nil {
 		return a, err
@@ -31,11 +34,11 @@ func (r Reading) Conform(a nd.Array) (nd.Array, error) {
 	return r.matchChannels(a)
 }
 
-// CheckRate refuses a sample rate other than the Reading's. Videos may have any, and 0 means unknown.
+// CheckRate refuses a sample rate other than the Reading's. Videos and points may have any, and 0 means unknown.
 func (r Reading) CheckRate(rate float64) error { return r.checkRate(rate, "the others") }
 
 func (r Reading) checkRate(rate float64, others string) error {
-	if rate == 0 || r.Rate == 0 || r.Kind == Frames || math.Abs(rate/r.Rate-1) <= rateTolerance {
+	if rate == 0 || r.Rate == 0 || r.Kind == Frames || r.Kind == Points || math.Abs(rate/r.Rate-1) <= rateTolerance {
 		return nil
 	}
 	const format = "it is sampled at %g Hz, and %s at %g Hz; resample it, or give the true rate with --rate"

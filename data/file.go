@@ -200,7 +200,7 @@ func (f format) read(n *tree.Node) (nd.Array, error) {
 		return nd.Array{}, fmt.Errorf("it holds %s, and not one array of numbers", describe(n))
 	}
 	a, err := n.Read()
-	if shape := f.shapeOf(a.Shape); len(shape) != len(a.Shape) {
+	if shape := f.shapeOf(a.Shape); len(shape) != len(a.Shape) && !holdsPoints(a) {
 		long := a.Axis(slices.Index(a.Shape, shape[0]))
 		a.Shape, a.Axes = shape, []nd.Axis{{Role: long.Role}}
 	}
@@ -211,6 +211,9 @@ func (f format) read(n *tree.Node) (nd.Array, error) {
 // Of the options, it uses those about one file: Var, Layout, and Channels of an EEG recording.
 func ReadArray(ctx context.Context, path string, opts Options) (nd.Array, error) {
 	a, err := readArray(ctx, path, opts)
+	if err == nil && holdsPoints(a) {
+		a, err = asPoints(a)
+	}
 	return a, inFile(path, err)
 }
 
@@ -218,10 +221,18 @@ func ReadArray(ctx context.Context, path string, opts Options) (nd.Array, error)
 // Channels and Reading. Nothing is cut, and values need not be finite.
 func ReadRecording(ctx context.Context, path string, opts Options) (nd.Array, error) {
 	set := Set{Samples: []Sample{fileSample(path, opts)}}
-	if err := cmp.Or(opts.Check(), set.arrange(ctx, opts, false)); err != nil {
+	if err := opts.Check(); err != nil {
+		return nd.Array{}, err
+	}
+	if opts.statesPoints() {
+		set.describePoints(opts)
+	} else if err := set.arrange(ctx, opts, false); err != nil {
 		return nd.Array{}, err
 	}
 	a, err := set.Samples[0].Load(withColourMap(ctx, opts.trained().ColourMap))
+	if err == nil && holdsPoints(a) {
+		a, err = asPoints(a)
+	}
 	return a, inFile(path, err)
 }
 

@@ -184,7 +184,7 @@ func (s *Set) read(ctx context.Context, path string, opts Options) error {
 		if err := s.surveyFiles(ctx, opts); err != nil {
 			return err
 		}
-		if err := s.cut(ctx, opts); err != nil {
+		if err := s.makeSamples(ctx, opts); err != nil {
 			return err
 		}
 	}
@@ -257,10 +257,14 @@ func (s *Set) addText(ctx context.Context, path string, opts Options) error {
 		}
 	}
 	sheet, err := readSheet(path, opts)
+	err = opts.noPointsIf(err)
 	if errors.Is(err, table.ErrNoNumbers) && !opts.trained().Table {
 		return fmt.Errorf("%w, and a manifest needs a column %q", err, pathColumn)
 	}
 	if err != nil {
+		return err
+	}
+	if found, err := s.addPoints(path, sheet, opts); found || err != nil {
 		return err
 	}
 	if found, err := s.addRows(path, sheet, opts); found || err != nil {

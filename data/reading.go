@@ -30,7 +30,7 @@ const (
 )
 
 // Kinds lists them all.
-var Kinds = []Kind{Signal, IQ, Spectrogram, Frames, RangeDoppler, Chirps, SPD, Vector}
+var Kinds = []Kind{Signal, IQ, Spectrogram, Frames, RangeDoppler, Chirps, Points, SPD, Vector}
 
 // A Reading says how files become samples, and what those samples are. It is settled once for a
 // set: from the Options, then from what the files state, and only then from a survey of the values.
@@ -68,6 +68,10 @@ type Reading struct {
 	// ColourMap names the one that the set's pictures were saved through, or is "none" for
 	// photographs. If it is empty, each picture is judged by itself.
 	ColourMap string `json:"colour_map,omitempty"`
+	// PointColumns is the user's list of the columns that hold points, such as "frame=1", "x=3", "y=4".
+	PointColumns []string `json:"point_columns,omitempty"`
+	// Degrees says that the angles of points are in degrees, and not radians, where they state no unit.
+	Degrees bool `json:"degrees,omitempty"`
 	// Stack is the axis that counted the samples of a stacked array in a MAT file.
 	Stack StackAxis `json:"stack,omitempty"`
 
@@ -184,6 +188,7 @@ func (r Reading) Clone() Reading {
 	r.Recorded = slices.Clone(r.Recorded)
 	r.OverruledRates = slices.Clone(r.OverruledRates)
 	r.Columns = slices.Clone(r.Columns)
+	r.PointColumns = slices.Clone(r.PointColumns)
 	r.Events = maps.Clone(r.Events)
 	return r
 }
@@ -199,6 +204,9 @@ func (r Reading) Check() error {
 	}
 	if err := r.Kind.check(); err != nil {
 		return err
+	}
+	if r.Kind == Points && !holdsPoints(r.typical()) {
+		return fmt.Errorf("its points cannot have the channels %q", r.Channels())
 	}
 	for _, rate := range append([]float64{r.Rate, r.ClockRate}, r.OverruledRates...) {
 		if !(rate >= 0) || math.IsInf(rate, 0) {

@@ -146,7 +146,7 @@ func (r Reading) completed(s survey.Summary) (Reading, error) {
 	r.Shape = s.Shape
 	r.Complex = s.Complex
 	r.Rate = s.Rate
-	r.Ragged = slices.Max(s.Varies) > 0
+	r.Ragged = slices.Max(s.Varies) > 0 || r.Kind == Points
 	r.Steady = r.Kind == Signal && !r.Ragged && !pauses(s, time)
 	return r, nil
 }
@@ -200,7 +200,7 @@ func (k Kind) ranks() (least, most int) {
 	switch k {
 	case Signal, IQ:
 		return 1, 2
-	case Spectrogram, SPD:
+	case Spectrogram, Points, SPD:
 		return 2, 2
 	case Frames, RangeDoppler:
 		return 3, nd.MaxAxes

@@ -72,7 +72,7 @@ func (s *Set) someFiles(ofFormat func(path string) bool) []string {
 
 // settleColumns decides for the whole set what each column of its text files is for.
 func (s *Set) settleColumns(sheets []*table.Sheet, opts Options) (err error) {
-	if len(sheets) == 0 {
+	if len(sheets) == 0 || s.settlePoints(sheets, opts) {
 		return nil
 	}
 	if opts.Reading == nil && !s.hasColumns {

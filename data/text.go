@@ -34,7 +34,7 @@ func readSheet(path string, opts Options) (*table.Sheet, error) {
 func openText(_ context.Context, s source) (*tree.Node, error) {
 	sheet, err := table.ReadSheet(s.SectionReader, s.opts.headings()...)
 	if err != nil {
-		return nil, err
+		return nil, s.opts.noPointsIf(err)
 	}
 	a, marks, err := s.opts.fromSheet(sheet)
 	s.mark(marks)
@@ -183,6 +183,9 @@ func (o Options) usesWithoutColumns(sheet *table.Sheet, own func() []FileColumn)
 
 // fromSheet makes a recording of a text file's signals, with a row for each of its rows.
 func (o Options) fromSheet(sheet *table.Sheet) (nd.Array, timeline, error) {
+	if o.readsPoints(sheet) {
+		return o.pointsFromSheet(sheet)
+	}
 	uses, err := o.usesOf(sheet, rowsOf)
 	if err != nil {
 		return nd.Array{}, timeline{}, err

@@ -18,6 +18,9 @@ import (
 // ErrNoNumbers is the error for text that has no rows of numbers.
 var ErrNoNumbers = errors.New("it has no rows of numbers")
 
+// ErrEmpty is the error for text that has nothing in it.
+var ErrEmpty = errors.New("it is empty")
+
 // A Sheet holds the rows of numbers in a text, by column. Titles, comments and a device's messages are left out.
 type Sheet struct {
 	Columns []Column
@@ -60,7 +63,7 @@ func ReadSheet(file *io.SectionReader, headings ...string) (*Sheet, error) {
 		return nil, err
 	}
 	if !slices.ContainsFunc(lines, func(line string) bool { return !isBlank(line) }) {
-		return nil, errors.New("it is empty")
+		return nil, ErrEmpty
 	}
 	return parseSheet(lines, numbers, spreadProbes(lines), headings, false)
 }
@@ -203,6 +206,7 @@ func (s *Sheet) readRows(lenient bool) error {
 			continue
 		}
 		cells = s.form.cells(cells, line)
+		hasWidth := s.form.hasWidth(cells) || !lenient && s.form.hasEmptyCells(line, cells)
 		switch {
 		case s.Named && slices.Equal(cells, s.form.names):
 			pause = true
@@ -211,9 +215,9 @@ func (s *Sheet) readRows(lenient bool) error {
 		case !lenient && s.Named && s.form.newOrder(cells) != nil:
 			const format = "line %d gives the columns in another order; save what follows it as a file of its own"
 			return fmt.Errorf(format, s.number(i))
-		case s.form.isMessage(cells), !s.form.hasWidth(cells) && (lenient || s.isCutShort(i, cells)):
+		case s.form.isMessage(cells), !hasWidth && (lenient || s.isCutShort(i, cells)):
 			s.Skipped = append(s.Skipped, s.number(i))
-		case !s.form.hasWidth(cells):
+		case !hasWidth:
 			return s.widthError(i, cells)
 		default:
 			if pause && len(s.Lines) > 0 {
@@ -263,6 +267,11 @@ func (f form) hasWidth(cells []string) bool {
 		return f.names == nil && countNumbers(cells[f.width():]) == 0
 	}
 	return f.names != nil && len(cells) > 1 || !slices.Contains(f.typical[len(cells):], Numbers)
+}
+
+// hasEmptyCells reports whether a line is one value and an empty cell for each other name, as "7,,," is.
+func (f form) hasEmptyCells(line string, cells []string) bool {
+	return len(cells) == 1 && strings.Count(line, string(f.delimiter)) == len(f.names)-1
 }
 
 // isCutShort recognises the first or the last line of a long capture, which began or ended in the middle of it.

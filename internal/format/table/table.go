@@ -107,7 +107,7 @@ func parse(text string) (Table, error) {
 		}
 	}
 	if len(t.Rows) == 0 {
-		return t, errors.New("it is empty")
+		return t, ErrEmpty
 	}
 	return t, nil
 }
