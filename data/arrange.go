@@ -23,7 +23,7 @@ func (s *Set) change(f func(Sample, nd.Array) (nd.Array, error)) {
 			if err != nil {
 				return a, err
 			}
-			return f(sample, a)
+			return a.Rearranged(func(a nd.Array) (nd.Array, error) { return f(sample, a) })
 		}
 	}
 }

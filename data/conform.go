@@ -20,6 +20,13 @@ func (r Reading) Conform(a nd.Array) (nd.Array, error) {
 	if r.Kind == Points {
 		return r.conformPoints(a)
 	}
+	if !r.Continuous { // each training sample was filtered by itself
+		a.Surroundings = nil
+	}
+	return a.Rearranged(r.conform)
+}
+
+func (r Reading) conform(a nd.Array) (nd.Array, error) {
 	a, err := r.matchRank(a)
 	if err != nil {
 		return a, err

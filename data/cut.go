@@ -26,6 +26,8 @@ type cutter struct {
 	opts  Options
 	store store
 
+	surrounded atomic.Bool // some sample has more of its recording beside it
+
 	mu  sync.Mutex
 	met tally
 }
@@ -59,6 +61,7 @@ func (s *Set) cut(ctx context.Context, opts Options) error {
 		_, err := first[0].Load(ctx)
 		return inFile(first[0].Name, err)
 	}
+	s.stated.Continuous = s.stated.Continuous || c.surrounded.Load()
 	s.shortenRecordings()
 	return c.report(s)
 }
@@ -144,13 +147,16 @@ func (c *cutter) cutEEGEpochs(_ context.Context, rows []Sample) ([][]Sample, err
 	if err != nil {
 		return nil, err
 	}
+	if trained := opts.trained(); trained.Continuous && trained.CheckRate(opts.trueRate(f.rate())) != nil {
+		return eachAlone(rows), nil // it is resampled whole, as a feed is
+	}
 	epochsOnly := c.cutting
 	epochsOnly.window = Span{}
 	all, err := c.spansOfRows(epochsOnly, rows, f.marks, f.rate())
 	if err != nil {
 		return nil, err
 	}
-	cut := samplesOf(rows, all, f.marks.length, f.loader)
+	cut := samplesOf(rows, all, f.marks.length, c.surround(f.loader, f.marks, nil))
 	for _, epochs := range cut {
 		for i := range epochs {
 			epochs[i].isEpoch = true
@@ -184,11 +190,16 @@ func (c *cutter) cutRecording(ctx context.Context, rows []Sample) ([][]Sample, e
 			rows[i].bounds = rows[i].bounds.resampled(own, a.Rate)
 		}
 	}
-	all, err := c.spansOfRows(c.cutting, rows, marks.scaledTo(a.Length()), a.Rate)
+	marks = marks.scaledTo(a.Length())
+	all, err := c.spansOfRows(c.cutting, rows, marks, a.Rate)
 	if err != nil {
 		return nil, err
 	}
-	return samplesOf(rows, all, a.Length(), c.store.keep(a, slices.Concat(all...), whole.Load)), nil
+	if len(a.Shape) > 2 { // no filter takes frames
+		return samplesOf(rows, all, a.Length(), c.store.keep(a, slices.Concat(all...), whole.Load)), nil
+	}
+	read := c.store.keep(a, []span{{hi: a.Length()}}, whole.Load)
+	return samplesOf(rows, all, a.Length(), c.surround(read, marks, a.Surroundings)), nil
 }
 
 // spansOfRows returns the spans that each of a file's rows is cut into.

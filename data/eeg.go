@@ -54,7 +54,13 @@ func openRecording(_ context.Context, s source) (*tree.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.mark(gapsOf(r, picked))
+	marks := gapsOf(r, picked)
+	if s.opts.cutsEpochs() {
+		if marks.events, err = eventsIn(r, picked, s.SectionReader); err != nil {
+			return nil, err
+		}
+	}
+	s.mark(marks)
 	read := func() (nd.Array, error) { return r.Read(s, picked, 0, r.Length(picked)) }
 	return &tree.Node{Kind: tree.Numbers, Type: "numbers", Shape: []int{len(picked), r.Length(picked)}, Read: read}, nil
 }
@@ -88,12 +94,17 @@ func readEEGEvents(path string, opts Options) (*eegFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	events, err := r.Events(content)
 	f := &eegFile{path, r, picked, gapsOf(r, picked)}
-	for _, e := range events {
-		f.marks.events = append(f.marks.events, event{e.Seconds * f.rate(), e.Name, e.Alias})
-	}
+	f.marks.events, err = eventsIn(r, picked, content)
 	return f, err
+}
+
+func eventsIn(r *eeg.Recording, picked []int, content *io.SectionReader) (events []event, err error) {
+	found, err := r.Events(content)
+	for _, e := range found {
+		events = append(events, event{e.Seconds * r.Rate(picked), e.Name, e.Alias})
+	}
+	return events, err
 }
 
 func (f *eegFile) rate() float64 { return f.header.Rate(f.picked) }

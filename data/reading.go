@@ -48,6 +48,8 @@ type Reading struct {
 	Rate    float64   `json:"rate,omitempty"`   // time samples a second, if known
 	// Steady says that the signal never pauses, as EEG does not, so that a feed of it is cut into windows.
 	Steady bool `json:"steady,omitempty"`
+	// Continuous says that the samples were cut from longer recordings, so that filters see their surroundings.
+	Continuous bool `json:"continuous,omitempty"`
 
 	// Recorded, if only some channels are kept, names all that the files had. Those without a name have their number.
 	Recorded []string `json:"recorded,omitempty"`

@@ -31,6 +31,8 @@ type Array struct {
 	// Axes, if set, describes each axis. See Roles for what is assumed without it.
 	Axes []Axis
 	Rate float64 // of the time axis, in time samples a second; 0 if unknown
+	// Surroundings, if the array was cut from a longer recording, let a filter see more of that.
+	Surroundings Surroundings `json:"-"`
 }
 
 // Real wraps values as a real array of the given shape, or as a vector without one.
@@ -189,7 +191,7 @@ func (a Array) Map(shape []int, f func(part []float64) []float64) Array {
 
 // WithValues returns a real array with a's shape, axes and rate.
 func (a Array) WithValues(values []float64) Array {
-	a.Re, a.Im = values, nil
+	a.Re, a.Im, a.Surroundings = values, nil, nil
 	return a
 }
 

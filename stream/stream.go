@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 
 	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/internal/engine"
+	"github.com/subtend/subtend/internal/notation"
 	"github.com/subtend/subtend/nd"
 	"github.com/subtend/subtend/pipe"
 )
@@ -47,8 +49,12 @@ type Recogniser struct {
 	window, hop int // window is 0 when looking for bursts
 	block       int
 	detector    detector
-	channels    []string // as the user listed them
-	trueRate    float64  // as the user stated it
+	// The model's filters see so many time samples before and after a gesture.
+	before, after int64
+	waiting       []candidate // for those after them to come
+
+	channels []string // as the user listed them
+	trueRate float64  // as the user stated it
 	// downsampler is nil if the feed has the model's rate. A text feed's title sets it, in the goroutine that reads.
 	downsampler atomic.Pointer[downsampler]
 
@@ -87,7 +93,12 @@ func New(model *pipe.Model, opts Options) (*Recogniser, error) {
 	r.block = max(1, length/blocksInGesture)
 	r.detector.rise = cmp.Or(opts.Rise, DefaultRise)
 
-	kept := cmp.Or(r.window, r.block*(longestBurst+widestMargin+2)) + 1
+	if r.reading.Continuous {
+		before, after := engine.Reach(notation.Spec(model.Spec()), r.reading.Rate)
+		r.before, r.after = int64(before), int64(after)
+	}
+
+	kept := cmp.Or(r.window, r.block*(longestBurst+widestMargin+2)) + 1 + int(r.before+r.after)
 	size, err := nd.Count(kept, r.layout.keptWidth)
 	if err != nil {
 		return nil, fmt.Errorf("%d time samples of %s cannot be held", kept, nd.ShapeText(r.layout.kept))
@@ -102,6 +113,10 @@ func New(model *pipe.Model, opts Options) (*Recogniser, error) {
 // Width returns the number of values in a time sample, with all the channels that the
 // training files had. A complex value counts once.
 func (r *Recogniser) Width() int { return r.layout.sentWidth }
+
+// Delay returns how many time samples, at the model's rate, must follow a gesture before it can be named.
+// It is 0 unless the model has a filter that runs backwards too.
+func (r *Recogniser) Delay() int { return int(r.after) }
 
 // Position returns how many time samples have come, and how many of them were not finite.
 func (r *Recogniser) Position() (heard, damaged int64) {
@@ -169,14 +184,17 @@ func (r *Recogniser) pushKept(ctx context.Context, re, im []float64) (found []Ge
 	return found, nil
 }
 
-// advance takes one time sample at the model's rate, and appends the gesture that it ends, if any.
+// advance takes one time sample at the model's rate, and appends the gestures that it completes.
 func (r *Recogniser) advance(ctx context.Context, found []Gesture, re, im []float64) []Gesture {
 	r.keep(re, im)
 	switch block, window := int64(r.block), int64(r.window); {
 	case window > 0 && r.now >= window && (r.now-window)%int64(r.hop) == 0:
-		return append(found, r.name(ctx, r.now-window, r.now))
+		r.waiting = append(r.waiting, candidate{{r.now - window, r.now}})
 	case window == 0 && r.now%block == 0 && r.detector.next(r.now/block-1, r.level()):
-		return append(found, r.nameBurst(ctx))
+		r.waiting = append(r.waiting, r.burst())
+	}
+	for len(r.waiting) > 0 && r.waiting[0].end()+r.after <= r.now {
+		found = append(found, r.nameNext(ctx))
 	}
 	return found
 }
@@ -189,7 +207,10 @@ func (r *Recogniser) Flush(ctx context.Context) (found []Gesture, err error) {
 		found = r.advance(ctx, found, re, im)
 	}
 	if r.detector.close() {
-		found = append(found, r.nameBurst(ctx))
+		r.waiting = append(r.waiting, r.burst())
+	}
+	for len(r.waiting) > 0 {
+		found = append(found, r.nameNext(ctx))
 	}
 	if found == nil {
 		return nil, nil
@@ -239,47 +260,4 @@ func (r *Recogniser) level() float64 {
 		return math.NaN()
 	}
 	return 10 * math.Log10(max(1e-300, min(power/steps, 1e300)))
-}
-
-// nameBurst tries other margins if the usual ones give unknown, as the training samples were cut by another rule.
-func (r *Recogniser) nameBurst(ctx context.Context) (usual Gesture) {
-	block := int64(r.block)
-	for k, m := range margins {
-		g := r.name(ctx, max(0, (r.detector.first-m[0])*block), min(r.now, (r.detector.last+1+m[1])*block))
-		if !g.Unknown {
-			return g
-		}
-		if k == 0 {
-			usual = g
-		}
-	}
-	return usual
-}
-
-// mostDamaged is the share of a gesture's time samples that may have been bridged.
-const mostDamaged = 0.05
-
-func (r *Recogniser) name(ctx context.Context, start, end int64) Gesture {
-	byTime := nd.Array{Shape: append([]int{int(end - start)}, r.layout.kept...)}
-	damaged := 0.0
-	for t := start; t < end; t++ {
-		byTime.Re = append(byTime.Re, r.at(r.re, t)...)
-		byTime.Im = append(byTime.Im, r.at(r.im, t)...)
-		if r.bad[r.slot(t)] {
-			damaged++
-		}
-	}
-	// With the Reading's own axes, the model takes the sample as it is, and picks no channels a second time.
-	time := r.reading.TimeAxis()
-	sample := byTime.MoveAxis(0, time)
-	sample.Axes = slices.Clone(r.reading.Axes)
-	sample.Axes[time].Names = nil
-
-	g := Gesture{Start: start, End: end, Heard: r.now}
-	if d := r.downsampler.Load(); d != nil {
-		g.Start, g.End, g.Heard = d.inFeed(start), d.inFeed(end), d.heard()
-	}
-	g.Prediction, g.Err = r.model.Predict(ctx, sample)
-	g.Unknown = g.Unknown || g.Err != nil || damaged > mostDamaged*float64(end-start)
-	return g
 }

@@ -63,6 +63,7 @@ Each gesture is printed as it ends, with its start and end in time samples.`,
 		if l.Recogniser, err = stream.New(model, opts); err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
+		l.noteDelay(rate)
 		if truthPath != "" {
 			truth, err := stream.ReadIntervals(truthPath)
 			if err != nil {
@@ -94,6 +95,18 @@ type listener struct {
 	recordedRate   float64 // as a replayed file states it
 	tally          *stream.Tally
 	told, lastNote int64 // the damaged time samples so far, and where they were last mentioned
+}
+
+// noteDelay says why the answers come late, if they do.
+func (l *listener) noteDelay(rate float64) {
+	if l.Delay() == 0 {
+		return
+	}
+	delay := fmt.Sprint(l.Delay(), " time samples")
+	if rate > 0 {
+		delay = fmt.Sprintf("%.2f s", float64(l.Delay())/rate)
+	}
+	l.tell("note: ", "each answer waits for "+delay+" more of the feed, which the model's filters need")
 }
 
 func (l *listener) listen(ctx context.Context, path string, read data.Options) (err error) {

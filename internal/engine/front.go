@@ -27,26 +27,56 @@ func unobserved(task, time.Duration, string) {}
 
 // runFronts runs each front on a recording, and does the steps that they share once.
 func runFronts(ctx context.Context, a nd.Array, fronts []front, observe observer) ([]frontPoint, error) {
-	done := map[string]any{}
+	run := frontRun{ctx: ctx, sample: a, observe: observe, done: map[doneKey]any{}, widened: map[margins]widened{}}
 	points := make([]frontPoint, len(fronts))
 	for k, f := range fronts {
-		var before, point any = a, a
-		for _, t := range f {
-			if done[t.key] == nil {
-				start, note := time.Now(), ""
-				call := stage.Call{Context: ctx, Note: func(text string) { note = text }}
-				out, err := t.op.(stage.EachOp).Apply(call, point)
-				if err != nil {
-					return nil, fmt.Errorf("%s: %w", t.stage, err)
-				}
-				done[t.key] = out
-				observe(t, time.Since(start), note)
+		filters := f.filters()
+		filtered, err := run.filter(filters)
+		if err != nil {
+			return nil, err
+		}
+		var before, point any = filtered, filtered
+		for _, t := range f[len(filters):] {
+			before = point
+			if point, err = run.apply(t, margins{}, before); err != nil {
+				return nil, err
 			}
-			before, point = point, done[t.key]
 		}
 		points[k] = frontPoint{point, sizesOf(f.gives(), point, before)}
 	}
 	return points, nil
+}
+
+// A frontRun remembers what the fronts have made of one sample so far.
+type frontRun struct {
+	ctx     context.Context
+	sample  nd.Array
+	observe observer
+	done    map[doneKey]any
+	widened map[margins]widened
+}
+
+// A doneKey names the result of a task on the sample with some margins.
+type doneKey struct {
+	task string
+	margins
+}
+
+// apply runs a task on a point that has some margins, unless another front has done so.
+func (r frontRun) apply(t task, m margins, point any) (any, error) {
+	key := doneKey{t.key, m}
+	if r.done[key] != nil {
+		return r.done[key], nil
+	}
+	start, note := time.Now(), ""
+	call := stage.Call{Context: r.ctx, Note: func(text string) { note = text }}
+	out, err := t.op.(stage.EachOp).Apply(call, point)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", t.stage, err)
+	}
+	r.done[key] = out
+	r.observe(t, time.Since(start), note)
+	return out, nil
 }
 
 // sizesOf leaves time out of a point's sizes. A vector has the shape, and so the time axis, of the array before it.

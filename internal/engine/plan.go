@@ -23,6 +23,8 @@ type task struct {
 	stage string // its stage's name
 	place int    // of that stage in the view, as the pipeline is written
 	key   string // spells out all that leads to its result; views that start alike have equal keys
+
+	reach stage.Reach // nil unless it is a filter
 }
 
 // folder names the task's state in a model file.
@@ -99,7 +101,7 @@ func tasksOf(steps notation.View) (tasks []task) {
 	for place, step := range steps {
 		chain += step.String() + " | "
 		for k, op := range step.Ops {
-			tasks = append(tasks, task{op, step.Name, place, chain + strconv.Itoa(k)})
+			tasks = append(tasks, task{op, step.Name, place, chain + strconv.Itoa(k), step.Reach})
 		}
 	}
 	return tasks
