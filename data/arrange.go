@@ -53,6 +53,10 @@ func (s *Set) arrange(ctx context.Context, opts Options, cuts bool) error {
 		return ctx.Err() // each fault is reported, or skipped, when its sample is used
 	}
 	s.Samples = samples
+	summary, isCube, err := withCubeRoles(summary, opts.Kind)
+	if err != nil {
+		return inFile(samples[trainingSide(samples)[0]].Name, err)
+	}
 	time, _ := findTime(summary, opts.Kind)
 	hasHeader := len(summary.Shape) == 2 && summary.Typical().Axis(1).Names != nil
 	if opts.Channels != nil && hasHeader {
@@ -65,6 +69,9 @@ func (s *Set) arrange(ctx context.Context, opts Options, cuts bool) error {
 	s.change(func(sample Sample, a nd.Array) (nd.Array, error) {
 		if len(a.Shape) == len(typical.Shape) {
 			a = withTime(a, time)
+			if isCube {
+				a = a.WithRoles(typical.Roles()...)
+			}
 		}
 		return opts.pickChannels(sample, a)
 	})

@@ -71,7 +71,9 @@ func (r Reading) matchRank(a nd.Array) (nd.Array, error) {
 // orient puts time where the Reading has it, and gives every axis the Reading's role.
 func (r Reading) orient(a nd.Array) nd.Array {
 	roles := r.Roles()
-	switch {
+	switch byRole := orderByRoles(statedRoles(a), roles); {
+	case byRole != nil:
+		a = a.Permute(byRole)
 	case a.StatesTime() && r.TimeAxis() >= 0:
 		from, to := nd.StandardOrder(a.Roles()), nd.StandardOrder(roles)
 		order := make([]int, len(roles))
@@ -87,6 +89,19 @@ func (r Reading) orient(a nd.Array) nd.Array {
 		}
 	}
 	return a.WithRoles(roles...)
+}
+
+// orderByRoles returns the place among has of each wanted role, or nil if they are not the same roles.
+func orderByRoles(has, wanted []nd.Role) (order []int) {
+	free := slices.Clone(has)
+	for _, role := range wanted {
+		at := slices.Index(free, role)
+		if at < 0 {
+			return nil
+		}
+		order, free[at] = append(order, at), ""
+	}
+	return order
 }
 
 func hasRoles(a nd.Array) bool {

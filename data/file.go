@@ -261,6 +261,9 @@ func readMarked(ctx context.Context, path string, opts Options) (nd.Array, timel
 
 // pickRecording is pick, except that the variable of labels cannot be the recording.
 func pickRecording(f *file, opts Options) (*tree.Node, error) {
+	if antennas := joinAntennas(f, opts); antennas != nil {
+		return antennas, nil
+	}
 	labels := findVariable(f.root, opts.labelAsGiven())
 	return pick(f.root, opts.variable(f.root), "--var", func(n *tree.Node) bool {
 		return holdsSamples(n) && (n != labels || opts.LabelColumn == "" && !opts.labelsRows())

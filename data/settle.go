@@ -37,6 +37,9 @@ func (s *Set) Settle(ctx context.Context) (Reading, []Sample, error) {
 		return Reading{}, nil, err
 	}
 	reading, err := s.stated.completed(summary)
+	if errors.Is(err, errCubeAxes) {
+		err = fmt.Errorf("%s: %w", samples[trainingSide(samples)[0]].Name, err)
+	}
 	return reading, samples, err
 }
 
@@ -131,8 +134,16 @@ func handedOverOnce(a nd.Array, load Loader) Loader {
 
 // completed fills in what the user did not state.
 func (r Reading) completed(s survey.Summary) (Reading, error) {
+	_, basis := findTime(s, r.Kind)
+	s, isCube, err := withCubeRoles(s, r.Kind)
+	if err != nil {
+		return r, err
+	}
+	if isCube && basis != Stated {
+		basis = Surveyed
+	}
 	typical := s.Typical()
-	time, basis := findTime(s, r.Kind)
+	time, _ := findTime(s, r.Kind)
 	standard := s.Standard(withTime(typical, time).Roles())
 	if r.Kind == "" {
 		r.Kind, r.Rivals = findKind(standard, typical)

@@ -237,8 +237,10 @@ func (s *Set) findLabelsInside(ctx context.Context, opts Options) error {
 		return nil
 	}
 	first := s.Samples[trainingSide(s.Samples)[0]]
-	isMissing := opts.LabelColumn != "" && !s.hasColumn(opts.labelName())
-	if !isMissing || first.marks == nil || isText(first.File) {
+	if s.hasColumn(opts.labelName()) || first.marks == nil || isText(first.File) {
+		return nil
+	}
+	if opts.LabelColumn == "" && !labelsItsFrames(ctx, first.File, opts) {
 		return nil
 	}
 	s.stated.LabelledRows = true

@@ -6,6 +6,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -54,6 +55,7 @@ type Take struct {
 	length          int     // in time samples
 	start, duration float64 // in seconds
 	standOff        float64 // in metres; see Capture
+	bearing         float64 // in radians; only a radar with several antennas sees it
 	seed            uint64
 }
 
@@ -99,7 +101,8 @@ func (s Study) Takes() ([]Take, error) {
 			for n := range (group+1)*total/groups - group*total/groups {
 				t := Take{
 					Gesture: path.name, Person: string(rune('A' + p)),
-					stft: stft, path: path, usual: own, full: s.Full, standOff: standOff(p), seed: rng.Uint64(),
+					stft: stft, path: path, usual: own, full: s.Full, seed: rng.Uint64(),
+					standOff: standOff(p), bearing: bearing(p),
 				}.again()
 				if copies := (group+1)*fullCopies/groups - group*fullCopies/groups; s.Full && n%2 == 1 && n/2 < copies {
 					t = takes[len(takes)-1]
@@ -145,14 +148,12 @@ func echoFrom(strength, r float64) complex128 {
 
 // echoes reports each scatterer's strength and range at each time sample, and returns the source of the take's noise.
 func (t Take) echoes(echo func(i int, strength, r float64)) *rand.Rand {
-	rng := rand.New(rand.NewPCG(t.seed, 0))
+	rng := t.noiseSource()
 	body, wall, breath := 0.8+0.2*rng.Float64(), nearestWall+rng.Float64(), 2*math.Pi*rng.Float64()
 	for i := range t.length {
 		now := float64(i) / Rate
-		p := t.path.pose(max(0, min(1, (now-t.start)/t.duration)), t.style.habit)
-		for k, rest := range restingHand {
-			at := rest.plus(p.bend[k]).turned(p.yaw, p.pitch).plus(p.shift).times(t.style.size).yawed(t.style.angle)
-			echo(i, reflectivity[k], at.plus(point{t.style.distance, 0, -0.08}).length())
+		for _, s := range t.hand(now) {
+			echo(i, s.strength, s.at.length())
 		}
 		echo(i, 2, body+0.004*math.Sin(breath+1.6*now))
 		echo(i, 10, wall)
@@ -164,16 +165,37 @@ func (t Take) echoes(echo func(i int, strength, r float64)) *rand.Rand {
 func (t Take) Spectrogram() (nd.Array, error) { return t.stft.Magnitude(t.Signal()) }
 
 // Set returns the study's spectrograms, each computed when it is loaded.
-func (s Study) Set() (*data.Set, error) {
+func (s Study) Set() (*data.Set, error) { return s.SetOf(Spectrograms) }
+
+// SetOf returns the study's samples as a format has them, each computed when it is loaded.
+func (s Study) SetOf(format Format) (*data.Set, error) {
 	takes, err := s.Takes()
 	set := &data.Set{Form: "simulated"}
 	for _, t := range takes {
 		set.Samples = append(set.Samples, data.Sample{
 			Name: t.name(), Label: t.Gesture, Columns: map[string]string{data.Subject: t.Person},
-			Load: func(context.Context) (nd.Array, error) { return t.Spectrogram() },
+			Load: func(context.Context) (nd.Array, error) { return t.sample(format) },
 		})
 	}
-	return set, err
+	return set, cmp.Or(err, format.Check())
+}
+
+func (t Take) sample(format Format) (nd.Array, error) {
+	switch format {
+	case Signals:
+		return t.Signal(), nil
+	case DopNet:
+		return t.stft.Complex(t.Signal())
+	case FMCW:
+		return t.Capture(), nil
+	case Points:
+		return t.Points(), nil
+	case RangeDoppler:
+		return t.RangeDoppler()
+	case Cubes, DCA1000:
+		return t.Cube(), nil
+	}
+	return t.Spectrogram()
 }
 
 func (t Take) name() string { return fmt.Sprintf("%s/%s_%03d", t.Gesture, t.Person, t.Number) }

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,18 +27,41 @@ const (
 	Signals      Format = "iq"     // complex slow-time signals as npy, with a manifest
 	DopNet       Format = "dopnet" // complex spectrograms in Dop-NET's MAT files
 	FMCW         Format = "fmcw"   // chirps in the layout of TI's DCA1000, with a manifest
+
+	Points       Format = "points"        // detected points as CSV, with a manifest
+	RangeDoppler Format = "range-doppler" // frames x antennas x range x Doppler as npy, with a manifest
+	Cubes        Format = "cube"          // frames x antennas x chirps x samples as npy, with a manifest
+	DCA1000      Format = "dca1000"       // the same cubes in the layout of TI's DCA1000, with a manifest
 )
 
 // Formats lists them all.
-var Formats = []Format{Spectrograms, Signals, DopNet, FMCW}
+var Formats = []Format{Spectrograms, Signals, Points, RangeDoppler, Cubes, DCA1000, FMCW, DopNet}
+
+// Check reports a format that is none of the Formats.
+func (f Format) Check() error {
+	if !slices.Contains(Formats, f) {
+		return fmt.Errorf("the format %q is not one of %v", f, Formats)
+	}
+	return nil
+}
+
+// layouts describes the formats that have no header.
+var layouts = map[Format]string{FMCW: captureLayout, DCA1000: cubeLayout}
+
+func (f Format) extension() string {
+	switch {
+	case f == Points:
+		return ".csv"
+	case layouts[f] != "":
+		return ".bin"
+	}
+	return ".npy"
+}
 
 // Write saves the study in a folder that is new or empty, and returns the number of gestures.
 func (s Study) Write(ctx context.Context, dir string, format Format) (int, error) {
-	if !slices.Contains(Formats, format) {
-		return 0, fmt.Errorf("the format %q is not one of %q", format, Formats)
-	}
 	takes, err := s.Takes()
-	if err != nil {
+	if err = cmp.Or(format.Check(), err); err != nil {
 		return 0, err
 	}
 	return len(takes), atomicfile.WriteFolder(ctx, dir, func(dir string) error {
@@ -49,12 +73,12 @@ func (s Study) Write(ctx context.Context, dir string, format Format) (int, error
 }
 
 func writeArrays(ctx context.Context, dir string, takes []Take, format Format) error {
-	manifest, row := []byte("path,label,subject\n"), "%s.npy,%s,%s\n"
-	if format == FMCW {
-		manifest, row = []byte("path,label,subject,layout\n"), "%s.bin,%s,%s,"+captureLayout+"\n"
+	manifest, row := []byte("path,label,subject\n"), "%s,%s,%s\n"
+	if layout := layouts[format]; layout != "" {
+		manifest, row = []byte("path,label,subject,layout\n"), "%s,%s,%s,"+layout+"\n"
 	}
 	for _, t := range takes {
-		manifest = fmt.Appendf(manifest, row, t.name(), t.Gesture, t.Person)
+		manifest = fmt.Appendf(manifest, row, t.name()+format.extension(), t.Gesture, t.Person)
 	}
 	err := os.WriteFile(filepath.Join(dir, "manifest.csv"), manifest, 0o666)
 	for _, g := range gestures {
@@ -64,23 +88,33 @@ func writeArrays(ctx context.Context, dir string, takes []Take, format Format) e
 		return err
 	}
 	step := progress.Start(ctx, "simulating", len(takes))
-	return par.Do(ctx, len(takes), func(i int) (err error) {
+	return par.Do(ctx, len(takes), func(i int) error {
 		defer step()
-		if format == FMCW {
-			return os.WriteFile(filepath.Join(dir, takes[i].name()+".bin"), dca1000(takes[i].Capture()), 0o666)
-		}
-		a := takes[i].Signal()
-		if format == Spectrograms {
-			if a, err = takes[i].stft.Magnitude(a); err != nil {
-				return err
-			}
-		}
-		var file bytes.Buffer
-		if err := npy.Write(&file, a, npy.Single); err != nil {
+		content, err := takes[i].file(format)
+		if err != nil {
 			return err
 		}
-		return os.WriteFile(filepath.Join(dir, takes[i].name()+".npy"), file.Bytes(), 0o666)
+		return os.WriteFile(filepath.Join(dir, takes[i].name()+format.extension()), content, 0o666)
 	})
+}
+
+// file returns the content of the take's own file.
+func (t Take) file(format Format) ([]byte, error) {
+	switch format {
+	case Points:
+		return t.pointsCSV(), nil
+	case FMCW:
+		return dca1000(t.Capture()), nil
+	case DCA1000: // each chirp holds one antenna after another
+		return dca1000(t.Cube().Permute([]int{0, 2, 1, 3})), nil
+	}
+	a, err := t.sample(format)
+	if err != nil {
+		return nil, err
+	}
+	var content bytes.Buffer
+	err = npy.Write(&content, a, npy.Single)
+	return content.Bytes(), err
 }
 
 // writeDopNet writes a training file for each person, and a test file of new takes by the same people.
@@ -90,7 +124,7 @@ func writeDopNet(ctx context.Context, dir string, takes []Take) error {
 		shape := []int{t.stft.Size, 1 + (t.length-t.stft.Window)/t.stft.Hop}
 		return &tree.Node{Kind: tree.Numbers, Shape: shape, Read: func() (nd.Array, error) {
 			defer step()
-			return t.stft.Complex(t.Signal())
+			return t.sample(DopNet)
 		}}
 	}
 	cell := func(rows, cols int, children ...*tree.Node) *tree.Node {

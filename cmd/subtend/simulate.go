@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +22,9 @@ func (a *app) simulate() *cobra.Command {
 	var output, format string
 	study, flags := usualStudy, cmd.Flags()
 	flags.StringVarP(&output, "output", "o", "", "a new or empty `DIR`")
-	flags.StringVar(&format, "format", string(sim.Spectrograms), "npy (spectrograms), iq (raw signals), fmcw (DCA1000 captures) or dopnet (Dop-NET's MAT files)")
+	flags.StringVar(&format, "format", string(sim.Spectrograms),
+		"npy (spectrograms), iq (raw signals), points, range-doppler, cube, dca1000 (cubes as captured), "+
+			"fmcw (chirps as captured) or dopnet (Dop-NET's MAT files)")
 	flags.IntVar(&study.People, "people", study.People, "how many people perform")
 	flags.IntVar(&study.Repeats, "repeats", study.Repeats, "how often each performs each gesture")
 	flags.BoolVar(&study.Full, "full", false, "Dop-NET's size: 2,433 spectrograms of 800 x 43..540, about 8 GB as dopnet")
@@ -40,10 +41,7 @@ func (a *app) simulate() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("full", "repeats")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if !slices.Contains(sim.Formats, sim.Format(format)) {
-			return usagef("--format must be npy, iq, fmcw or dopnet, not %q", format)
-		}
-		if err := study.Check(); err != nil {
+		if err := cmp.Or(sim.Format(format).Check(), study.Check()); err != nil {
 			return usageError{err}
 		}
 		study.Seed = a.seed

@@ -49,6 +49,11 @@ func Summarise(all []Traits) Summary {
 			Contrast:    median(func(t Traits) float64 { return t.Along[axis].Contrast }),
 			Offset:      median(func(t Traits) float64 { return t.Along[axis].Offset }),
 			Skew:        median(func(t Traits) float64 { return t.Along[axis].Skew }),
+			Lines: LineTraits{
+				Variance: median(func(t Traits) float64 { return t.Along[axis].Lines.Variance }),
+				Tone:     median(func(t Traits) float64 { return t.Along[axis].Lines.Tone }),
+				Crest:    median(func(t Traits) float64 { return t.Along[axis].Lines.Crest }),
+			},
 		})
 	}
 	return s

@@ -38,6 +38,8 @@ type AxisTraits struct {
 	Offset float64
 	// Skew is that of a typical line's values: near 0 for a signal, and far from it for power, or its decibels.
 	Skew float64
+
+	Lines LineTraits // of a sample of three or four axes
 }
 
 // Of describes a sample, which must pass its Check.
@@ -60,6 +62,9 @@ func Of(a nd.Array) Traits {
 		t.Along[axis] = measureAxis(a, axis, places, t.Largest)
 		if len(a.Shape) == 2 {
 			t.Along[axis].Offset, t.Along[axis].Skew = measureLines(a, axis, t.Largest)
+		}
+		if len(a.Shape) == 3 || len(a.Shape) == 4 {
+			t.Along[axis].Lines = lineTraitsOf(a, axis, places, t.Largest)
 		}
 	}
 	return t

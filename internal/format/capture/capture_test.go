@@ -119,3 +119,24 @@ func FuzzCapture(f *testing.F) {
 		}
 	})
 }
+
+func TestChirpsMakeFramesAndTransmittersMakeChannels(t *testing.T) {
+	// Each of 2 frames has 3 loops of 2 transmitters, and each chirp has 2 samples for each of 2 receivers.
+	var file []byte
+	for i := range 2 * 3 * 2 * 2 * 2 {
+		file = append(file, byte(i))
+	}
+	l := Must(ParseLayout("uint8,channels=2,tx=2,chirps=3,samples=2"))
+	a := l.Decode(file)
+	if got := fmt.Sprint(a.Shape, a.Roles(), l.FrameSize()); got != "[2 4 3 2] [time channel chirp sample] 24" {
+		t.Fatalf("got %s", got)
+	}
+	// The third channel is the second transmitter's first receiver.
+	if got := fmt.Sprint(a.Slice(1).Slice(2).Re); got != "[28 29 36 37 44 45]" {
+		t.Errorf("got %s", got)
+	}
+	_, err := ParseLayout("int16,chirps=32")
+	Refuses(t, err, "needs the samples in a chirp")
+	_, err = ParseLayout("int16,channels=4096,chirps=16384,samples=16384")
+	Refuses(t, err, "past the limit")
+}

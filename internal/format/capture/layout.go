@@ -17,15 +17,19 @@ import (
 	"github.com/subtend/subtend/nd"
 )
 
-// A Layout says how a headerless file is made of frames, each of which is one time sample or one chirp.
+// A Layout says how a headerless file is made of frames, each of which is one time sample, one chirp,
+// or one burst of chirps.
 type Layout struct {
 	Number   raw.Type
-	Channels int
+	Channels int    // for each receiver, and again for each further transmitter
 	Samples  int    // in a chirp; 0 if there are no chirps
+	Chirps   int    // from each transmitter in a frame; 0 if each chirp is a frame
 	Order    string // of complex parts: "iq", "dca1000", "dca1000-4lane", or nothing for real values
 	QFirst   bool   // I and Q change places in that order
 	Rate     float64
 	Skip     int64 // bytes before the first frame
+
+	transmitters int // that take turns from chirp to chirp; 0 means 1
 
 	// Only SigMF sets these.
 	fullScale bool      // integers are scaled to run from −1 to 1
@@ -45,6 +49,9 @@ const (
 	twoLanes  = "dca1000"       // I I Q Q
 	fourLanes = "dca1000-4lane" // each lane's I, then each lane's Q
 )
+
+// mostFrameValues keeps the bytes of a frame within an int, on any machine.
+const mostFrameValues = 1 << 24
 
 var numberName = regexp.MustCompile(`^(int|uint|float|complex)(\d+)(le|be)?$`)
 
@@ -74,6 +81,12 @@ func ParseLayout(text string) (Layout, error) {
 		return l, errors.New("a DCA1000 layout needs an even number of samples in a chirp, as in " + example)
 	case l.Order == fourLanes && l.Channels > 4:
 		return l, errors.New("four lanes carry at most 4 channels")
+	case l.Samples == 0 && l.Chirps+l.transmitters > 0:
+		return l, errors.New("a layout with chirps or tx needs the samples in a chirp, as in samples=256")
+	}
+	l.Channels *= max(1, l.transmitters)
+	if values := float64(l.Channels) * float64(l.PerChannel()); values > mostFrameValues {
+		return l, fmt.Errorf("a frame of %.0f values is past the limit of %d", values, mostFrameValues)
 	}
 	return l, nil
 }
@@ -104,6 +117,10 @@ func (l *Layout) take(word string) bool {
 		l.Channels = int(v)
 	case name == "samples" && whole && v >= 2 && v <= 1<<14:
 		l.Samples = int(v)
+	case name == "chirps" && whole && v >= 2 && v <= 1<<14:
+		l.Chirps = int(v)
+	case name == "tx" && whole && v >= 1 && v <= 16:
+		l.transmitters = int(v)
 	case name == "skip" && whole:
 		l.Skip = int64(v)
 	case name == "rate" && v > 0 && v < 1e15:
@@ -114,11 +131,14 @@ func (l *Layout) take(word string) bool {
 	return true
 }
 
+// PerChannel returns the values that each channel has in a frame.
+func (l Layout) PerChannel() int { return max(1, l.Chirps) * max(1, l.Samples) }
+
 // FrameSize returns the bytes in a frame.
 func (l Layout) FrameSize() int {
-	numbers := l.Channels * max(1, l.Samples)
+	numbers := l.Channels * l.PerChannel()
 	if l.Order == fourLanes { // unused lanes are written too
-		numbers = 4 * l.Samples
+		numbers = 4 * max(1, l.transmitters) * l.PerChannel()
 	}
 	if l.Order != "" {
 		numbers *= 2
@@ -153,8 +173,25 @@ func (l Layout) toFullScale(numbers []float64) {
 	}
 }
 
-// Decode turns whole frames into channels x time or, with chirps, into chirps x channels x samples.
+// Decode turns whole frames into channels x time. With Samples it gives chirps x channels x samples,
+// and with Chirps too, time x channels x chirps x samples.
 func (l Layout) Decode(frames []byte) nd.Array {
+	count, one := len(frames)/l.FrameSize(), l
+	one.Channels, one.Chirps, one.transmitters = l.Channels/max(1, l.transmitters), 0, 0
+	a := one.decodePlain(frames[:count*l.FrameSize()])
+	switch {
+	case l.Chirps > 0:
+		a.Shape = []int{count, l.Chirps, l.Channels, l.Samples}
+		a.Axes = nd.AxesOf(nd.Time, nd.Chirp, nd.Channel, nd.Sample)
+		return a.MoveAxis(2, 1)
+	case l.Samples > 0:
+		a.Shape = []int{count, l.Channels, l.Samples}
+	}
+	return a
+}
+
+// decodePlain is Decode for frames of one time sample, or one chirp of one transmitter.
+func (l Layout) decodePlain(frames []byte) nd.Array {
 	count, per := len(frames)/l.FrameSize(), max(1, l.Samples)
 	a := nd.Array{Shape: []int{l.Channels, count}, Re: make([]float64, count*l.Channels*per), Rate: l.Rate}
 	a.Axes = nd.AxesOf(nd.Channel, nd.Time)
@@ -231,7 +268,7 @@ func (l Layout) Frames(size int64) (int, error) {
 
 // Read returns frames lo to hi−1.
 func (l Layout) Read(file io.ReaderAt, lo, hi int) (nd.Array, error) {
-	if _, err := nd.Count(hi-lo, l.Channels, max(1, l.Samples)); err != nil {
+	if _, err := nd.Count(hi-lo, l.Channels, l.PerChannel()); err != nil {
 		return nd.Array{}, err
 	}
 	if !raw.Fits([]int{hi - lo}, l.FrameSize(), math.MaxInt) {
