@@ -20,7 +20,7 @@ const (
 	// clutterRatio is how much more the samples vary than the chirps or the frames, where most echoes stand still.
 	// A video may vary twice as much one way as the other, so an array of one sign needs surelyClutter.
 	clutterRatio, surelyClutter = 2, 4
-	clearlyLess                 = 0.9 // of two variances or tones; nearer than this, they are alike
+	clearlyLess                 = 0.9 // of two variances or steps; nearer than this, they are alike
 	leastTone                   = 0.3 // of the samples in a chirp; noise has less
 	highestCrest                = 8   // of a sum of a few tones, or of noise; a map's peaks stand higher
 )
@@ -136,19 +136,21 @@ func orderByClutter(s survey.Summary, axes []int, time int) []int {
 	if !s.Complex && !s.Swings() {
 		ratio = surelyClutter
 	}
-	switch {
-	case variance(sample) <= ratio*variance(frame) || sample == time:
+	if variance(sample) <= ratio*variance(frame) || sample == time {
 		return nil
-	case time == chirp:
-		chirp, frame = frame, chirp
-	case time < 0 && variance(chirp) > clearlyLess*variance(frame):
-		// Nothing moves, so the order must tell: frames lie at one end, and samples at the other.
-		chirp, frame = axes[1], axes[0]+axes[2]-sample
-		if sample == chirp {
-			return nil
-		}
 	}
-	return []int{frame, chirp, sample}
+	step := func(axis int) float64 { return s.Along[axis].Lines.Step }
+	switch {
+	case time == frame, time < 0 && step(chirp) < clearlyLess*step(frame):
+		return []int{frame, chirp, sample}
+	case time == chirp, step(frame) < clearlyLess*step(chirp):
+		return []int{chirp, frame, sample}
+	case sample == axes[2]: // nothing moves, so the order must tell: numpy's,
+		return axes
+	case sample == axes[0]: // or MATLAB's
+		return []int{axes[2], axes[1], axes[0]}
+	}
+	return nil
 }
 
 // orderByTones is orderByClutter for cubes in which everything moves.
@@ -166,7 +168,8 @@ func orderByTones(s survey.Summary, axes []int, time int, isStated bool) []int {
 	}
 	others := slices.DeleteFunc(slices.Clone(axes), func(axis int) bool { return axis == frame })
 	chirp, sample := others[0], others[1]
-	isUsualOrder := frame == 0 && sample == len(s.Shape)-1 && s.Shape[chirp] <= s.Shape[sample]
+	startsWithFrames := frame == 0 || frame == time && frame == axes[0]
+	isUsualOrder := startsWithFrames && sample == len(s.Shape)-1 && s.Shape[chirp] <= s.Shape[sample]
 	switch {
 	case time >= 0 && lines(chirp).Variance < clearlyLess*lines(sample).Variance:
 	case time >= 0 && lines(sample).Variance < clearlyLess*lines(chirp).Variance:

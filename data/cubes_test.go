@@ -16,12 +16,13 @@ import (
 var cubeOrder = []nd.Role{nd.Time, nd.Channel, nd.Chirp, nd.Sample}
 
 // cubeOf returns a cube with no roles, of 20 frames of 2 x 32 x 32. A hand speeds up and slows down before a wall.
+// With no wall, only a slow hand shows which axis has the chirps.
 func cubeOf(seed int, wall float64) nd.Array {
 	const frames, antennas, size = 20, 2, 32
 	rng := Rand(seed)
 	var values []complex128
 	for frame := range frames {
-		speed, phase := 0.1*math.Sin(math.Pi*float64(frame)/frames), rng.Float64()
+		speed, phase := (0.03+0.02*wall)*math.Sin(math.Pi*float64(frame)/frames), rng.Float64()
 		for i := range antennas * size * size {
 			chirp, sample := float64(i/size%size), float64(i%size)/size
 			echoes := cmplx.Rect(1, 2*math.Pi*(5*sample+speed*chirp+phase)) + cmplx.Rect(wall, 2*math.Pi*11*sample)

@@ -10,6 +10,7 @@ import (
 // LineTraits describe the lines that run along one axis, each about its own mean. They tell a radar cube's axes apart.
 type LineTraits struct {
 	Variance float64 // as a share of the largest value's square
+	Step     float64 // the mean square of the difference between neighbours, likewise
 	// Tone is √((|r₁|² + |r₂|²) / 2), where rₖ is a line's correlation with itself k steps on.
 	// It is 1 for a complex tone, over 0.46 for a real one, and near 0 for noise.
 	Tone float64
@@ -24,7 +25,7 @@ func lineTraitsOf(a nd.Array, axis int, places []int, scale float64) LineTraits 
 	line := make([]complex128, min(a.Shape[axis], longestLine))
 	length := float64(len(line))
 	places = Evenly(places, mostLines)
-	var energy, tone, peaks float64
+	var energy, steps, tone, peaks float64
 	for _, place := range places {
 		start := place - place/stride%a.Shape[axis]*stride
 		var mean complex128
@@ -41,6 +42,8 @@ func lineTraitsOf(a nd.Array, axis int, places []int, scale float64) LineTraits 
 		for i := range line {
 			line[i] -= mean
 			peak = max(peak, real(line[i]*cmplx.Conj(line[i])))
+			step := line[i] - line[max(0, i-1)]
+			steps += real(step * cmplx.Conj(step))
 			for lag := range min(i+1, len(lagged)) {
 				lagged[lag] += line[i] * cmplx.Conj(line[i-lag])
 			}
@@ -54,6 +57,7 @@ func lineTraitsOf(a nd.Array, axis int, places []int, scale float64) LineTraits 
 	}
 	return LineTraits{
 		Variance: energy / (length - 1) / float64(len(places)),
+		Step:     steps / (length - 1) / float64(len(places)),
 		Tone:     tone / energy,
 		Crest:    peaks * length / energy,
 	}

@@ -51,6 +51,7 @@ func Summarise(all []Traits) Summary {
 			Skew:        median(func(t Traits) float64 { return t.Along[axis].Skew }),
 			Lines: LineTraits{
 				Variance: median(func(t Traits) float64 { return t.Along[axis].Lines.Variance }),
+				Step:     median(func(t Traits) float64 { return t.Along[axis].Lines.Step }),
 				Tone:     median(func(t Traits) float64 { return t.Along[axis].Lines.Tone }),
 				Crest:    median(func(t Traits) float64 { return t.Along[axis].Lines.Crest }),
 			},
