@@ -1,61 +1,162 @@
 package data
 
 import (
-	"errors"
+	"context"
 	"fmt"
-	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/subtend/subtend/internal/format/table"
 )
 
-// bidsSuffix matches the end of a BIDS recording's name, which its events file has in another form.
-var bidsSuffix = regexp.MustCompile(`_(eeg|ieeg|emg|meg|nirs|motion|physio)$`)
+// modalities are the kinds of recording that a BIDS folder is read for. Of several, the first is taken.
+var modalities = []string{"eeg", "ieeg", "emg"}
 
-// eventsBeside returns the path of the BIDS events file that goes with a recording, or "".
-func eventsBeside(path string) string {
-	stem := bidsSuffix.ReplaceAllString(strings.TrimSuffix(path, filepath.Ext(path)), "")
-	for _, candidate := range []string{stem + "_events.tsv", filepath.Join(filepath.Dir(path), "events.tsv")} {
-		if _, err := os.Stat(candidate); err == nil && candidate != path {
-			return candidate
-		}
+// addBIDS adds the recordings of a BIDS folder, or of one subject's or one session's part of it.
+func (s *Set) addBIDS(ctx context.Context, dir string, top listing, opts Options) (found bool, err error) {
+	if len(top.folders) == 1 && top.files == nil && !isBelowTop(top.folders[0]) { // an archive unpacks into one
+		dir = top.folders[0]
 	}
-	return ""
+	all, err := findBIDS(ctx, dir, 0)
+	if err != nil {
+		return true, err
+	}
+	recordings, others := all.ofFirstModality()
+	if recordings == nil {
+		return false, nil
+	}
+	tables := map[string]sidecarTable{}
+	for _, path := range recordings {
+		if err := refuseCompanion(path); err != nil {
+			return true, inFile(path, err)
+		}
+		sample := fileSample(path, opts)
+		if err := describeBIDS(sample, tables); err != nil {
+			return true, err
+		}
+		s.Samples = append(s.Samples, sample)
+	}
+	s.Form, s.isBIDS = "a BIDS folder", true
+	s.noteLeftOut(others, "of another kind than the recordings")
+	return true, nil
 }
 
-// readBIDSEvents reads the events of a recording at some rate. Each goes by its trial_type or its value.
-func readBIDSEvents(path string, rate float64) (events []event, err error) {
-	t, err := readTable(path)
+// bidsFiles are those in the folders of modalities, but for sidecars and companions.
+type bidsFiles []string
+
+func findBIDS(ctx context.Context, dir string, depth int) (found bidsFiles, err error) {
+	const deepest = 3 // subject, session and modality
+	l, err := list(dir)
 	if err != nil {
-		return nil, err
+		return nil, inFile(dir, err)
 	}
-	names, rows, err := t.Under("onset")
-	if err != nil {
-		return nil, err
+	if modalityFolder.MatchString(nameOfFolder(dir)) {
+		isMetadata := func(path string) bool { return extension(path) == ".json" }
+		found = slices.DeleteFunc(slices.Concat(l.files, l.unknown), isMetadata)
 	}
-	if names == nil {
-		return nil, errors.New(`it has no column "onset", with each event's time in seconds`)
-	}
-	all := rowColumns(names, rows)
-	var onsets []string
-	for _, row := range all {
-		onsets = append(onsets, row["onset"])
-	}
-	parse := t.NumberParser(onsets)
-	for i, row := range all {
-		known := slices.DeleteFunc([]string{row["trial_type"], row["value"]}, func(name string) bool {
-			return name == "" || name == "n/a"
-		})
-		if len(known) == 0 || onsets[i] == "n/a" {
-			continue
+	for _, folder := range l.folders {
+		if depth < deepest && isBelowTop(folder) {
+			inside, err := findBIDS(ctx, folder, depth+1)
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, inside...)
 		}
-		onset, err := parse(onsets[i])
-		if err != nil {
-			return nil, fmt.Errorf("line %d: its onset: %w", rows[i].Line, err)
-		}
-		events = append(events, event{onset * rate, known[0], known[len(known)-1]})
 	}
-	slices.SortStableFunc(events, compareEvents)
-	return events, nil
+	return found, ctx.Err()
+}
+
+// ofFirstModality parts the recordings from the other files. A companion that has lost its header counts as one.
+func (all bidsFiles) ofFirstModality() (recordings, others []string) {
+	for _, modality := range modalities {
+		others = nil
+		for _, path := range all {
+			entities, suffix := entitiesOf(path)
+			if entities["sub"] != "" && suffix == modality && (hasEvents(path) || refuseCompanion(path) != nil) {
+				recordings = append(recordings, path)
+			} else {
+				others = append(others, path)
+			}
+		}
+		if recordings != nil {
+			break
+		}
+	}
+	return recordings, others
+}
+
+// describeBIDS gives a recording a column for each entity in its name, and those that the
+// tables of participants and of sessions have for it. tables holds those that have been read.
+func describeBIDS(sample Sample, tables map[string]sidecarTable) error {
+	entities, _ := entitiesOf(sample.File)
+	for key, value := range entities {
+		switch key {
+		case "sub":
+			sample.Columns[Subject] = "sub-" + value
+		case "ses":
+			sample.Columns["session"] = "ses-" + value
+		case Recording: // that column names the file
+		default:
+			sample.Columns[table.ColumnName(key)] = value
+		}
+	}
+	for _, about := range []struct{ suffix, idColumn, entity string }{
+		{"sessions", "session_id", "ses"},
+		{"participants", "participant_id", "sub"},
+	} {
+		path := sidecarOf(sample.File, about.suffix)
+		if _, isRead := tables[path]; path != "" && !isRead {
+			t, err := readSidecar(path, about.idColumn)
+			if err != nil {
+				return err
+			}
+			tables[path] = t
+		}
+		idColumn := table.ColumnName(about.idColumn)
+		for _, row := range tables[path].rows {
+			if strings.TrimPrefix(row[idColumn], about.entity+"-") != entities[about.entity] {
+				continue
+			}
+			for name, value := range row {
+				if name != idColumn && name != Recording && value != "" && sample.Columns[name] == "" {
+					sample.Columns[name] = value
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// withoutEventFiles lists the recordings of a BIDS folder that have no events.tsv, though others of their task do.
+func (s *Set) withoutEventFiles() []Sample {
+	if !s.isBIDS {
+		return nil
+	}
+	var lacking []Sample
+	hasFiles := map[string]bool{}
+	for _, sample := range s.Samples {
+		if eventsBeside(sample.File) == "" {
+			lacking = append(lacking, sample)
+		} else {
+			hasFiles[sample.Columns["task"]] = true
+		}
+	}
+	return slices.DeleteFunc(lacking, func(sample Sample) bool { return !hasFiles[sample.Columns["task"]] })
+}
+
+// checkEventFiles refuses a cut set that has lost one of those recordings, and tells of any that were cut otherwise.
+func (s *Set) checkEventFiles(lacking []Sample) error {
+	for _, recording := range lacking {
+		if !slices.ContainsFunc(s.Samples, func(sample Sample) bool { return sample.File == recording.File }) {
+			const format = "its %s_events.tsv is missing, and others of its task have theirs; put that file beside it"
+			stem := bidsSuffix.ReplaceAllString(stemOf(filepath.Base(recording.File)), "")
+			return inFile(recording.File, fmt.Errorf(format, stem))
+		}
+	}
+	if len(lacking) > 0 {
+		const format = "%d recordings, such as %s, have no events.tsv, and are cut at their own markers"
+		s.note(format, len(lacking), lacking[0].File)
+	}
+	return nil
 }

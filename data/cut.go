@@ -34,12 +34,18 @@ type cutter struct {
 
 // cut arranges the recordings and cuts them into samples.
 func (s *Set) cut(ctx context.Context, opts Options) error {
+	opts, err := s.withOwnEpoch(ctx, opts)
+	if err != nil {
+		return err
+	}
 	how, err := opts.cutting()
 	if err != nil {
 		return err
 	}
 	c := &cutter{cutting: how, opts: opts}
+	var withoutEvents []Sample
 	if how.cutsEpochs() {
+		withoutEvents = s.withoutEventFiles()
 		if err := s.expand(ctx, "finding events", c.cutEEGEpochs); err != nil {
 			return err
 		}
@@ -63,7 +69,10 @@ func (s *Set) cut(ctx context.Context, opts Options) error {
 	}
 	s.stated.Continuous = s.stated.Continuous || c.surrounded.Load()
 	s.shortenRecordings()
-	return c.report(s)
+	if err := c.report(s); err != nil {
+		return err
+	}
+	return s.checkEventFiles(withoutEvents)
 }
 
 var errTooManySamples = fmt.Errorf("it gives more than the limit of %d samples; "+
@@ -137,26 +146,32 @@ func (s Sample) failing(fault error) Sample {
 	return s
 }
 
-// cutEEGEpochs cuts an EDF, BDF or GDF file at its events, without reading what lies between them.
-func (c *cutter) cutEEGEpochs(_ context.Context, rows []Sample) ([][]Sample, error) {
+// cutEEGEpochs cuts a recording of EEG at its events, without reading what lies between them.
+func (c *cutter) cutEEGEpochs(ctx context.Context, rows []Sample) ([][]Sample, error) {
 	opts := cmp.Or(rows[0].listed, &c.opts)
 	if !hasEvents(rows[0].File) || opts.labelsRows() {
 		return eachAlone(rows), nil
 	}
-	f, err := readEEGEvents(rows[0].File, *opts)
+	f, err := openEEG(ctx, rows[0].File, *opts)
 	if err != nil {
 		return nil, err
 	}
-	if trained := opts.trained(); trained.Continuous && trained.CheckRate(opts.trueRate(f.rate())) != nil {
-		return eachAlone(rows), nil // it is resampled whole, as a feed is
+	trained := opts.trained()
+	isResampled := trained.Continuous && trained.CheckRate(opts.trueRate(f.rate())) != nil // whole, as a feed is
+	if f.Packed || isResampled {
+		return eachAlone(rows), nil
+	}
+	marks, err := f.timeline(*opts)
+	if err != nil {
+		return nil, err
 	}
 	epochsOnly := c.cutting
 	epochsOnly.window = Span{}
-	all, err := c.spansOfRows(epochsOnly, rows, f.marks, f.rate())
+	all, err := c.spansOfRows(epochsOnly, rows, marks, f.rate())
 	if err != nil {
 		return nil, err
 	}
-	cut := samplesOf(rows, all, f.marks.length, c.surround(f.loader, f.marks, nil))
+	cut := samplesOf(rows, all, marks.length, c.surround(f.loader, marks, nil))
 	for _, epochs := range cut {
 		for i := range epochs {
 			epochs[i].isEpoch = true
@@ -207,9 +222,9 @@ func (c *cutter) spansOfRows(how cutting, rows []Sample, marks timeline, rate fl
 	if rows[0].isEpoch {
 		how.epoch = [2]float64{}
 	}
-	if beside := eventsBeside(rows[0].File); how.cutsEpochs() && beside != "" {
-		if marks.events, err = readBIDSEvents(beside, rate); err != nil {
-			return nil, inFile(beside, err)
+	if how.cutsEpochs() {
+		if marks.events, err = c.eventsOf(rows[0].File, marks, rate); err != nil {
+			return nil, err
 		}
 	}
 	switch {
@@ -220,11 +235,16 @@ func (c *cutter) spansOfRows(how cutting, rows []Sample, marks timeline, rate fl
 		return nil, errors.New("it has no sample rate, and an epoch is in seconds; give one with --rate")
 	}
 	var met tally
-	count := 0
+	count, namesEvents := 0, how.cutsEpochs() && c.opts.labelsAreInEvents(rows[0].File)
 	for _, row := range rows {
 		spans, err := how.spans(row, marks, rate, &met)
 		if err != nil {
 			return nil, err
+		}
+		if namesEvents {
+			for _, s := range spans {
+				s.columns[c.opts.eventColumn()] = s.columns[labelColumn]
+			}
 		}
 		count += len(spans)
 		if count > MaxSamples {
@@ -236,6 +256,17 @@ func (c *cutter) spansOfRows(how cutting, rows []Sample, marks timeline, rate fl
 	defer c.mu.Unlock()
 	c.met.add(met)
 	return all, nil
+}
+
+// eventsOf returns the events of a recording's events file, or else those that it marks itself.
+func (c *cutter) eventsOf(recording string, marks timeline, rate float64) (events []event, err error) {
+	events = marks.events
+	if beside := eventsBeside(recording); beside != "" {
+		if events, err = readBIDSEvents(beside, rate, c.opts.eventColumn()); err != nil {
+			return nil, inFile(beside, err)
+		}
+	}
+	return spelledAs(events, c.events), nil
 }
 
 // spans applies a row's bounds, then its file's events or stretches, and then the window.

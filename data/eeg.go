@@ -1,123 +1,186 @@
 package data
 
 import (
+	"cmp"
 	"context"
-	"io"
+	"fmt"
+	"math"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/subtend/subtend/internal/format/eeg"
-	"github.com/subtend/subtend/internal/format/raw"
 	"github.com/subtend/subtend/internal/format/tree"
+	"github.com/subtend/subtend/internal/par"
 	"github.com/subtend/subtend/nd"
 )
 
 func hasEvents(path string) bool { return formats[extension(path)].events }
 
-// selectEEG reads a header, and picks the channels that were asked for, or else those that are signals in all the set.
-func selectEEG(content *io.SectionReader, opts Options) (r *eeg.Recording, picked []int, err error) {
-	r, err = eeg.Open(content)
-	if err != nil {
-		return nil, nil, err
-	}
-	wanted := opts.channelsToRead()
-	if wanted != nil && opts.labelsRows() {
-		wanted = append(slices.Clone(wanted), opts.labelAsGiven())
-	}
-	picked, err = r.Select(wanted)
-	if err != nil || wanted != nil || opts.set == nil {
-		return r, picked, err
-	}
-	for _, name := range opts.set.notSignals {
-		if other, err := r.Select([]string{name}); err == nil && len(picked) > 1 {
-			picked = slices.DeleteFunc(picked, func(i int) bool { return i == other[0] })
-		}
-	}
-	if opts.labelsRows() {
-		if label, err := r.Select([]string{opts.labelAsGiven()}); err == nil && !slices.Contains(picked, label[0]) {
-			picked = append(picked, label[0])
-		}
-	}
-	return r, picked, nil
-}
-
-func openEEG(path string, opts Options) (*eeg.Recording, []int, error) {
-	file, content, err := raw.Open(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer file.Close()
-	return selectEEG(content, opts)
-}
-
-func openRecording(_ context.Context, s source) (*tree.Node, error) {
-	r, picked, err := selectEEG(s.SectionReader, s.opts)
-	if err != nil {
-		return nil, err
-	}
-	marks := gapsOf(r, picked)
-	if s.opts.cutsEpochs() {
-		if marks.events, err = eventsIn(r, picked, s.SectionReader); err != nil {
-			return nil, err
-		}
-	}
-	s.mark(marks)
-	read := func() (nd.Array, error) { return r.Read(s, picked, 0, r.Length(picked)) }
-	return &tree.Node{Kind: tree.Numbers, Type: "numbers", Shape: []int{len(picked), r.Length(picked)}, Read: read}, nil
-}
-
-func gapsOf(r *eeg.Recording, picked []int) timeline {
-	marks := timeline{length: r.Length(picked)}
-	for _, stretch := range r.Stretches(picked) {
-		if stretch.Lo > 0 {
-			marks.gaps = append(marks.gaps, stretch.Lo)
-		}
-	}
-	return marks
-}
-
-// An eegFile is an EDF, BDF or GDF file, from which a span can be read without the rest.
+// An eegFile is a recording of EEG and the channels that are read of it. A span can be read without the rest.
 type eegFile struct {
-	path   string
-	header *eeg.Recording
-	picked []int
-	marks  timeline
+	*eeg.File
+	sheet   channelSheet
+	picked  []int
+	repairs []repair // of those among them that are bad
 }
 
-// readEEGEvents reads a file's header and its events, and none of its signals.
-func readEEGEvents(path string, opts Options) (*eegFile, error) {
-	file, content, err := raw.Open(path)
+// openEEG reads a header, and picks the channels that were asked for, or else those that are signals in all the set.
+func openEEG(ctx context.Context, path string, opts Options) (*eegFile, error) {
+	file, err := eeg.OpenFile(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	r, picked, err := selectEEG(content, opts)
-	if err != nil {
+	f := &eegFile{File: file}
+	if f.sheet, err = channelSheetOf(path, file.Names()); err != nil {
 		return nil, err
 	}
-	f := &eegFile{path, r, picked, gapsOf(r, picked)}
-	f.marks.events, err = eventsIn(r, picked, content)
+	if f.picked, err = f.pick(opts); err != nil {
+		return nil, err
+	}
+	f.repairs, err = f.planRepairs(path)
 	return f, err
 }
 
-func eventsIn(r *eeg.Recording, picked []int, content *io.SectionReader) (events []event, err error) {
-	found, err := r.Events(content)
-	for _, e := range found {
-		events = append(events, event{e.Seconds * r.Rate(picked), e.Name, e.Alias})
+func (f *eegFile) pick(opts Options) ([]int, error) {
+	if wanted := opts.channelsToRead(); wanted != nil {
+		if opts.labelsRows() {
+			wanted = append(slices.Clone(wanted), opts.labelAsGiven())
+		}
+		return f.Select(wanted)
 	}
-	return events, err
+	picked, err := f.Select(nil)
+	if err != nil {
+		return nil, err
+	}
+	picked = f.sheet.ofOwnType(picked)
+	leaveOut := func(channel int) {
+		if len(picked) > 1 {
+			picked = slices.DeleteFunc(picked, func(i int) bool { return i == channel })
+		}
+	}
+	if opts.set == nil {
+		for _, bad := range f.sheet.bad() {
+			leaveOut(bad)
+		}
+		return picked, nil
+	}
+	for _, name := range opts.set.notSignals {
+		if other, err := nd.FindNames(f.Names(), []string{name}); err == nil {
+			leaveOut(other[0])
+		}
+	}
+	if opts.labelsRows() {
+		if label, err := f.Select([]string{opts.labelAsGiven()}); err == nil && !slices.Contains(picked, label[0]) {
+			picked = append(picked, label[0])
+		}
+	}
+	return picked, nil
 }
 
-func (f *eegFile) rate() float64 { return f.header.Rate(f.picked) }
+func (f *eegFile) rate() float64 { return f.Rate(f.picked) }
 
 func (f *eegFile) loader(s span) Loader {
-	return func(context.Context) (nd.Array, error) {
-		file, content, err := raw.Open(f.path)
-		if err != nil {
-			return nd.Array{}, err
-		}
-		defer file.Close()
-		return f.header.Read(content, f.picked, s.lo, s.hi)
+	return func(context.Context) (nd.Array, error) { return f.readRepaired(s.lo, s.hi) }
+}
+
+// timeline returns the recording's gaps, and its events if the options cut at those.
+func (f *eegFile) timeline(opts Options) (marks timeline, err error) {
+	marks.length = f.Length(f.picked)
+	for _, stretch := range f.Stretches(f.picked)[1:] {
+		marks.gaps = append(marks.gaps, stretch.Lo)
 	}
+	how, _ := opts.cutting() // its fault is reported when the set is cut
+	var events []eeg.Event
+	switch trial := f.Trials().Length; {
+	case !how.cutsEpochs():
+	case trial > 0 && math.Round((how.epoch[1]-how.epoch[0])*f.rate()) == float64(trial):
+		events = f.TrialEvents() // a whole trial fits at no other
+	default:
+		events, err = f.Events()
+	}
+	for _, e := range events {
+		marks.events = append(marks.events, event{e.Seconds * f.rate(), e.Name, e.Alias})
+	}
+	return marks, err
+}
+
+func openRecording(ctx context.Context, s source) (*tree.Node, error) {
+	f, err := openEEG(ctx, s.path, s.opts)
+	if err != nil {
+		return nil, err
+	}
+	marks, err := f.timeline(s.opts)
+	s.mark(marks)
+	read := func() (nd.Array, error) { return f.readRepaired(0, marks.length) }
+	return &tree.Node{Kind: tree.Numbers, Type: "numbers", Shape: []int{len(f.picked), marks.length}, Read: read}, err
+}
+
+// surveyEEG finds the channels that are no signal in any of some EEG files, so that all of the set leave them out.
+func (s *Set) surveyEEG(ctx context.Context, opts Options) error {
+	paths := s.someFiles(hasEvents)
+	all, err := par.Map(ctx, len(paths), func(i int) ([]Ignored, error) {
+		f, err := openEEG(ctx, paths[i], Options{Channels: opts.Channels, Reading: opts.Reading, set: &Set{}})
+		if err != nil {
+			return nil, nil // it is reported, or skipped, when its sample is used
+		}
+		return f.leftOut(), nil
+	})
+	for _, channel := range slices.Concat(all...) {
+		if s.ignore(channel.Name, channel.Reason) {
+			s.notSignals = append(s.notSignals, channel.Name)
+		}
+	}
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return err
+	}
+	s.settleBadChannels(opts)
+	return nil
+}
+
+// leftOut lists the channels that are not picked because they are no signals, or signals of another type.
+func (f *eegFile) leftOut() (ignored []Ignored) {
+	for _, omission := range f.LeftOut(f.picked) {
+		ignored = append(ignored, Ignored{omission.Name, omission.Reason})
+	}
+	for i, name := range f.Names() {
+		if f.sheet.isOfOtherType(i) && !slices.Contains(f.picked, i) {
+			ignored = append(ignored, Ignored{name, "of the type " + f.sheet.rows[i].kind + ", by channels.tsv"})
+		}
+	}
+	return ignored
+}
+
+// isCompanion reports whether a file goes with a header in its folder, as an .eeg does with its .vhdr.
+// names has those of the folder's files, in lower case.
+func isCompanion(path string, names map[string]bool) bool {
+	header := eeg.HeaderOf(path)
+	return header != "" && names[strings.ToLower(filepath.Base(header))]
+}
+
+// refuseCompanion returns the fault of a companion file that is given as a recording, or nil for any other file.
+func refuseCompanion(path string) error {
+	header := eeg.HeaderOf(path)
+	switch {
+	case header == "":
+		return nil
+	case exists(header):
+		return fmt.Errorf("it is one part of a recording; give its header, %s", filepath.Base(header))
+	}
+	return fmt.Errorf("its header %s is missing; put that file beside it", filepath.Base(header))
+}
+
+// Companions lists the files that a set's recordings are read with, such as their markers and their BIDS tables.
+func (s *Set) Companions() (paths []string) {
+	seen := map[string]bool{}
+	for _, sample := range s.Samples {
+		if sample.File != "" && !seen[sample.File] {
+			paths = append(paths, eeg.Companions(sample.File)...)
+			paths = append(paths, sidecarsOf(sample.File)...)
+		}
+		seen[sample.File] = true
+	}
+	return paths
 }
 
 // Events counts a recording's events by name: those of its BIDS events file, or
@@ -134,20 +197,24 @@ func Events(path string) (map[string]int, error) {
 	return counts, nil
 }
 
-func readEvents(path string) ([]event, error) {
+func readEvents(path string) (events []event, err error) {
 	if beside := eventsBeside(path); beside != "" {
-		events, err := readBIDSEvents(beside, 1)
+		events, err := readBIDSEvents(beside, 1, "")
 		return events, inFile(beside, err)
 	}
-	switch {
-	case hasEvents(path):
-		f, err := readEEGEvents(path, Options{})
-		if err != nil {
-			return nil, err
-		}
-		return f.marks.events, nil
-	case isText(path):
+	if isText(path) {
 		return markerEvents(path)
 	}
-	return nil, nil
+	if !hasEvents(path) {
+		return nil, nil
+	}
+	f, err := eeg.OpenFile(context.Background(), path)
+	if err != nil {
+		return nil, err
+	}
+	found, err := f.Events()
+	for _, e := range found {
+		events = append(events, event{e.Seconds, e.Name, e.Alias})
+	}
+	return events, err
 }

@@ -57,9 +57,9 @@ var formats = func() map[string]format {
 		".mat":           {open: openMAT, noVectors: true},
 		".wav":           {open: wholeFile(wav.Read), noVectors: true, single: true},
 		".csv .tsv .txt": {open: openText, noVectors: true, text: true},
-		".edf .bdf .gdf": {open: openRecording, events: true, single: true},
 		".sigmf-meta":    sigMFFormat,
 
+		".edf .bdf .gdf .vhdr .set":                      {open: openRecording, events: true, single: true},
 		".h5 .hdf5 .hdf .he5 .nc .nc4":                   {open: openHDF5},
 		".png .jpg .jpeg .gif .bmp .tif .tiff .pgm":      {open: openPicture, picture: true, single: true},
 		".mp4 .m4v .mov .avi .mkv .webm .mpg .mpeg .wmv": {open: openVideo, single: true},
@@ -87,6 +87,8 @@ func formatOf(path string, opts Options) (format, error) {
 		return format{}, errors.New("it is a spreadsheet; save its sheet as CSV UTF-8, and give that file")
 	case opts.layout() != "":
 		return captureFormat, nil
+	case refuseCompanion(path) != nil:
+		return format{}, refuseCompanion(path)
 	}
 	const unknown = "its kind is unknown; a headerless capture needs --layout, and these are read too: %s"
 	return format{}, fmt.Errorf(unknown, strings.Join(slices.Sorted(maps.Keys(formats)), " "))

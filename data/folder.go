@@ -31,6 +31,10 @@ func list(dir string) (l listing, err error) {
 		return l, raw.WithoutPath(err)
 	}
 	slices.SortStableFunc(entries, func(a, b os.DirEntry) int { return CompareNatural(a.Name(), b.Name()) })
+	names := map[string]bool{}
+	for _, entry := range entries {
+		names[strings.ToLower(entry.Name())] = true
+	}
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		isDir := entry.IsDir()
@@ -43,7 +47,7 @@ func list(dir string) (l listing, err error) {
 		case isDir:
 			l.folders = append(l.folders, path)
 		case extension(path) == ".sigmf-data": // it goes with its metadata
-		case sidecar.MatchString(entry.Name()):
+		case sidecar.MatchString(entry.Name()), isCompanion(path, names):
 		case isReadable(path):
 			l.files = append(l.files, path)
 		default:
@@ -94,6 +98,9 @@ func (s *Set) addFolder(ctx context.Context, dir string, opts Options) error {
 		return err
 	}
 	if found, err := s.addOwnManifest(top, opts); found || err != nil {
+		return err
+	}
+	if found, err := s.addBIDS(ctx, dir, top, opts); found || err != nil {
 		return err
 	}
 	if files := findDopNet(top, 3); files != nil {

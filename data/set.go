@@ -67,6 +67,7 @@ type Set struct {
 	partedRows bool     // its text files may mark where one person's rows, or one take's, end
 	hasColumns bool     // a training file has settled its columns, and its test file is held to them
 	areRows    bool     // its samples are the rows of a matrix or of an ARFF table
+	isBIDS     bool     // it is a BIDS folder
 	hasSides   bool     // it came in train and test folders
 	open       []io.Closer
 }

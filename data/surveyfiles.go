@@ -1,7 +1,6 @@
 package data
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -224,6 +223,10 @@ func (o Options) asksForRowLabels() bool {
 // findLabelsInside looks in recordings that are not text for a label column that nothing else has given.
 // Under a model, each sample's own row decides, so that its answer does not depend on the others.
 func (s *Set) findLabelsInside(ctx context.Context, opts Options) error {
+	if opts.labelsAreInEvents(s.Samples[0].File) {
+		s.stated.LabelledRows = false
+		return nil
+	}
 	if opts.Reading != nil {
 		lacksLabel := false
 		for _, sample := range s.Samples {
@@ -248,25 +251,4 @@ func (s *Set) findLabelsInside(ctx context.Context, opts Options) error {
 		s.stated.LabelledRows = false
 	}
 	return ctx.Err()
-}
-
-// surveyEEG finds the channels that are no signal in any of some EEG files, so that all of the set leave them out.
-func (s *Set) surveyEEG(ctx context.Context, opts Options) error {
-	paths := s.someFiles(hasEvents)
-	all, err := par.Map(ctx, len(paths), func(i int) (ignored []Ignored, _ error) {
-		r, picked, err := openEEG(paths[i], Options{Channels: opts.Channels, Reading: opts.Reading})
-		if err != nil {
-			return nil, nil // it is reported, or skipped, when its sample is used
-		}
-		for _, omission := range r.LeftOut(picked) {
-			ignored = append(ignored, Ignored{omission.Name, omission.Reason})
-		}
-		return ignored, nil
-	})
-	for _, channel := range slices.Concat(all...) {
-		if s.ignore(channel.Name, channel.Reason) {
-			s.notSignals = append(s.notSignals, channel.Name)
-		}
-	}
-	return cmp.Or(err, ctx.Err())
 }

@@ -37,7 +37,8 @@ func (a Array) holds(sample Array, lead int) bool {
 		return false
 	}
 	part := a.Between(lead, end)
-	return slices.Equal(part.Shape, sample.Shape) && slices.Equal(part.Re, sample.Re) && slices.Equal(part.Im, sample.Im)
+	return slices.Equal(part.Shape, sample.Shape) &&
+		slices.Equal(part.Re, sample.Re) && slices.Equal(part.Im, sample.Im)
 }
 
 // finiteAround returns the longest run of finite time samples, lo to hi−1, that holds a given finite one.

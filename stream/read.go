@@ -19,7 +19,7 @@ func (r *Recogniser) Binary(source io.Reader, layout string) (Feed, error) {
 	if err != nil {
 		return nil, err
 	}
-	perChannel := max(1, l.Samples)
+	perChannel := l.PerChannel()
 	width := l.Channels * perChannel
 	var listed []int
 	if len(r.channels) > 0 && !(r.Picks(r.channels) && r.layout.takes(width)) {

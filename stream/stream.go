@@ -71,6 +71,9 @@ func New(model *pipe.Model, opts Options) (*Recogniser, error) {
 	switch {
 	case !model.Spec().Learns():
 		return nil, errors.New("the model has no learner")
+	case r.reading.Kind == data.Points:
+		return nil, errors.New("the model takes detected points, which a feed cannot give; " +
+			"cut a recording of them with predict --window")
 	case r.reading.TimeAxis() < 0:
 		return nil, fmt.Errorf("the model takes %s that have no time axis; train it on the signals", r.reading)
 	case opts.Window < 0 || opts.Hop < 0 || !(opts.Rise >= 0) || opts.Rise > 0 && opts.Window+opts.Hop > 0:

@@ -67,6 +67,7 @@ func checkOutput(path string, kind fileKind, inputs ...string) error {
 // inputsOf lists the files that a set was read from.
 func inputsOf(set *data.Set, path string, opts *data.Options) []string {
 	paths := []string{path, opts.Labels, filepath.Join(path, "manifest.csv")}
+	paths = append(paths, set.Companions()...)
 	for _, s := range set.Samples {
 		paths = append(paths, s.File)
 		if frames, err := os.ReadDir(s.File); err == nil { // a folder of pictures is one sample

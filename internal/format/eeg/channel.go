@@ -18,6 +18,7 @@ type channel struct {
 	number     raw.Type
 	samples    int   // in a record
 	offset     int64 // in a record
+	place      int   // in a matrix
 
 	// physical = physicalMin + gain·(digital − digitalMin), in the channel's own unit.
 	gain, physicalMin, digitalMin float64
@@ -70,16 +71,22 @@ func inVolts(unit string) float64 {
 	return 1
 }
 
+// Names returns those of all the channels, in the order of the header.
+func (r *Recording) Names() []string {
+	names := make([]string, len(r.channels))
+	for i, c := range r.channels {
+		names[i] = c.name
+	}
+	return names
+}
+
 // Select returns the channels that are listed, each by name or by its number from 1 in the header.
 // With no list, it returns the signals: a marker, a clock or a counter would give the labels away.
 func (r *Recording) Select(wanted []string) (picked []int, err error) {
 	if wanted == nil {
 		return r.signals()
 	}
-	names := make([]string, len(r.channels))
-	for i, c := range r.channels {
-		names[i] = c.name
-	}
+	names := r.Names()
 	for _, name := range wanted {
 		at, err := findChannel(names, name)
 		if err != nil {

@@ -18,11 +18,13 @@ type Event struct {
 	Name    string
 	// Alias, if there is one, is a BioSemi code without the lines that are high at rest: "1" for "65281".
 	// That is the code which the experiment sent, so a user may ask for the event by either.
+	// For a marker of BrainVision, it is the description without the type: "S  1" for "Stimulus/S  1".
 	Alias string
 }
 
-// Events returns the annotations, GDF's table of events, and the onsets in the marker channels, in order.
+// Events returns the annotations, the events that the format lists, and the onsets in the marker channels, in order.
 func (r *Recording) Events(file *io.SectionReader) (events []Event, err error) {
+	events = slices.Clone(r.listed)
 	if r.gdf > 0 {
 		if events, err = r.eventTable(file); err != nil {
 			return nil, err

@@ -1,15 +1,16 @@
-// Package eeg reads EDF, EDF+, BDF and GDF recordings: channels, in physical units, and events.
+// Package eeg reads EDF, EDF+, BDF, GDF, BrainVision and EEGLAB recordings: channels, in physical units, and events.
 //
-//	r, err := eeg.Open(file)
+//	r, err := eeg.OpenFile(ctx, path)
 //	picked, err := r.Select(nil) // the signals, or else the channels that are listed
 //	r.LeftOut(picked)            // the markers, clocks and counters, each with a reason
 //	r.Stretches(picked)          // the time samples between gaps; a window must lie inside one
-//	events, err := r.Events(file)
+//	events, err := r.Events()
 //	r.Holds(picked, lo, hi)      // whether an epoch lies inside one stretch
-//	r.Read(file, picked, lo, hi)
+//	r.Read(picked, lo, hi)
 package eeg
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -36,9 +37,15 @@ type Recording struct {
 	parts         []segment // at least one, with a gap before each of the others
 	origin        float64   // when the first record starts, on the clock of the annotations
 	disorder      error     // why annotations cannot be placed, if they cannot
+
+	// These are set for BrainVision and EEGLAB.
+	matrix matrix
+	rate   float64
+	listed []Event
+	trials Trials
 }
 
-// Open reads the header, finds the gaps, and looks at enough values to tell signals from other channels.
+// Open reads the header of an EDF, BDF or GDF file, finds its gaps, and tells its signals from other channels.
 func Open(file *io.SectionReader) (r *Recording, err error) {
 	lead := make([]byte, 256)
 	if n, _ := file.ReadAt(lead, 0); n < 8 {
@@ -61,15 +68,22 @@ func Open(file *io.SectionReader) (r *Recording, err error) {
 	if err := r.locateRecords(file.Size()); err != nil {
 		return nil, err
 	}
-	for i := range r.channels {
-		if err := r.findRole(file, &r.channels[i]); err != nil {
-			return nil, err
-		}
+	if err := r.findRoles(file); err != nil {
+		return nil, err
 	}
 	if err := r.findGaps(file); err != nil {
 		return nil, err
 	}
 	return r, nil
+}
+
+func (r *Recording) findRoles(file *io.SectionReader) error {
+	for i := range r.channels {
+		if err := r.findRole(file, &r.channels[i]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // numberNamesakes tells channels of one name apart, as.
@@ -118,7 +132,9 @@ func (r *Recording) perRecord(picked []int) (most int) {
 }
 
 // Rate returns the highest sample rate of the channels.
-func (r *Recording) Rate(picked []int) float64 { return float64(r.perRecord(picked)) / r.seconds }
+func (r *Recording) Rate(picked []int) float64 {
+	return cmp.Or(r.rate, float64(r.perRecord(picked))/r.seconds)
+}
 
 // Length returns the number of time samples at that rate.
 func (r *Recording) Length(picked []int) int {
@@ -132,6 +148,11 @@ func (r *Recording) Read(file io.ReaderAt, picked []int, lo, hi int) (nd.Array, 
 	a.Axes = nd.AxesOf(nd.Channel, nd.Time)
 	count, err := nd.Count(a.Shape...)
 	if err != nil || count == 0 {
+		return a, err
+	}
+	a.Axes[0].Names = nd.Pick(r.Names(), picked)
+	if r.matrix != nil {
+		a.Re, err = r.readMatrix(file, picked, lo, hi)
 		return a, err
 	}
 	first := lo / per
@@ -157,7 +178,6 @@ func (r *Recording) Read(file io.ReaderAt, picked []int, lo, hi int) (nd.Array, 
 			}
 			a.Re = append(a.Re, origin+gain*v)
 		}
-		a.Axes[0].Names = append(a.Axes[0].Names, c.name)
 	}
 	return a, nil
 }
@@ -189,6 +209,9 @@ func (r *Recording) eachRun(file io.ReaderAt, c channel, visit func(record int, 
 
 // eachValue calls visit with a channel's digital values in order, until it returns false.
 func (r *Recording) eachValue(file io.ReaderAt, c channel, visit func(digital float64) bool) error {
+	if r.matrix != nil {
+		return r.eachInMatrix(file, c, visit)
+	}
 	var value [1]float64
 	return r.eachRun(file, c, func(_ int, run []byte) bool {
 		for stored := range slices.Chunk(run, c.number.Size) {

@@ -69,7 +69,7 @@ func (r *Recording) findRole(file io.ReaderAt, c *channel) error {
 	switch {
 	case c.samples == 0:
 		c.role, c.reason = empty, string(empty)
-	case annotationChannel.MatchString(c.name):
+	case annotationChannel.MatchString(c.name) && r.matrix == nil:
 		c.role = notes
 	case certain && named == marker:
 		c.role, c.reason = named, string(named)+", by its name"
