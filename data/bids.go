@@ -128,35 +128,33 @@ func describeBIDS(sample Sample, tables map[string]sidecarTable) error {
 	return nil
 }
 
-// withoutEventFiles lists the recordings of a BIDS folder that have no events.tsv, though others of their task do.
-func (s *Set) withoutEventFiles() []Sample {
-	if !s.isBIDS {
-		return nil
-	}
-	var lacking []Sample
-	hasFiles := map[string]bool{}
+// checkEventFiles tells of the recordings of a BIDS folder that gave no epoch, or were cut without an events.tsv.
+// It refuses one that has neither epochs nor that file, if others of its task have theirs.
+func (s *Set) checkEventFiles(recordings []Sample) error {
+	gaveEpochs, taskHasFiles := map[string]bool{}, map[string]bool{}
 	for _, sample := range s.Samples {
-		if eventsBeside(sample.File) == "" {
-			lacking = append(lacking, sample)
-		} else {
-			hasFiles[sample.Columns["task"]] = true
-		}
+		gaveEpochs[sample.File] = true
 	}
-	return slices.DeleteFunc(lacking, func(sample Sample) bool { return !hasFiles[sample.Columns["task"]] })
-}
-
-// checkEventFiles refuses a cut set that has lost one of those recordings, and tells of any that were cut otherwise.
-func (s *Set) checkEventFiles(lacking []Sample) error {
-	for _, recording := range lacking {
-		if !slices.ContainsFunc(s.Samples, func(sample Sample) bool { return sample.File == recording.File }) {
+	for _, r := range recordings {
+		taskHasFiles[r.Columns["task"]] = taskHasFiles[r.Columns["task"]] || eventsBeside(r.File) != ""
+	}
+	var unused, byMarkers []string
+	for _, r := range recordings {
+		switch lacksFile := taskHasFiles[r.Columns["task"]] && eventsBeside(r.File) == ""; {
+		case lacksFile && !gaveEpochs[r.File]:
 			const format = "its %s_events.tsv is missing, and others of its task have theirs; put that file beside it"
-			stem := bidsSuffix.ReplaceAllString(stemOf(filepath.Base(recording.File)), "")
-			return inFile(recording.File, fmt.Errorf(format, stem))
+			stem := bidsSuffix.ReplaceAllString(stemOf(filepath.Base(r.File)), "")
+			return inFile(r.File, fmt.Errorf(format, stem))
+		case lacksFile:
+			byMarkers = append(byMarkers, r.File)
+		case !gaveEpochs[r.File]:
+			unused = append(unused, r.File)
 		}
 	}
-	if len(lacking) > 0 {
+	s.noteLeftOut(unused, "with no epoch in it")
+	if byMarkers != nil {
 		const format = "%d recordings, such as %s, have no events.tsv, and are cut at their own markers"
-		s.note(format, len(lacking), lacking[0].File)
+		s.note(format, len(byMarkers), byMarkers[0])
 	}
 	return nil
 }

@@ -84,6 +84,13 @@ func TestABIDSFolderNeedsNoOptions(t *testing.T) {
 	}
 }
 
+func TestARecordingWithNoEpochIsNamed(t *testing.T) {
+	inFolder(t, bidsFolder().with(otherRun+"_events.tsv", []byte("onset\tduration\ttrial_type\nNaN\t1\tgo\n")))
+	if got := ignoredNames(opened(t, ".", Options{})); !strings.Contains(filepath.ToSlash(got), otherRun) {
+		t.Errorf("ignored %s", got)
+	}
+}
+
 // firstValues returns a sample's channels, and what each holds at the start of its recording, in microvolts.
 func firstValues(t *testing.T, s Sample) (names string, values []float64) {
 	a := Must(s.Read(t.Context()))
@@ -131,6 +138,8 @@ func TestDamagedBIDSIsRefused(t *testing.T) {
 		`run-2_eeg.eeg" is missing`:      bidsFolder().with(secondRun+"_eeg.eeg", nil),
 		"events.tsv: line 5: its onset":  bidsFolder().edited(otherRun+"_events.tsv", "2.5", "soon"),
 		`events.tsv: it has no column`:   bidsFolder().edited(otherRun+"_events.tsv", "onset", "time"),
+		"run-1_events.tsv: it is empty":  bidsFolder().with(otherRun+"_events.tsv", []byte{}),
+		`it lists the channel ""`:        bidsFolder().edited(channels, "Cz\tEEG\tn/a", "\tEEG\tbad"),
 		`its status is "poor"`:           bidsFolder().edited(channels, "n/a", "poor"),
 		`it lists the channel "EOG1"`:    bidsFolder().edited(channels, "VEOG", "EOG1"),
 		`has no column "participant_id"`: bidsFolder().edited("participants.tsv", "participant_id", "who"),

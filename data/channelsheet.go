@@ -60,19 +60,20 @@ func channelSheetOf(recording string, names []string) (channelSheet, error) {
 	if sheet.rows == nil {
 		return sheet, inFile(path, errors.New("it lists no channel; it is cut short"))
 	}
-	rows, stray := make([]channelRow, len(names)), ""
+	rows := make([]channelRow, len(names))
+	var strays []string
 	for i, row := range sheet.rows {
 		if at, err := nd.FindNames(names, []string{row.name}); err == nil {
 			rows[at[0]] = row
 		} else if row.isBad || sheet.isOfOtherType(i) {
-			stray = row.name
+			strays = append(strays, row.name)
 		}
 	}
 	sheet.rows = rows
 	// A channel that must not be read may have been removed already, or may go by another name.
-	if stray != "" && slices.Contains(rows, channelRow{}) {
+	if strays != nil && slices.Contains(rows, channelRow{}) {
 		const format = "it lists the channel %.40q, which the recording does not have; give it one name in both"
-		return sheet, inFile(path, fmt.Errorf(format, stray))
+		return sheet, inFile(path, fmt.Errorf(format, strays[0]))
 	}
 	return sheet, nil
 }

@@ -43,9 +43,8 @@ func (s *Set) cut(ctx context.Context, opts Options) error {
 		return err
 	}
 	c := &cutter{cutting: how, opts: opts}
-	var withoutEvents []Sample
+	recordings := s.Samples
 	if how.cutsEpochs() {
-		withoutEvents = s.withoutEventFiles()
 		if err := s.expand(ctx, "finding events", c.cutEEGEpochs); err != nil {
 			return err
 		}
@@ -69,10 +68,10 @@ func (s *Set) cut(ctx context.Context, opts Options) error {
 	}
 	s.stated.Continuous = s.stated.Continuous || c.surrounded.Load()
 	s.shortenRecordings()
-	if err := c.report(s); err != nil {
+	if err := c.report(s); err != nil || !s.isBIDS || !how.cutsEpochs() {
 		return err
 	}
-	return s.checkEventFiles(withoutEvents)
+	return s.checkEventFiles(recordings)
 }
 
 var errTooManySamples = fmt.Errorf("it gives more than the limit of %d samples; "+

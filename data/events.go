@@ -50,6 +50,10 @@ func namesOfEvent(row map[string]string, column string) (name, alias string) {
 	if label, hasColumn := row[column]; hasColumn {
 		return label, label
 	}
+	_, hasTypes := row["trial_type"]
+	if _, hasValues := row["value"]; !hasTypes && !hasValues { // its events are all of one kind
+		return "event", "event"
+	}
 	return cmp.Or(row["trial_type"], row["value"]), cmp.Or(row["value"], row["trial_type"])
 }
 
@@ -108,7 +112,9 @@ func (s *Set) withOwnEpoch(ctx context.Context, opts Options) (Options, error) {
 	}
 	opts.Epoch = epoch
 	if opts.Epoch == [2]float64{} && s.isBIDS && opts.Reading == nil && !s.hasColumn(opts.labelName()) {
-		opts = s.withLastingEvents(opts)
+		if opts, err = s.withLastingEvents(opts); err != nil {
+			return opts, err
+		}
 	}
 	s.stated.Epoch, s.stated.Events = opts.Epoch, maps.Clone(opts.Events)
 	for _, sample := range s.Samples {
@@ -147,16 +153,27 @@ var flawEvent = regexp.MustCompile(`(?i)^(bad|edge|boundary|new segment)`)
 
 // withLastingEvents cuts at the events that have a duration, for as long as the shortest of them lasts.
 // It leaves the options as they are unless those durations are alike, as those of trials are.
-func (s *Set) withLastingEvents(opts Options) Options {
+func (s *Set) withLastingEvents(opts Options) (Options, error) {
 	const (
 		shortestTrial = 0.5 // seconds; anything shorter is a stimulus, whose response comes after it
 		mostUneven    = 2   // the median duration over the shortest
 	)
 	var all []float64
-	labels := map[string]string{}
+	labels, hasAny := map[string]string{}, false
 	for _, i := range trainingSide(s.Samples) {
-		t, _ := readSidecar(eventsBeside(s.Samples[i].File), "onset") // a fault is reported when it is cut
-		durations, _ := t.numbers("duration")
+		path := eventsBeside(s.Samples[i].File)
+		if path == "" {
+			continue
+		}
+		t, err := readSidecar(path, "onset")
+		if err != nil {
+			return opts, err
+		}
+		durations, err := t.numbers("duration")
+		if err != nil {
+			return opts, inFile(path, err)
+		}
+		hasAny = hasAny || len(t.rows) > 0
 		for k, row := range t.rows {
 			name, alias := namesOfEvent(row, opts.eventColumn())
 			isWanted := opts.Events[name] != "" || opts.Events[alias] != ""
@@ -170,12 +187,15 @@ func (s *Set) withLastingEvents(opts Options) Options {
 	}
 	slices.Sort(all)
 	if all == nil || all[len(all)/2] > mostUneven*all[0] {
-		return opts
+		if hasAny {
+			s.note("it is not cut at its events, as their durations give no epoch; give one, as in --epoch 0:0.8")
+		}
+		return opts, nil
 	}
 	opts.Epoch = [2]float64{0, all[0]}
 	if opts.Events == nil {
 		opts.Events = labels
 	}
 	s.note("each epoch is the first %g s of an event, by the durations in events.tsv; --epoch gives another", all[0])
-	return opts
+	return opts, nil
 }

@@ -124,7 +124,7 @@ func readSidecar(path, needed string) (t sidecarTable, err error) {
 	t.rows, t.lines = rowColumns(names, lines), lines
 	for _, row := range t.rows {
 		for name, cell := range row {
-			if strings.EqualFold(cell, "n/a") {
+			if strings.EqualFold(cell, "n/a") || strings.EqualFold(cell, "nan") { // as MATLAB writes it
 				row[name] = ""
 			}
 		}
