@@ -3,6 +3,7 @@ package dsp
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/tphakala/simd/f64"
 
@@ -18,7 +19,7 @@ type FMCW struct {
 	KeepClutter bool // do not remove each bin's mean over time
 }
 
-// Apply takes chirps x channels x samples, or samples x chirps, and returns a complex
+// Apply takes chirps x channels x samples, samples x chirps, or a cube of frames, and returns a complex
 // matrix with a row for each bin of each channel in turn, and a column for each chirp.
 // The range transform has a Hann window. Real samples give half as many bins.
 func (f FMCW) Apply(a nd.Array) (nd.Array, error) {
@@ -27,25 +28,20 @@ func (f FMCW) Apply(a nd.Array) (nd.Array, error) {
 		return a, err
 	}
 	chirps, channels, samples := a.Dims()
-	bins := samples
-	if !a.IsComplex() {
-		bins = samples/2 + 1
-	}
-	if chirps < 2 || f.Bins < 1 || f.First >= bins || samples > 1<<16 {
+	bins := rangeBins(a)
+	if chirps < 2 || f.Bins < 1 || f.First >= bins || samples > longestChirp {
 		return a, fmt.Errorf("it has %d chirps of %d range bins, which do not hold the bins asked for", chirps, bins)
 	}
-	plan, err := f64.NewDFTPlan(samples)
+	fast, err := newSpectrum(samples, false)
 	if err != nil {
 		return a, err
 	}
 	profiles := nd.Array{Shape: a.Shape, Re: make([]float64, len(a.Re)), Im: make([]float64, len(a.Re)), Rate: a.Rate}
-	window := hann(samples)
 	for at := 0; at < len(a.Re); at += samples {
-		re, im := profiles.Re[at:][:samples], profiles.Im[at:][:samples]
-		if f64.Mul(re, window, a.Re[at:][:samples]); a.IsComplex() {
-			f64.Mul(im, window, a.Im[at:][:samples])
-		}
-		plan.Forward(re, im)
+		fast.load(a, at)
+		fast.transform()
+		copy(profiles.Re[at:], fast.re)
+		copy(profiles.Im[at:], fast.im)
 	}
 	moving, _ := Center(profiles) // its shape is sound
 	if !f.KeepClutter {
@@ -66,8 +62,30 @@ func (f FMCW) Apply(a nd.Array) (nd.Array, error) {
 	return kept.WithRoles(nd.Channel, nd.Time), nil
 }
 
-// asChirps returns chirps x channels x samples.
+// longestChirp is the most samples that a chirp may have, and the most chirps that a frame may.
+const longestChirp = 1 << 16
+
+// rangeBins returns how many ranges the last axis of some chirps resolves.
+func rangeBins(chirps nd.Array) int {
+	_, _, samples := chirps.Dims()
+	if chirps.IsComplex() {
+		return samples
+	}
+	return samples/2 + 1
+}
+
+// asChirps returns chirps x channels x samples. The chirps of a cube's frames follow one another.
 func asChirps(a nd.Array) (nd.Array, error) {
+	if roles := a.Roles(); slices.Contains(roles, nd.Time) && slices.Contains(roles, nd.Chirp) {
+		cube, err := asCube(a)
+		if err != nil {
+			return a, err
+		}
+		a = cube.Permute([]int{0, 2, 1, 3})
+		a.Rate *= float64(a.Shape[1])
+		a.Shape = []int{a.Shape[0] * a.Shape[1], a.Shape[2], a.Shape[3]}
+		return a.WithRoles(nd.Chirp, nd.Channel, nd.Sample), nil
+	}
 	a, err := AlongTime(a)
 	if err != nil {
 		return a, err

@@ -57,7 +57,7 @@ func (p *Planner) Plan(ctx context.Context, rows []int) (Plan, error) {
 			if err != nil {
 				return Plan{}, err
 			}
-			f = append(f, spec.Views()[0])
+			f = append(f, lightened(spec.Views()[0]))
 		}
 		plan.families = append(plan.families, f)
 	}
@@ -87,12 +87,14 @@ func (p *Planner) propose(ctx context.Context, before notation.View, rows []int)
 	s := survey.Summarise(traits)
 	roles, turn := s.Typical().Roles(), ""
 	kind, rivals := p.Reading.Kind, p.Reading.Rivals
-	if !sameRoles(roles, p.Reading.Roles()) || s.Complex != p.Reading.Complex { // the stages before auto changed that
+	lostPoints := kind == data.Points && s.Typical().Axis(0).Names == nil
+	if !sameRoles(roles, p.Reading.Roles()) || s.Complex != p.Reading.Complex || lostPoints {
+		// The stages before auto have changed what the samples are.
 		kind, rivals = data.KindOf(roles, s.Complex), nil
 	} else if p.Reading.Basis == data.Guessed && !reshapes(before) {
 		roles, turn = p.Reading.Roles(), "transpose | "
 	}
-	if !s.Typical().IsStandard() {
+	if !s.Typical().IsStandard() && !findsAxesByRole(kind, roles) {
 		turn = "arrange | "
 	}
 	proposed, err := proposalFor(kind, rivals, s.Standard(roles))
