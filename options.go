@@ -25,6 +25,10 @@ type Options struct {
 	Repeats int
 	// Tune makes Evaluate choose among a pipeline's alternatives on inner folds, as Train does.
 	Tune bool
+	// Adapt, "all" or "live", makes Evaluate learn each held-out person from their samples, without the labels.
+	Adapt eval.Adaptation
+	// Calibrate makes Evaluate teach the model so many of each held-out person's samples of each class first.
+	Calibrate int
 	// Regress takes the labels as numbers to estimate.
 	Regress bool
 	// SkipBad goes on without the samples that cannot be used.
@@ -53,13 +57,14 @@ func (o Options) pipeline() string { return cmp.Or(o.Pipeline, "auto") }
 func (o Options) study() (eval.Options, error) {
 	split, err := eval.ParseSplit(o.Split)
 	return eval.Options{
-		Split:   split,
-		Within:  o.Within,
-		Repeats: o.Repeats,
-		Tune:    o.Tune,
-		Regress: o.Regress,
-		SkipBad: o.SkipBad,
-		Seed:    cmp.Or(o.Seed, 1),
+		Split:    split,
+		Within:   o.Within,
+		Repeats:  o.Repeats,
+		Tune:     o.Tune,
+		Personal: eval.Personal{Adapt: o.Adapt, Calibrate: o.Calibrate},
+		Regress:  o.Regress,
+		SkipBad:  o.SkipBad,
+		Seed:     cmp.Or(o.Seed, 1),
 	}, err
 }
 

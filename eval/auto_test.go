@@ -148,16 +148,17 @@ func TestRecentringAndCalibration(t *testing.T) {
 		before := fileOf(model)
 		renamed := slices.Clone(stranger)
 		for i := range renamed {
-			renamed[i].Label = "-" + renamed[i].Label // new classes, which sort first
+			renamed[i].Label = "-" + renamed[i].Label // new classes, which go last though they sort first
 		}
 		file := fileOf(Must(model.Calibrate(t.Context(), renamed[:6])))
 		adapted := Must(pipe.Read(t.Context(), bytes.NewReader(file), int64(len(file))))
 		Within(t, pipeline+" on new classes", errorsOn(t, adapted, renamed[6:]), 0, 0)
-		if !bytes.Equal(before, fileOf(model)) || strings.Join(adapted.Classes(), " ") != "-0 -1 0 1" {
+		if !bytes.Equal(before, fileOf(model)) || strings.Join(adapted.Classes(), " ") != "0 1 -0 -1" {
 			t.Errorf("%s: the old model changed, or the classes are %q", pipeline, adapted.Classes())
 		}
-		_, err := model.Calibrate(t.Context(), unlabelled)
-		Refuses(t, err, "no recenter")
+		if _, err := model.Calibrate(t.Context(), unlabelled); !strings.HasSuffix(pipeline, "ridge") {
+			Refuses(t, err, "the samples have no labels")
+		}
 	}
 }
 

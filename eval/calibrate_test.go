@@ -56,8 +56,9 @@ func scoresOf(t *testing.T, model *pipe.Model, samples []data.Sample) (scores []
 	return scores
 }
 
-// With a fixed gamma, nothing but the learner is fitted, so training again is the exact yardstick.
-const fixedRidge = "flat | euclid | gauss(gamma=0.02) | ridge"
+// With a fixed gamma, nothing but the learner is fitted, so training again is the yardstick.
+// Only the means of the targets differ, which calibration leaves as they were.
+const fixedRidge = "flat | euclid | gauss(gamma=0.02) | ridge(balance=false)"
 
 func TestCalibratingOnSomeClassesIsTrainingAgain(t *testing.T) {
 	c := crowd{rng: Rand(1), means: Noise(Rand(2), 6, 12), noise: 1}
@@ -66,7 +67,7 @@ func TestCalibratingOnSomeClassesIsTrainingAgain(t *testing.T) {
 	for name, classes := range map[string][]int{"a new class": {5, 5, 5, 5, 5}, "two old ones": {0, 0, 1, 1}} {
 		examples := newcomer(classes...)
 		calibrated := Must(trainOn(t, fixedRidge, known).Calibrate(t.Context(), examples))
-		Close(t, name, scoresOf(t, calibrated, test), scoresOf(t, trainOn(t, fixedRidge, known, examples), test), 1e-9)
+		Close(t, name, scoresOf(t, calibrated, test), scoresOf(t, trainOn(t, fixedRidge, known, examples), test), 0.01)
 	}
 }
 
@@ -142,8 +143,10 @@ func TestOneValueIsNotAPersonsMean(t *testing.T) {
 	Refuses(t, err, "their mean is not the person's")
 }
 
-func TestANetworkCannotBeCalibrated(t *testing.T) {
+func TestANetworkLearnsItsUsersExamples(t *testing.T) {
 	set := trials(32, 32, func(*nd.Matrix) {})
-	_, err := trainOn(t, "cnn2(epochs=1)", set.Samples).Calibrate(t.Context(), set.Samples[:2])
-	Refuses(t, err, "a network cannot be calibrated")
+	examples := slices.Clone(set.Samples[:2])
+	examples[0].Label, examples[1].Label = "new", "new"
+	calibrated := Must(trainOn(t, "cnn2(epochs=1)", set.Samples).Calibrate(t.Context(), examples))
+	Within(t, "errors", errorsOn(t, reloaded(t, calibrated), examples), 0, 0)
 }

@@ -33,7 +33,7 @@ func (st *study) identity(plan ...any) string {
 	for _, spec := range st.specs {
 		fmt.Fprintln(h, spec.String())
 	}
-	fmt.Fprintf(h, "%#v %v %v %v %v %v", st.reading, []any{st.split, st.withinColumns}, st.seed, st.values != nil, st.usable, plan)
+	fmt.Fprintf(h, "%#v %v %v %v %v %v", st.reading, []any{st.split, st.withinColumns, st.personal}, st.seed, st.values != nil, st.usable, plan)
 	return fmt.Sprintf("%x", h.Sum(nil))
 }
 
@@ -137,7 +137,7 @@ func (j *job) restore(s savedTrial, classes int) error {
 	switch {
 	case s.Error != "":
 		t.err = errors.New(s.Error)
-	case len(t.Scores) != len(j.test) || slices.ContainsFunc(t.Scores, misfit):
+	case len(t.Scores) != len(j.test) || slices.ContainsFunc(slices.Concat(t.Scores, t.Unadapted), misfit):
 		return errors.New("a part belongs to other work")
 	default:
 		specs, err := notation.Parse(s.Chosen)

@@ -1,9 +1,7 @@
 package eval
 
 import (
-	"fmt"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/subtend/subtend/data"
@@ -65,7 +63,7 @@ func TestAutoOnPublicData(t *testing.T) {
 		floor                float64
 	}{
 		{"asl-radar", "", "auto", 79},
-		{"mhomeges", "", "auto", 82},
+		{"mhomeges", "", "auto", 82.5},
 		{"avletters", "", "auto", 46},
 		{"acconeer", "by:session", "auto", 98},
 		{"hdm05", "given:split", "auto", 97.9},
@@ -77,70 +75,6 @@ func TestAutoOnPublicData(t *testing.T) {
 			report := Must(Run(t.Context(), openPublic(t, c.set), []string{c.pipeline}, Options{Split: Must(ParseSplit(c.split)), Seed: 1}))
 			if got := 100 * report.Results[0].Accuracy; got < c.floor {
 				t.Errorf("%.1f%% right, under %g", got, c.floor)
-			}
-		})
-	}
-}
-
-// Each person is held out in turn. It reports the share of the errors on their later
-// examples that their first 5 of each class remove, and how probabilities compare with accuracy.
-func BenchmarkCalibrationOnMhomeges(b *testing.B) {
-	all := openPublic(b, "mhomeges").Samples
-	people, _ := data.Index(Must(data.Column(all, data.Subject)))
-	for b.Loop() {
-		var before, after, later, confidence, flagged float64
-		for _, person := range people {
-			var others, first, rest []data.Sample
-			seen := map[string]int{}
-			for _, s := range all {
-				if s.Columns[data.Subject] != person {
-					others = append(others, s)
-				} else if seen[s.Label]++; seen[s.Label] <= 5 {
-					first = append(first, s)
-				} else {
-					rest = append(rest, s)
-				}
-			}
-			model := Must(Train(b.Context(), &data.Set{Samples: others}, "auto", Options{})).Model
-			for p, err := range model.PredictAll(b.Context(), rest) {
-				if confidence += slices.Max(Must(p, err).Scores); p.Unknown {
-					flagged++
-				}
-			}
-			before, later = before+errorsOn(b, model, rest), later+float64(len(rest))
-			after += errorsOn(b, Must(model.Calibrate(b.Context(), first)), rest)
-		}
-		b.ReportMetric(100*(1-before/later), "%right-before")
-		b.ReportMetric(100*(1-after/later), "%right-after")
-		b.ReportMetric(100*(1-after/before), "%errors-removed")
-		b.ReportMetric(100*confidence/later, "%confidence")
-		b.ReportMetric(100*flagged/later, "%strangers-flagged")
-	}
-}
-
-// A third of everyone's samples are held out, and it reports the share of them that are called unknown.
-func BenchmarkRejectionOfKnownPeople(b *testing.B) {
-	for _, name := range []string{"mhomeges", "asl-radar", "ssvep"} {
-		b.Run(name, func(b *testing.B) {
-			var train, held []data.Sample
-			for i, s := range openPublic(b, name).Samples {
-				if Rand(i).IntN(3) == 0 {
-					held = append(held, s)
-				} else {
-					train = append(train, s)
-				}
-			}
-			for b.Loop() {
-				model := Must(Train(b.Context(), &data.Set{Samples: train}, "auto", Options{})).Model
-				for _, model.Reject = range []float64{0.01, 0.05} {
-					flagged := 0.0
-					for p, err := range model.PredictAll(b.Context(), held) {
-						if Must(p, err).Unknown {
-							flagged++
-						}
-					}
-					b.ReportMetric(100*flagged/float64(len(held)), fmt.Sprintf("%%flagged-at-%g", model.Reject))
-				}
 			}
 		})
 	}

@@ -35,15 +35,19 @@ type Result struct {
 	Settings      []pipe.Setting `json:"-"`
 	TrainFraction float64        `json:"train_fraction"`
 	// Recentred marks a row that used the held-out group's unlabelled recordings.
-	Recentred bool   `json:"recentred"`
-	Error     string `json:"error,omitempty"`
-	*Score           // nil if there is an Error
+	Recentred bool `json:"recentred"`
+	// Personal marks a row whose models learned each held-out person first.
+	Personal
+	Error  string `json:"error,omitempty"`
+	*Score        // nil if there is an Error
 }
 
 // A Score is how a pipeline did. It has a Classification or a Regression.
 type Score struct {
 	*Classification
 	*Regression
+	// Unadapted is how the same models did on the same samples, before they learned their users.
+	Unadapted *Score `json:"unadapted,omitempty"`
 	// PValue is the chance of so large a gap to the best row, if the two were equally good.
 	PValue  float64      `json:"p_value"`
 	Folds   []FoldResult `json:"folds"`
@@ -156,6 +160,7 @@ func (c *comparison) result(row, fraction int) (Result, error) {
 		Pipeline:      text,
 		Label:         strings.Join(strings.Fields(text), " "),
 		TrainFraction: c.fractions[fraction],
+		Personal:      c.personal,
 		Recentred:     slices.ContainsFunc(candidates, notation.Spec.Recentres),
 	}
 	if len(candidates) == 1 {
@@ -166,6 +171,8 @@ func (c *comparison) result(row, fraction int) (Result, error) {
 	var err error
 	if result.Score, err = c.score(c.jobsAt(fraction), row, c.rows[row].chooses()); err != nil {
 		result.Error = err.Error()
+	} else if c.personal.any() {
+		result.Unadapted, err = c.score(unadapted(c.jobsAt(fraction), row), row, false)
 	}
 	return result, err
 }

@@ -28,9 +28,10 @@ func (r row) chooses() bool { return len(r.candidates) > 1 || r.candidates[0].Is
 
 // An outcome is what a fitted pipeline gave on a fold. Its fields are exported to travel between machines.
 type outcome struct {
-	Scores   [][]float64 // of each test sample, for each class
-	Cost     engine.Cost
-	Reducers []engine.Reducer
+	Scores    [][]float64 // of each test sample, for each class
+	Unadapted [][]float64 // the same before the model learned its users, if it did
+	Cost      engine.Cost
+	Reducers  []engine.Reducer
 }
 
 // A trial is what one row gave on one fold.
@@ -46,6 +47,8 @@ type job struct {
 	plans  plans // made for the outer fold: this one, unless it is an inner one
 	trials []trial
 	notes  []string
+
+	isPersonal bool // its models learn their users, as those of an inner fold never do
 }
 
 // Run compares pipelines on the same splits of a set. A pipeline that fails
@@ -88,6 +91,11 @@ func newComparison(ctx context.Context, set *data.Set, pipelines []string, opts 
 		return nil, err
 	}
 	st.noteFolds(folds)
+	for k := 0; k < len(folds) && st.personal.Calibrate > 0; k++ {
+		if err := st.setExamplesAside(&folds[k]); err != nil {
+			return nil, err
+		}
+	}
 
 	fractions := opts.TrainFractions
 	if len(fractions) == 0 {
@@ -103,7 +111,7 @@ func newComparison(ctx context.Context, set *data.Set, pipelines []string, opts 
 			if err != nil {
 				return nil, err
 			}
-			jobs = append(jobs, job{fold: f, plans: plans})
+			jobs = append(jobs, job{fold: f, plans: plans, isPersonal: st.personal.any()})
 		}
 	}
 	return &comparison{st, rows, fractions, jobs}, nil
@@ -137,12 +145,12 @@ func (st *study) runJobs(ctx context.Context, jobs []job, rows []row, step func(
 }
 
 func (st *study) runJob(ctx context.Context, j *job, rows []row, step func()) error {
-	f, err := st.store.Fold(st.training(j.train), j.test)
+	f, err := st.store.Fold(st.training(j.train), slices.Concat(j.test, j.examples))
 	if err != nil {
 		return err
 	}
 	for _, r := range rows {
-		t := st.runTrial(ctx, f, r, j.plans)
+		t := st.runTrial(ctx, f, r, j)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -155,8 +163,8 @@ func (st *study) runJob(ctx context.Context, j *job, rows []row, step func()) er
 }
 
 // runTrial fits one row on a fold, as Train would, and scores the held-out samples.
-func (st *study) runTrial(ctx context.Context, f *engine.Fold, r row, plans plans) (t trial) {
-	t.chosen, t.Cost, t.err = st.choose(ctx, f, r.candidates, plans)
+func (st *study) runTrial(ctx context.Context, f *engine.Fold, r row, j *job) (t trial) {
+	t.chosen, t.Cost, t.err = st.choose(ctx, f, r.candidates, j.plans)
 	if t.err != nil {
 		return t
 	}
@@ -168,7 +176,7 @@ func (st *study) runTrial(ctx context.Context, f *engine.Fold, r row, plans plan
 	if err != nil {
 		return trial{err: err}
 	}
-	for _, answer := range answers {
+	for _, answer := range answers[:len(j.test)] {
 		t.Scores = append(t.Scores, answer.Scores)
 		if answer.NoEstimate {
 			const format = "%s had no estimate for some test samples, which count as the training mean"
@@ -176,6 +184,13 @@ func (st *study) runTrial(ctx context.Context, f *engine.Fold, r row, plans plan
 		}
 	}
 	t.Reducers = fitted.Reducers()
+	if j.isPersonal {
+		t.Unadapted = t.Scores
+		t.err = f.Charge(func() (err error) {
+			t.Scores, err = st.personalScores(ctx, f, t.chosen, j)
+			return err
+		})
+	}
 	return t
 }
 

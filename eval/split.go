@@ -76,6 +76,7 @@ func (s Split) IsRandom() bool { return s.kind == "kfold" || s.kind == "holdout"
 type fold struct {
 	name        string
 	train, test []int
+	examples    []int // held out too, and given to the model with their labels
 	// group is shared by the folds that test one person, or other group. It is empty if the split knows of none.
 	group string
 }

@@ -34,6 +34,8 @@ type Options struct {
 	TrainFractions []float64
 	// Tune picks among each pipeline's alternatives on inner folds, where Run would give each a row.
 	Tune bool
+	// Personal has Run score each held-out person after the model has learned them.
+	Personal
 	// SkipBad goes on without the samples that cannot be used.
 	SkipBad bool
 	// Regress takes the labels as numbers to estimate.
@@ -63,14 +65,15 @@ func (o Options) Check() error {
 			return fmt.Errorf("a training fraction must be above 0 and at most 1, not %g", f)
 		}
 	}
-	return nil
+	return o.Personal.check(o.Regress)
 }
 
 // A study is a set that has been read, with its labels and groups. Slices are by sample.
 type study struct {
-	samples []data.Sample
-	specs   []notation.Spec
-	seed    uint64
+	samples  []data.Sample
+	specs    []notation.Spec
+	seed     uint64
+	personal Personal
 
 	// What reading the samples gave:
 	reading  data.Reading
@@ -80,7 +83,7 @@ type study struct {
 	digests  []data.Digest
 	hasFolds bool // as all but a transform have, so that near copies must be found
 	shapes   [][]int
-	textures []novelty.Texture // only in a study for training
+	textures []novelty.Texture // only in a study that makes models
 
 	classes []string
 	class   []int
@@ -127,7 +130,8 @@ func newStudy(ctx context.Context, set *data.Set, specs []notation.Spec, opts Op
 			return nil, err
 		}
 	}
-	if opts.keepsModel {
+	st.personal = opts.Personal
+	if opts.keepsModel || st.personal.any() {
 		st.textures = make([]novelty.Texture, len(st.samples))
 	}
 	if err := st.read(ctx, set, opts.SkipBad); err != nil {

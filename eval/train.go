@@ -38,6 +38,9 @@ func Train(ctx context.Context, set *data.Set, pipeline string, opts Options) (*
 		const text = "training uses every sample, so the only split it takes is by:COLUMN, for its inner folds"
 		return nil, errors.New(text)
 	}
+	if opts.Personal.any() {
+		return nil, errors.New("training holds no one out to adapt to; calibrate the model that it gives")
+	}
 	opts.keepsModel = true
 	st, err := newStudy(ctx, set, specs, opts)
 	if err != nil {
@@ -71,13 +74,9 @@ func Train(ctx context.Context, set *data.Set, pipeline string, opts Options) (*
 
 // describe returns what a model needs to know of the samples.
 func (st *study) describe() model.Set {
-	set := model.Set{Reading: st.reading.Measured(nd.Pick(st.shapes, st.usable)), Classes: st.classes}
-	for i, s := range st.samples {
-		set.Samples = append(set.Samples, novelty.Sample{
-			Texture:  st.textures[i],
-			Unit:     st.unit[i],
-			Overlaps: s.Source != "",
-		})
+	return model.Set{
+		Reading: st.reading.Measured(nd.Pick(st.shapes, st.usable)),
+		Classes: st.classes,
+		Set:     novelty.Set{Textures: st.textures, Groups: st.heldTogether},
 	}
-	return set
 }

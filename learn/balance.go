@@ -53,8 +53,8 @@ func (l Labels) Weights(balanced bool) []float64 {
 	return weights
 }
 
-// pointWeights is Weights for each point.
-func (l Labels) pointWeights(balanced bool) []float64 {
+// PointWeights is Weights for each point.
+func (l Labels) PointWeights(balanced bool) []float64 {
 	ofClass := l.Weights(balanced)
 	weights := make([]float64, len(l.Of))
 	for i, class := range l.Of {

@@ -16,8 +16,6 @@ type Expansion struct {
 	Offsets []float64
 	// Ratio divides by Σ_j K(x, x_j). Where that is at most a tenth of Σ_j |K(x, x_j)|, there is no estimate, and the score is NaN.
 	Ratio bool
-	// Temperature, if positive, makes probabilities of the scores: softmax(scores / Temperature).
-	Temperature float64
 }
 
 // Refs implements Rule.
@@ -41,10 +39,6 @@ func (e *Expansion) Scores(row []float64) ([]float64, error) {
 	scores := slices.Clone(e.Offsets)
 	for class := range scores {
 		scores[class] += simd.Dot(row, e.Weights.Row(class)) / total
-	}
-	if e.Temperature > 0 {
-		simd.Scale(1/e.Temperature, scores)
-		Softmax(scores)
 	}
 	return scores, nil
 }

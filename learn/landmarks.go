@@ -41,7 +41,7 @@ func (r Ridge) FitLandmarks(ctx context.Context, among *nd.Matrix, labels Labels
 	m, n := among.Rows, len(labels.Of)
 	targets, offsets := r.centredTargets(labels)
 	e := &Expansion{Centres: nd.Range(m), Offsets: offsets}
-	weights := labels.pointWeights(r.Balanced)
+	weights := labels.PointWeights(r.Balanced)
 	targets = weighColumns(targets, weights).T()
 	normal, moments := among.Clone(), nd.NewMatrix(labels.Classes, m)
 	simd.Scale(r.Lambda, normal.Data)

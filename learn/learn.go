@@ -6,6 +6,7 @@ package learn
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/subtend/subtend/nd"
 )
@@ -31,6 +32,11 @@ func (l Labels) Pick(index []int) Labels {
 		}
 	}
 	return some
+}
+
+// Join returns these labels and then some more, with the classes of whichever has more.
+func (l Labels) Join(more Labels) Labels {
+	return Labels{slices.Concat(l.Of, more.Of), max(l.Classes, more.Classes), slices.Concat(l.Values, more.Values)}
 }
 
 // Mean returns the mean of the Values.

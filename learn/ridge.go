@@ -43,7 +43,7 @@ func (r Ridge) centredTargets(labels Labels) (targets *nd.Matrix, offsets []floa
 	if r.Uncentred {
 		return targets, offsets
 	}
-	weights := labels.pointWeights(r.Balanced)
+	weights := labels.PointWeights(r.Balanced)
 	for class := range offsets {
 		row := targets.Row(class)
 		offsets[class] = simd.Dot(weights, row) / float64(len(row))
@@ -54,13 +54,13 @@ func (r Ridge) centredTargets(labels Labels) (targets *nd.Matrix, offsets []floa
 	return targets, offsets
 }
 
-// system returns a table and a shift of its diagonal, whose sum is K + Lambda W⁻¹.
-func (r Ridge) system(gram *nd.Matrix, labels Labels) (table *nd.Matrix, shift float64) {
+// System returns a table and a shift of its diagonal, whose sum is K + Lambda W⁻¹.
+func (r Ridge) System(gram *nd.Matrix, labels Labels) (table *nd.Matrix, shift float64) {
 	if !r.Balanced {
 		return gram, r.Lambda
 	}
 	table = gram.Clone()
-	for i, weight := range labels.pointWeights(true) {
+	for i, weight := range labels.PointWeights(true) {
 		table.Row(i)[i] += r.Lambda / weight
 	}
 	return table, 0
@@ -86,12 +86,12 @@ func (r Ridge) Fit(ctx context.Context, gram *nd.Matrix, labels Labels) (*Expans
 	switch {
 	case e.Centres == nil:
 		e.Centres = nd.Range(gram.Rows)
-		table, shift := r.system(gram, labels)
+		table, shift := r.System(gram, labels)
 		e.Weights, err = linalg.Solve(ctx, table, shift, targets)
 	case e.Centres[0] < 0 || e.Centres[len(e.Centres)-1] >= gram.Rows:
 		err = errors.New("a centre is not a training point")
 	default:
-		weights := labels.pointWeights(r.Balanced)
+		weights := labels.PointWeights(r.Balanced)
 		basis := weighColumns(gram.Pick(e.Centres, nd.Range(gram.Cols)), weights)
 		e.Weights, err = leastSquares(ctx, basis, r.Lambda, weighColumns(targets, weights))
 	}
@@ -133,7 +133,7 @@ func (r Ridge) HeldOut(ctx context.Context, gram *nd.Matrix, labels Labels, grou
 	if err != nil {
 		return nil, err
 	}
-	table, shift := r.system(gram, labels)
+	table, shift := r.System(gram, labels)
 	inverse, err := linalg.Invert(ctx, table, shift)
 	if err != nil {
 		return nil, err
@@ -170,7 +170,7 @@ func (r Ridge) BestLambda(ctx context.Context, gram *nd.Matrix, labels Labels, l
 		}
 		misses := scores.T()
 		simd.Axpy(-1, labels.targets().Data, misses.Data)
-		weighColumns(misses, labels.pointWeights(r.Balanced))
+		weighColumns(misses, labels.PointWeights(r.Balanced))
 		if mean := simd.Dot(misses.Data, misses.Data) / float64(gram.Rows); mean < least {
 			best, least = r.Lambda, mean
 		}

@@ -27,7 +27,7 @@ const DefaultReject = model.DefaultReject
 const FormatVersion = modelfile.Version
 
 // A Prediction is a model's answer for one recording: its Label, the Scores of the classes, the Value of a
-// regression, the Distance to the nearest training sample, and whether the recording is Unknown.
+// regression, the Distance to the nearest training sample, its Strangeness, and whether it is Unknown.
 type Prediction = model.Prediction
 
 // An Output is what a pipeline makes of some samples, short of a learner. Entry(i) gives the numbers of sample i.
@@ -57,13 +57,43 @@ func (m *Model) Transform(ctx context.Context, samples []data.Sample) (*Output, 
 
 // Calibrate returns a model adapted to the person that the samples came from, without the training files.
 //
-// Every recenter moves to the person's mean, if the samples cover the classes. Samples with labels,
-// which may name new classes, then join the training points, and the learner is fitted again.
-// The other fitted stages and the kernels' scales stay as they are.
+// Samples with labels may be of any of the classes, and of new ones, which go after the model's own.
+// Samples without labels serve a model of auto, ridge or linear; those that it calls unknown are left out.
+// Every recenter moves to the person's mean, if the samples cover the classes. The other stages stay as they are.
 func (m *Model) Calibrate(ctx context.Context, samples []data.Sample) (*Model, error) {
 	calibrated, err := m.inner().Calibrate(ctx, samples)
 	return (*Model)(calibrated), err
 }
+
+// A Live model learns its user from the recordings that it answers, without labels, in bounded memory.
+// It is for one goroutine.
+type Live model.Live
+
+// Live starts from what m knows, and leaves m as it is. It needs a model of auto, ridge or linear.
+func (m *Model) Live(ctx context.Context) (*Live, error) {
+	live, err := m.inner().Live(ctx)
+	return (*Live)(live), err
+}
+
+// Predict answers from the earlier recordings, and then learns from this one, unless it is unknown.
+func (l *Live) Predict(ctx context.Context, recording nd.Array) (Prediction, error) {
+	return (*model.Live)(l).Predict(ctx, recording)
+}
+
+// Model returns a model with all that has been learned so far.
+func (l *Live) Model(ctx context.Context) (*Model, error) {
+	learned, err := (*model.Live)(l).Model(ctx)
+	return (*Model)(learned), err
+}
+
+// A Size has the Total bytes of a model's file, and those of its parts.
+type Size = model.Size
+
+// Size measures the file that Save would write.
+func (m *Model) Size() (Size, error) { return m.inner().Size() }
+
+// Personal returns how many of its user's samples the model holds beside its learner, with labels and without.
+func (m *Model) Personal() (labelled, unlabelled int) { return m.inner().Fitted().Own() }
 
 // Notes returns what Calibrate had to say as it made this model.
 func (m *Model) Notes() []string { return m.inner().Notes() }

@@ -76,7 +76,7 @@ func TestAnEmptyModelRefuses(t *testing.T) {
 	_, err = model.Transform(t.Context(), test.Samples)
 	Refuses(t, err, "empty")
 	_, err = model.Calibrate(t.Context(), test.Samples)
-	Refuses(t, err, "calibrated only")
+	Refuses(t, err, "empty")
 	Refuses(t, model.Write(io.Discard), "empty")
 }
 

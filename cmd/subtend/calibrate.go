@@ -12,11 +12,11 @@ import (
 func (a *app) calibrate() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "calibrate MODEL DATA -o MODEL2",
-		Short: "Adapt a model to a new person or class, from a few examples",
+		Short: "Adapt a model to a new person or class, from their recordings",
 		Long: `Adapt a model to one new person, without its training files.
 
-Examples with labels join the model, and may name new classes. If the pipeline has
-recenter, it moves to the person's mean, which needs examples of every class, with labels or without.`,
+Examples with labels may be of any of the classes, and of new ones. Recordings without labels
+serve too, for a model of auto, ridge or linear: give a few dozen or more, as the person uses them.`,
 		Args: cobra.ExactArgs(2),
 	}
 	var output string

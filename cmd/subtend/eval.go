@@ -33,6 +33,10 @@ func (a *app) eval() *cobra.Command {
 	flags.Float64SliceVar(&opts.TrainFractions, "train-fraction", nil,
 		"train on these `SHARES` of each fold, for a learning curve")
 	flags.Lookup("train-fraction").DefValue = ""
+	flags.StringVar((*string)(&opts.Adapt), "adapt", "",
+		"learn each held-out person without labels: from `all` their samples, or live, from the earlier ones")
+	flags.IntVar(&opts.Calibrate, "calibrate", 0,
+		"give the model each held-out person's first `K` samples of each class, and score the rest")
 	flags.BoolVar(&opts.Tune, "tune", false, "pick among each pipeline's alternatives on inner folds")
 	output, machines := addReportFlags(cmd, ""), clusterFlags(cmd)
 	flags.StringVar(&output.predictions, "predictions", "", "write every held-out answer to this `FILE.csv`")

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -33,6 +34,11 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
+	size, err := model.Size()
+	if err != nil {
+		return err
+	}
+	labelled, unlabelled := model.Personal()
 	classes, samples := map[string]int{}, 0
 	for class, n := range model.Counts() {
 		classes[model.Classes()[class]], samples = n, samples+n
@@ -46,6 +52,8 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 			"support":    model.Support(),
 			"separation": model.Separation(),
 			"reject":     model.Reject,
+			"bytes":      size,
+			"personal":   map[string]int{"labelled": labelled, "unlabelled": unlabelled},
 			"reducers":   model.Reducers(),
 		})
 		return nil
@@ -58,9 +66,36 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 			[]string{"separation", fmt.Sprintf("%.4g", model.Separation())},
 			[]string{"reject", fmt.Sprint(model.Reject)})
 	}
-	a.printTable("l", rows)
+	if labelled+unlabelled > 0 {
+		rows = append(rows, []string{"personal", fmt.Sprintf("%d samples with labels, and %d without", labelled, unlabelled)})
+	}
+	a.printTable("l", append(rows, []string{"size", describeSize(size)}))
 	a.printReducers(model.Reducers())
 	return nil
+}
+
+func describeSize(s pipe.Size) string {
+	var parts []string
+	add := func(bytes int64, what string) {
+		if bytes > 0 {
+			parts = append(parts, byteSize(bytes)+" of "+what)
+		}
+	}
+	add(s.Examples, "examples")
+	add(s.Stages, "fitted stages")
+	add(s.Learner, "weights")
+	add(s.Personal, "the user's samples")
+	add(s.Other, "the rest")
+	return byteSize(s.Total) + ": " + strings.Join(parts, ", ")
+}
+
+// byteSize spells a number of bytes to three digits or so.
+func byteSize(bytes int64) string {
+	const kilobyte, megabyte = 1e3, 1e6
+	if bytes < megabyte {
+		return fmt.Sprintf("%.0f kB", math.Ceil(float64(bytes)/kilobyte))
+	}
+	return fmt.Sprintf("%.1f MB", float64(bytes)/megabyte)
 }
 
 // describeReading returns a row for each thing that a model knows of its input.

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"github.com/subtend/subtend/data"
@@ -57,7 +59,11 @@ func (a *app) train() *cobra.Command {
 		if err := fitted.Model.Save(ctx, output); err != nil {
 			return err
 		}
-		a.printFitted(fitted, output)
+		saved, err := os.Stat(output)
+		if err != nil {
+			return err
+		}
+		a.printFitted(fitted, output, saved.Size())
 		return nil
 	}
 	return cmd
@@ -84,11 +90,12 @@ func joinPipelines(values []string) (joined string, err error) {
 	return joined, nil
 }
 
-func (a *app) printFitted(f *eval.Fitted, path string) {
+func (a *app) printFitted(f *eval.Fitted, path string, bytes int64) {
 	spec := f.Model.Spec()
 	if a.json {
 		a.printJSON(map[string]any{
 			"model":      path,
+			"bytes":      bytes,
 			"pipeline":   spec.String(),
 			"samples":    f.Samples,
 			"duplicates": f.Duplicates,
@@ -101,7 +108,8 @@ func (a *app) printFitted(f *eval.Fitted, path string) {
 	if f.Alternatives > 1 {
 		a.printf("the best of %d on inner folds: ", f.Alternatives)
 	}
-	a.printf("%s\nfitted on %s and saved as %s\n", spec.Short(), count(f.Samples, "sample", "samples"), plain(path))
+	samples := count(f.Samples, "sample", "samples")
+	a.printf("%s\nfitted on %s and saved as %s (%s)\n", spec.Short(), samples, plain(path), byteSize(bytes))
 }
 
 func (a *app) printReducers(reducers []pipe.Reducer) {

@@ -6,12 +6,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/subtend/subtend/internal/catalogue"
 	"github.com/subtend/subtend/internal/engine"
 	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/notation"
 	"github.com/subtend/subtend/internal/simd"
-	"github.com/subtend/subtend/internal/stage"
 	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/nd"
 	"github.com/subtend/subtend/progress"
@@ -31,14 +29,21 @@ func Resolve(ctx context.Context, fold *engine.Fold, plan Plan, groupsOf Groups)
 	fold.Note("auto reads the samples as %s", plan.Description)
 	fold = fold.For(plan.spec)
 	j := newJudge(fold.Training().Labels, groupsOf(fold.Training()))
+	options, _ := plan.spec.Auto()
+	if options.Small && options.Recenter != "" {
+		return spec, errors.New("recenter needs training samples in the model, so it cannot go with size=small")
+	}
 	err = fold.Charge(func() (err error) {
-		spec, err = resolve(ctx, fold, plan.families, j)
+		spec, err = resolve(ctx, fold, plan.families, j, options.Small)
 		return err
 	})
 	return spec, err
 }
 
-func resolve(ctx context.Context, fold *engine.Fold, rivals []family, j judge) (notation.Spec, error) {
+func resolve(ctx context.Context, fold *engine.Fold, rivals []family, j judge, small bool) (notation.Spec, error) {
+	if small {
+		rivals = withOnlyVectors(rivals)
+	}
 	var chosen family
 	var best verdict
 	for _, rival := range rivals {
@@ -67,11 +72,10 @@ func resolve(ctx context.Context, fold *engine.Fold, rivals []family, j judge) (
 			chosen, best = weighted, v
 		}
 	}
-	ridge := catalogue.Find("ridge", stage.KernelValues).With(nil).Set("lambda", best.lambda)
-	if j.labels.Values == nil {
-		ridge = ridge.Set("temperature", rounded(1/best.gain, 3))
+	if small {
+		return smallModel(ctx, fold, chosen, j, best)
 	}
-	return notation.Sum(chosen, &ridge), nil
+	return usualModel(ctx, fold, chosen, j, best)
 }
 
 // rounded keeps so many significant digits, which keeps a pipeline's text short.

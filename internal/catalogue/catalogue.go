@@ -14,7 +14,7 @@ var definitions = slices.Concat(shapeStages, signalStages, radarStages, commonSt
 
 var commonStages = []stage.Definition{
 	decibels, log1p, yen, crop, resize, equalize, hog,
-	flat, pcaOfVectors, standardize, euclid,
+	flat, pcaOfVectors, standardize, compressVectors, compressCells, euclid,
 	spd, covOfArrays, covOfClouds, cov2d, tangent, airm, logEuclid, stein,
 	isometry, sspddr, maxVar, pddrspd, lgspddr, psssd, darg,
 	svd, subspace, arma, projectionDistance, geodesic, svdDistance,
@@ -22,7 +22,7 @@ var commonStages = []stage.Definition{
 	floor, focus, gabor, cells, logEuclidOfCells, airmOfCells, steinOfCells, logmOfSPDs, logmOfCells,
 	recenterSPDs, recenterVectors, recenterCells,
 	gauss, laplace, hermite,
-	knn, mdm, logistic, svm, ridge, direct, cnn1, cnn2,
+	knn, mdm, logistic, svm, ridge, linearRidge, direct, cnn1, cnn2,
 	autoOn(stage.Arrays), autoOn(stage.Vectors), autoOn(stage.SPDs), autoOn(stage.Products),
 }
 
@@ -60,7 +60,8 @@ func autoOn(in *stage.Kind) stage.Def[stage.AutoOp] {
 		Traits: stage.Traits{Regresses: true},
 		Options: func(o *stage.AutoOp) []stage.Binding {
 			column := stage.Choice(&o.Recenter, "recenter", "put recenter in each view, by this column")
-			return []stage.Binding{orGroupColumn(column.Or("none", ""))}
+			size := stage.Choice(&o.Small, "size", "small keeps only weights, so the model does not grow with the data")
+			return []stage.Binding{orGroupColumn(column.Or("none", "")), size.Or("usual", false).Or("small", true)}
 		},
 		Does: stage.Choose(in),
 	}

@@ -19,7 +19,6 @@ func networkOf(design cnn.Design, name, help string) stage.Def[networkOptions] {
 	return stage.Def[networkOptions]{
 		Name:     name,
 		Help:     help,
-		Traits:   stage.Traits{Network: true},
 		Defaults: networkOptions{Trainer: cnn.Trainer{Design: design, Epochs: 50, Batch: 16, Rate: 1e-3}},
 		Options: func(o *networkOptions) []stage.Binding {
 			return []stage.Binding{

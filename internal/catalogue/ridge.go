@@ -5,6 +5,7 @@ import (
 
 	"github.com/subtend/subtend/internal/modelfile"
 	"github.com/subtend/subtend/internal/stage"
+	"github.com/subtend/subtend/internal/survey"
 	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/nd"
 )
@@ -18,24 +19,40 @@ var ridge = stage.Def[ridgeOptions]{
 		const (
 			lambdaHelp = "auto is 0.03 for even classes, the best by leave-one-out error for balanced ones " +
 				"and for numbers, and 1e-8 with centres"
-			centresHelp     = "fit by least squares on only this many well-separated training samples"
-			temperatureHelp = "make probabilities of the class scores, as the softmax of each over this"
+			centresHelp = "fit by least squares on only this many well-separated training samples"
 		)
 		return []stage.Binding{
 			stage.Number(&o.lambda, "lambda", 0, 1e12, lambdaHelp).Or("auto", chosenLambda),
 			stage.Whole(&o.centres, "centres", 1, 1e6, centresHelp).Or("all", 0),
 			opposite(&o.uncentred, "center", "far from the data, fall to the mean rather than to 0"),
-			stage.Number(&o.temperature, "temperature", 1e-9, 1e9, temperatureHelp).Or("none", 0),
+			o.bindTemperature(),
 			o.balance.bind(),
 		}
 	},
 	Does: stage.LearnRule[ridgeOptions](stage.KernelValues),
 }
 
+var linearRidge = stage.Def[ridgeOptions]{
+	Name:     "linear",
+	Help:     "ridge on the vectors themselves, each view scaled by its gauss; the model keeps weights, and no samples",
+	Traits:   stage.Traits{Regresses: true},
+	Defaults: ridgeOptions{lambda: LambdaForLinear, linear: true},
+	Options: func(o *ridgeOptions) []stage.Binding {
+		lambda := stage.Number(&o.lambda, "lambda", 1e-12, 1e12, "the penalty on the weights")
+		return []stage.Binding{lambda, o.bindTemperature(), o.balance.bind()}
+	},
+	Does: stage.LearnRule[ridgeOptions](stage.KernelValues),
+}
+
+func (o *ridgeOptions) bindTemperature() stage.Binding {
+	const help = "make probabilities of the class scores, as the softmax of each over this"
+	return stage.Number(&o.temperature, "temperature", 1e-9, 1e9, help).Or("none", 0)
+}
+
 type ridgeOptions struct {
 	lambda, temperature float64
 	centres             int
-	uncentred           bool
+	uncentred, linear   bool
 	balance             balance
 }
 
@@ -44,8 +61,8 @@ const (
 	lambdaForClasses  = 0.03
 	lambdaWithCentres = 1e-8
 
-	// personalGain is how much more one person's samples say about each other than about anyone else's.
-	personalGain = 2
+	// LambdaForLinear is larger than that for classes, as a linear fit has fewer ways to explain a sample away.
+	LambdaForLinear = 0.1
 )
 
 // A regression chooses among the first, and judges a kernel's width by the second.
@@ -67,89 +84,75 @@ func (o ridgeOptions) LeaveOneOut(ctx context.Context, gram *nd.Matrix, labels l
 	return least, err
 }
 
+func (o ridgeOptions) Balances(labels learn.Labels) bool { return o.balance.appliesTo(labels) }
+func (o ridgeOptions) GivenLambda() float64              { return max(0, o.lambda) }
+func (o ridgeOptions) Temperature() float64              { return o.temperature }
+func (o ridgeOptions) IsLinear() bool                    { return o.linear }
+
 func (o ridgeOptions) Fit(ctx context.Context, t stage.Table) (stage.Rule, error) {
+	e, err := o.Expand(ctx, t)
+	return expansion{e}, err
+}
+
+func (o ridgeOptions) Expand(ctx context.Context, t stage.Table) (*learn.Expansion, error) {
 	gram, err := t.Among()
 	if err != nil {
 		return nil, err
 	}
-	personal := t.Personal
-	if o.centres > 0 {
-		personal = nil
-	}
-	gram = favouring(gram, personal)
-	solver, err := o.solver(ctx, t, gram)
+	solver, err := o.Solver(ctx, gram, t.Labels)
 	if err != nil {
 		return nil, err
 	}
-	var e *learn.Expansion
 	if whole := t.Whole; whole != nil {
-		e, err = solver.FitLandmarks(ctx, gram, whole.Labels, whole.Block, whole.Rows)
-	} else {
-		e, err = solver.Fit(ctx, gram, t.Labels)
+		return solver.FitLandmarks(ctx, gram, whole.Labels, whole.Block, whole.Rows)
 	}
-	if err != nil {
-		return nil, err
-	}
-	for class := range e.Weights.Rows { // what is predicted comes from that person too
-		for _, i := range personal {
-			e.Weights.Row(class)[i] *= personalGain
-		}
-	}
-	return o.tempered(e, t.Labels), nil
-}
-
-// favouring returns the kernel with personalGain on the values among one person's samples.
-func favouring(gram *nd.Matrix, personal []int) *nd.Matrix {
-	if len(personal) == 0 {
-		return gram
-	}
-	gram = gram.Clone()
-	for _, i := range personal {
-		for _, j := range personal {
-			gram.Row(i)[j] *= personalGain
-		}
-	}
-	return gram
-}
-
-// solver picks the centres and the lambda.
-func (o ridgeOptions) solver(ctx context.Context, t stage.Table, gram *nd.Matrix) (r learn.Ridge, err error) {
-	r = learn.Ridge{Lambda: o.lambda, Uncentred: o.uncentred, Balanced: o.balance.appliesTo(t.Labels)}
 	if o.centres > 0 {
 		dists, err := t.Distances(ctx, t.Metric)
 		if err != nil {
-			return r, err
+			return nil, err
 		}
-		r.Centres = learn.FarthestPoints(dists, o.centres)
+		solver.Centres = learn.FarthestPoints(dists, o.centres)
 	}
+	return solver.Fit(ctx, gram, t.Labels)
+}
+
+// Solver picks the lambda. Among very many points, it judges on an even sample of them.
+func (o ridgeOptions) Solver(ctx context.Context, gram *nd.Matrix, labels learn.Labels) (r learn.Ridge, err error) {
+	const mostJudged = 6000
+	r = learn.Ridge{Lambda: o.lambda, Uncentred: o.uncentred, Balanced: o.Balances(labels)}
+	lambdas := lambdasForNumbers
 	switch {
 	case o.lambda != chosenLambda:
+		return r, nil
 	case o.centres > 0:
 		r.Lambda = lambdaWithCentres
-	case t.Labels.Values == nil && r.Balanced:
-		r.Lambda, _, err = r.BestLambda(ctx, gram, t.Labels, lambdasForBalance...)
-	case t.Labels.Values == nil:
+		return r, nil
+	case labels.Values == nil && !r.Balanced:
 		r.Lambda = lambdaForClasses
-	default:
-		r.Lambda, _, err = r.BestLambda(ctx, gram, t.Labels, lambdasForNumbers...)
+		return r, nil
+	case labels.Values == nil:
+		lambdas = lambdasForBalance
 	}
+	if gram.Rows > mostJudged {
+		some := survey.Evenly(nd.Range(gram.Rows), mostJudged/2)
+		gram, labels = gram.Pick(some, some), labels.Pick(some)
+	}
+	r.Lambda, _, err = r.BestLambda(ctx, gram, labels, lambdas...)
 	return r, err
 }
 
-// tempered gives the temperature to scores of classes. An estimate of a number takes none.
-func (o ridgeOptions) tempered(e *learn.Expansion, labels learn.Labels) stage.Rule {
-	if labels.Values == nil {
-		e.Temperature = o.temperature
-	}
-	return expansion{e}
-}
-
-func (o ridgeOptions) Load(r *modelfile.Reader, labels learn.Labels) stage.Rule {
-	return o.tempered(loadExpansion(r, labels), labels)
+func (ridgeOptions) Load(r *modelfile.Reader, labels learn.Labels) stage.Rule {
+	return expansion{loadExpansion(r, labels)}
 }
 
 // An expansion is the rule of ridge and of direct.
 type expansion struct{ *learn.Expansion }
+
+func (e expansion) Alone() stage.Rule {
+	alone := *e.Expansion
+	alone.Centres = nd.Range(len(e.Centres))
+	return expansion{&alone}
+}
 
 func (e expansion) Save(w *modelfile.Writer) {
 	w.Ints("centres", e.Centres)

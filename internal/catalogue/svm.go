@@ -35,6 +35,12 @@ func (s supportVectors) Fit(ctx context.Context, t stage.Table) (stage.Rule, err
 
 type machine struct{ *learn.Machine }
 
+func (m machine) Alone() stage.Rule {
+	alone := *m.Machine
+	alone.Support = nd.Range(len(m.Support))
+	return machine{&alone}
+}
+
 // A saved contest is a row of its two classes, its bias, and its number of support vectors.
 const contestWidth = 4
 

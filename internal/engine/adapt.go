@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/subtend/subtend/internal/stage"
@@ -46,35 +45,47 @@ func (m *fittedMap) adapted(ctx context.Context, p *Pass, f front, before []*fit
 	return &fittedMap{m.task, mapping}, p.blame(m.task, err)
 }
 
-// Extended returns f with some recordings after its examples, and its learner fitted again.
-// labels are those of all the examples, and personal is as in stage.Training. The other stages stay as they are.
-func (f *Fitted) Extended(ctx context.Context, more []Recording, labels learn.Labels, personal []int) (*Fitted, error) {
-	if f.head == nil {
-		return nil, ErrNoLearner
+// Taught returns f after it has learned from a user's samples: some with labels, whose classes
+// start with f's own, and some without. The stages before the learner stay as they are.
+func (f *Fitted) Taught(ctx context.Context, taught []Recording, labels learn.Labels, seen []Recording) (*Fitted, error) {
+	if f.refits() && len(seen) > 0 {
+		return nil, ErrCannotAdapt
 	}
-	if f.spec.Learner().Network {
-		return nil, errors.New("a network cannot be calibrated; train it again with the new samples")
+	if f.refits() {
+		return f.extended(ctx, taught, labels)
 	}
-	out, p := *f, NewPass(more)
-	out.labels = labels
-	out.views = slices.Clone(f.views)
-	for k, v := range f.views {
-		added, err := f.points(ctx, p, k)
-		if err != nil {
-			return nil, err
-		}
-		out.views[k].examples = &batch{points: slices.Concat(v.examples.points, added.points)}
-	}
-	training := &stage.Training{
-		Batch:    out.views[0].examples,
-		Labels:   labels,
-		Personal: personal,
-		Note:     func(string, ...any) {},
-	}
-	among := func() (*nd.Matrix, error) { return out.tableAmongExamples(ctx) }
-	var err error
-	if out.head, err = out.fitHead(ctx, stage.Table{Training: training, Among: among}); err != nil {
+	a, err := f.NewAdapter(ctx, taught, labels)
+	if err != nil {
 		return nil, err
 	}
-	return &out, nil
+	if err := a.Observe(ctx, seen); err != nil {
+		return nil, err
+	}
+	return a.Fitted(ctx)
+}
+
+// extended returns f with some recordings after its examples, and its learner fitted again.
+func (f *Fitted) extended(ctx context.Context, more []Recording, labels learn.Labels) (*Fitted, error) {
+	added, err := f.allPoints(ctx, NewPass(more))
+	if err != nil {
+		return nil, err
+	}
+	out := f.withExamples(joined(f.examples(), added), f.labels.Join(labels))
+	out.counts = labels.Counts()
+	for class, count := range f.counts {
+		out.counts[class] += count
+	}
+	if err := out.checkLabels(); err != nil {
+		return nil, err
+	}
+	if out.head, err = out.fitHead(ctx, out.tableOfExamples(ctx)); err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+// tableOfExamples is what the learner is fitted on, for examples that belong to no fold.
+func (f *Fitted) tableOfExamples(ctx context.Context) stage.Table {
+	training := &stage.Training{Batch: f.views[0].examples, Labels: f.labels, Note: func(string, ...any) {}}
+	return stage.Table{Training: training, Among: func() (*nd.Matrix, error) { return f.tableAmongExamples(ctx) }}
 }

@@ -152,8 +152,10 @@ func TestLandmarksComeNearTheExactFit(t *testing.T) {
 		}
 		arrays = append(arrays, nd.Real(x))
 	}
-	defer func(a, b int) { mostExact, landmarkCount = a, b }(mostExact, landmarkCount)
-	mostExact, landmarkCount = 300, 150
+	defer func(a, b int) { mostShared, landmarkCount = a, b }(mostShared, landmarkCount)
+	mostShared, landmarkCount = 300, 150
+	defer func(usual func() int) { mostExact = usual }(mostExact)
+	mostExact = func() int { return 300 }
 	const sweep = "flat | {{none, pca(dim=5)} | euclid | gauss | ridge, pca(dim=5) | euclid | knn}"
 	for _, spec := range Must(notation.Parse(sweep)) {
 		text := spec.Short()
@@ -175,11 +177,35 @@ func TestLandmarksComeNearTheExactFit(t *testing.T) {
 	}
 }
 
+func TestALargeSetStaysExactWhileItFits(t *testing.T) {
+	const trained = 700
+	rng := Rand(1)
+	var arrays []nd.Array
+	for range trained + 20 {
+		arrays = append(arrays, nd.Real(Noise(rng, 1, 30).Data))
+	}
+	scores := func(spec notation.Spec) (all []float64) {
+		fold := foldOf(t, arrays, trained, 2, spec)
+		for _, answer := range Must(Must(fold.Fit(t.Context(), spec)).Scores(t.Context(), fold.HeldOut())) {
+			all = append(all, answer.Scores...)
+		}
+		return all
+	}
+	ridge, linear := specOf("flat | euclid | gauss(gamma=0.02) | ridge"), specOf("flat | euclid | gauss(gamma=0.02) | linear")
+	wantOfRidge, wantOfLinear := scores(ridge), scores(linear)
+	defer func(a, b int) { mostShared, landmarkCount = a, b }(mostShared, landmarkCount)
+	mostShared, landmarkCount = 300, 150
+	Close(t, "ridge", scores(ridge), wantOfRidge, 1e-9)
+	Close(t, "linear, whose offsets come from the landmarks' mean", scores(linear), wantOfLinear, 0.08)
+}
+
 // Only the whole set can teach what is between the landmarks.
 func TestLandmarksLearnFromEverySample(t *testing.T) {
 	const trained = 2500
-	defer func(a, b int) { mostExact, landmarkCount = a, b }(mostExact, landmarkCount)
-	mostExact, landmarkCount = 300, 20
+	defer func(a, b int) { mostShared, landmarkCount = a, b }(mostShared, landmarkCount)
+	mostShared, landmarkCount = 300, 20
+	defer func(usual func() int) { mostExact = usual }(mostExact)
+	mostExact = func() int { return 40 }
 	rng, spec := Rand(1), specOf("flat | euclid | gauss | ridge(lambda=1e-6)")
 	var arrays []nd.Array
 	var values []float64

@@ -10,11 +10,11 @@ import (
 	"github.com/subtend/subtend/learn"
 )
 
-// Save writes the folders view0, view1 and so on, examples and head. docs/model-file.md gives the layout.
+// Save writes the folders view0, view1 and so on, examples, head and personal. docs/model-file.md gives the layout.
 func (f *Fitted) Save(w *modelfile.Writer) {
 	examples := w.In("examples")
-	examples.Ints("labels", f.labels.Of)
-	examples.Floats("values", f.labels.Values)
+	saveLabels(examples, f.labels)
+	examples.Ints("counts", f.counts)
 	saved := map[string]bool{} // a step that views share is saved in the first of them
 	for k, v := range f.views {
 		own := w.In(ViewFolder(k))
@@ -35,6 +35,22 @@ func (f *Fitted) Save(w *modelfile.Writer) {
 	if f.head != nil {
 		f.head.save(w.In("head"))
 	}
+	if f.own != nil {
+		f.saveOwn(w.In("personal"))
+	}
+}
+
+func saveLabels(w *modelfile.Writer, labels learn.Labels) {
+	w.Ints("labels", labels.Of)
+	w.Floats("values", labels.Values)
+}
+
+func loadLabels(r *modelfile.Reader, classes int) learn.Labels {
+	labels := learn.Labels{Of: r.Ints("labels", modelfile.AnySize), Classes: classes}
+	if values := r.Floats("values", modelfile.AnySize); len(values) > 0 {
+		labels.Values = values
+	}
+	return labels
 }
 
 // ViewFolder names the folder of a view.
@@ -47,12 +63,18 @@ func Load(r *modelfile.Reader, spec notation.Spec, classes int) *Fitted {
 		return nil
 	}
 	examples := r.In("examples")
-	f.labels = learn.Labels{Of: examples.Ints("labels", modelfile.AnySize), Classes: classes}
-	if values := examples.Floats("values", modelfile.AnySize); len(values) > 0 {
-		f.labels.Values = values
+	f.labels = loadLabels(examples, classes)
+	if examples.Has("counts") { // else the examples are all the training samples, as in version 1
+		f.counts = examples.Ints("counts", modelfile.AnySize)
+		f.labels.Classes = len(f.counts)
 	}
+	isPersonal := r.Has("personal/weights")
+	examples.Require(f.labels.Classes == classes || isPersonal && f.labels.Classes < classes)
 	if len(f.labels.Of) > 0 || spec.Learns() {
 		examples.Fail(f.labels.Check())
+	}
+	if f.counts == nil && r.OK() {
+		f.counts = f.labels.Counts()
 	}
 	loaded := map[string]*fittedMap{}
 	for k, plan := range f.plan.views {
@@ -68,6 +90,9 @@ func Load(r *modelfile.Reader, spec notation.Spec, classes int) *Fitted {
 	}
 	if spec.Learns() && r.OK() {
 		f.head = f.loadHead(r.In("head"))
+	}
+	if isPersonal && r.Require(spec.Learns()) {
+		f.own = f.loadOwn(r.In("personal"), classes)
 	}
 	return f
 }
@@ -100,6 +125,9 @@ func loadView(r, examples *modelfile.Reader, plan viewPlan, loaded map[string]*f
 }
 
 func (f *Fitted) loadHead(r *modelfile.Reader) head {
+	if f.isLinear() {
+		return f.loadLinear(r)
+	}
 	learner := f.ruleLearner()
 	if learner == nil {
 		known := &stage.Training{Labels: f.labels, Metric: f.views[0].measure()}

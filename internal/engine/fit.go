@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,18 +19,42 @@ func (f *Fold) Fit(ctx context.Context, spec notation.Spec) (*Fitted, error) {
 	if err != nil || fitted.learner == nil {
 		return fitted, err
 	}
+	if err := fitted.checkLabels(); err != nil {
+		return nil, err
+	}
 	key := memoKey{what: "head", of: f, how: spec.String()}
-	fitted.head, err = remember(f.train.memo, fitting, key, func() (head, error) {
-		return fitted.fitHead(ctx, stage.Table{
+	return remember(f.train.memo, fitting, key, func() (*Fitted, error) {
+		switch {
+		case fitted.isLinear():
+			fitted.head, err = f.fitLinear(ctx, fitted)
+			return fitted, f.train.blame(*fitted.learner, err)
+		case f.whole != nil:
+			return f.fitOnWholeSet(ctx, fitted)
+		}
+		fitted.head, err = fitted.fitHead(ctx, stage.Table{
 			Training: f.trainingOn(fitted.views[0].examples),
 			Among:    func() (*nd.Matrix, error) { return f.rememberedTable(ctx, fitted) },
-			Whole:    f.wholeSet(ctx, fitted),
 		})
+		return fitted, err
 	})
+}
+
+// HeldOutScores returns what a fitted Process would score each training sample, before any temperature, had its
+// group been left out. The groups are of places in the fold that For gives. It is nil for any other learner.
+func (f *Fold) HeldOutScores(ctx context.Context, fitted *Fitted, groups [][]int) (*nd.Matrix, error) {
+	if fitted.process() == nil || !fitted.takesLandmarks() { // as one with centres does not
+		return nil, nil
+	}
+	f = f.For(fitted.spec)
+	gram, err := f.Gram(ctx, fitted.spec)
 	if err != nil {
 		return nil, err
 	}
-	return fitted, nil
+	solver, err := fitted.process().Solver(ctx, gram, f.training.Labels)
+	if err != nil {
+		return nil, err
+	}
+	return solver.HeldOut(ctx, gram, f.training.Labels, groups)
 }
 
 // FitMaps is Fit for only the stages before the metrics. Its result gives points and distances, and nothing more.
@@ -37,7 +62,8 @@ func (f *Fold) FitMaps(ctx context.Context, spec notation.Spec) (*Fitted, error)
 	if len(spec.Views()) == 0 || spec.IsAuto() {
 		return nil, errors.New("the pipeline is empty, or has an auto that is not yet resolved")
 	}
-	fitted := &Fitted{plan: planOf(spec), labels: f.training.Labels}
+	fitted := &Fitted{plan: planOf(spec), labels: f.training.Labels, rows: f.training.Rows}
+	fitted.counts = cmp.Or(f.whole, f).training.Labels.Counts()
 	for _, plan := range fitted.plan.views {
 		v, err := f.fitView(ctx, plan)
 		if err != nil {
@@ -88,7 +114,7 @@ func (f *Fold) fitMap(ctx context.Context, t task, points *batch) (*fittedMap, e
 func (f *Fold) trainingOn(points *batch) *stage.Training {
 	t := &stage.Training{Batch: points, Labels: f.training.Labels, Seed: f.training.Seed, Note: f.Note}
 	t.HeldOutInTable = points.column != nil && len(f.heldOut.rows) > 0
-	if len(points.points) > mostExact {
+	if len(points.points) > mostShared {
 		t.Landmarks = landmarkCount
 	}
 	return t
@@ -144,6 +170,9 @@ func (f *Fold) Gram(ctx context.Context, spec notation.Spec) (*nd.Matrix, error)
 		return nil, err
 	case fitted.views[0].metric == nil:
 		return nil, errors.New("the pipeline has no distance")
+	case fitted.isLinear():
+		gram, _, err := fitted.linearGram(ctx)
+		return gram, err
 	case len(fitted.views) > 1:
 		return f.rememberedTable(ctx, fitted)
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/subtend/subtend/internal/notation"
-	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/internal/stage"
 	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/nd"
@@ -18,7 +17,10 @@ type Fitted struct {
 	plan
 	views  []view
 	labels learn.Labels // of the examples
+	rows   []int        // of the examples in the Store, if they are still its samples
+	counts []int        // of the samples of each class that it was fitted on
 	head   head         // nil without a learner
+	own    *personal    // nil unless it has learned its user
 }
 
 // A view is one fitted way to see a sample.
@@ -27,8 +29,8 @@ type view struct {
 	usual        []int // the sizes that its front gave in training
 	fittedMaps   []*fittedMap
 	fittedKernel fittedKernel
-	// examples are the training samples as the metric reads them. They are the columns
-	// of a table of distances, and what calibration fits the learner on again.
+	// examples are the training samples as the metric reads them, or what Pruned has left in their place.
+	// They are the columns of a table of distances.
 	examples *batch
 }
 
@@ -45,6 +47,29 @@ func (f *Fitted) Spec() notation.Spec { return f.spec }
 
 // Labels returns those of the examples, which must not be changed.
 func (f *Fitted) Labels() learn.Labels { return f.labels }
+
+// Rows returns the examples' rows in the Store, or nil if they are not its samples.
+func (f *Fitted) Rows() []int { return f.rows }
+
+// Classes returns the number of scores for each sample.
+func (f *Fitted) Classes() int {
+	if f.own != nil {
+		return f.own.labels.Classes
+	}
+	return f.labels.Classes
+}
+
+// Counts returns how many labelled samples of each class it has learned from.
+func (f *Fitted) Counts() []int {
+	counts := make([]int, f.Classes())
+	copy(counts, f.counts)
+	if f.own != nil {
+		for _, class := range f.own.labels.Of {
+			counts[class]++
+		}
+	}
+	return counts
+}
 
 // Views returns the number of views.
 func (f *Fitted) Views() int { return len(f.views) }
@@ -66,7 +91,7 @@ func (f *Fitted) examples() []*batch {
 // Detached returns the same Fitted, holding on to nothing of its fold and its Store.
 func (f *Fitted) Detached() *Fitted {
 	out := *f
-	out.views = slices.Clone(f.views)
+	out.views, out.rows = slices.Clone(f.views), nil
 	for k, v := range out.views {
 		if v.examples != nil {
 			out.views[k].examples = &batch{points: v.examples.points}
@@ -99,75 +124,16 @@ func (f *Fitted) points(ctx context.Context, p *Pass, view int) (*batch, error) 
 	return p.through(ctx, f.views[view].front, f.views[view].fittedMaps)
 }
 
-// Distances measures, in one view, from each sample of a pass to some points. The result must not be changed.
-func (f *Fitted) Distances(ctx context.Context, p *Pass, view int, to []any) (*nd.Matrix, error) {
-	target := f.views[view].examples
-	if !slices.Equal(to, target.points) {
-		target = &batch{points: to}
-	}
-	return f.distances(ctx, p, view, target)
-}
-
-func (f *Fitted) distances(ctx context.Context, p *Pass, view int, to *batch) (*nd.Matrix, error) {
-	from, err := f.points(ctx, p, view)
-	if err != nil {
-		return nil, err
-	}
-	dists, err := from.DistancesTo(ctx, f.views[view].measure(), to)
-	return dists, p.blame(*f.views[view].metric, err)
-}
-
-// table returns what a learner reads, from each sample of a pass to the given points of each view.
-func (f *Fitted) table(ctx context.Context, p *Pass, to []*batch) (*nd.Matrix, error) {
-	dists := func(view int) (*nd.Matrix, error) { return f.distances(ctx, p, view, to[view]) }
-	return f.combine(ctx, dists, learn.Apply)
-}
-
-// tableAmongExamples is table for the examples themselves, at half the cost.
-func (f *Fitted) tableAmongExamples(ctx context.Context) (*nd.Matrix, error) {
-	dists := func(view int) (*nd.Matrix, error) {
-		v := f.views[view]
-		table, err := v.examples.DistancesTo(ctx, v.measure(), v.examples)
-		return table, v.examples.pass.blame(*v.metric, err)
-	}
-	return f.combine(ctx, dists, learn.Gram)
-}
-
-// combine returns the one view's distances if it has no kernel, and else the weighted mean of the views' kernels.
-func (f *Fitted) combine(
-	ctx context.Context,
-	distancesOf func(view int) (*nd.Matrix, error),
-	apply func(context.Context, learn.Kernel, *nd.Matrix) (*nd.Matrix, error),
-) (*nd.Matrix, error) {
-	if f.views[0].kernel == nil {
-		return distancesOf(0)
-	}
-	totalWeight := 0.0
-	for _, v := range f.views {
-		totalWeight += v.kernelOp().Weight
-	}
-	var mean *nd.Matrix
-	for k, v := range f.views {
-		dists, err := distancesOf(k)
-		if err != nil {
+// allPoints is points for every view.
+func (f *Fitted) allPoints(ctx context.Context, p *Pass) ([]*batch, error) {
+	all := make([]*batch, len(f.views))
+	for k := range all {
+		var err error
+		if all[k], err = f.points(ctx, p, k); err != nil {
 			return nil, err
 		}
-		values, err := apply(ctx, v.fittedKernel, dists)
-		if err != nil {
-			return nil, err
-		}
-		share := v.kernelOp().Weight / totalWeight
-		switch {
-		case len(f.views) == 1:
-			return values, nil
-		case k == 0:
-			mean = values
-			simd.Scale(share, mean.Data)
-		default:
-			simd.Axpy(share, values.Data, mean.Data)
-		}
 	}
-	return mean, nil
+	return all, nil
 }
 
 // A Reducer is a fitted stage that reduces SPD matrices.

@@ -1,21 +1,12 @@
 package engine
 
 import (
-	"context"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 
-	"github.com/subtend/subtend/internal/notation"
-	"github.com/subtend/subtend/internal/stage"
 	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/nd"
-	"github.com/subtend/subtend/progress"
 )
-
-// Past mostExact samples, tables among them all grow too large, and landmarkCount samples stand in.
-// Tests lower both.
-var mostExact, landmarkCount = 6000, 3000
 
 // Training says which rows of a Store a fit may see, and what they are.
 type Training struct {
@@ -103,36 +94,20 @@ func (f *Fold) Charge(work func() error) error {
 	return err
 }
 
-// For returns the fold that a pipeline's stages are fitted on. That is f itself, unless it is large and the
-// learner can take landmarks. Then it trains on landmarks, and only the learner's weights are fitted on all of f.
-func (f *Fold) For(spec notation.Spec) *Fold {
-	if len(f.training.Rows) <= mostExact || !planOf(spec).takesLandmarks() {
-		return f
+// Recordings returns the held-out samples as Prepare would give them.
+func (f *Fold) Recordings(fitted *Fitted) ([]Recording, error) {
+	recordings := make([]Recording, len(f.heldOut.rows))
+	for i := range recordings {
+		recordings[i] = Recording{}
 	}
-	if f.landmarks == nil {
-		rng := rand.New(rand.NewPCG(f.training.Seed, 5))
-		training := f.training.Pick(f.training.Labels.Landmarks(landmarkCount, rng))
-		train := f.train.store.newPass(training.Rows, fitting, f.train.memo)
-		f.landmarks = &Fold{training: training, train: train, heldOut: f.heldOut, notes: f.notes, whole: f}
-		f.Note("with over %d training samples, ridge puts its kernels on %d landmarks", mostExact, landmarkCount)
+	for _, front := range fitted.fronts() {
+		b, err := f.heldOut.start(front)
+		if err != nil {
+			return nil, err
+		}
+		for i, point := range b.points {
+			recordings[i][front.key()] = point
+		}
 	}
-	return f.landmarks
-}
-
-// wholeSet returns the kernel values from the samples that a fold of landmarks stands for, or nil for any other fold.
-func (f *Fold) wholeSet(ctx context.Context, fitted *Fitted) *stage.WholeSet {
-	const usualBlock = 2048
-	if f.whole == nil {
-		return nil
-	}
-	all := f.whole.training
-	block := usualBlock
-	if fitted.spec.Recentres() { // a group's mean needs all of the group
-		block = len(all.Rows)
-	}
-	step := progress.Start(ctx, "fitting", (len(all.Rows)+block-1)/block)
-	return &stage.WholeSet{Labels: all.Labels, Block: block, Rows: func(lo, hi int) (*nd.Matrix, error) {
-		defer step()
-		return fitted.table(ctx, f.train.store.newPass(all.Rows[lo:hi], fitting, newMemo()), fitted.examples())
-	}}
+	return recordings, nil
 }

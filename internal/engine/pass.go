@@ -34,7 +34,7 @@ func NewPass(recordings []Recording) *Pass {
 }
 
 func (s *Store) newPass(rows []int, p phase, m *memo) *Pass {
-	return &Pass{memo: m, phase: p, large: len(s.faults) > mostExact, store: s, rows: rows}
+	return &Pass{memo: m, phase: p, large: len(s.faults) > mostShared, store: s, rows: rows}
 }
 
 // start returns the samples as they leave a front.

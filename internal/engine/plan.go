@@ -124,6 +124,12 @@ func (p plan) ruleLearner() stage.RuleLearner {
 	return op.Learner
 }
 
+// process returns the learner, if it is a Gaussian process.
+func (p plan) process() stage.Process {
+	process, _ := p.ruleLearner().(stage.Process)
+	return process
+}
+
 // takesLandmarks reports whether the learner can do without a table among all the samples.
 func (p plan) takesLandmarks() bool {
 	learner, ok := p.ruleLearner().(stage.LandmarkLearner)

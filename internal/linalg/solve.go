@@ -24,39 +24,61 @@ func (o Operand) ColRange(lo, hi int) Operand {
 }
 
 // Solve returns X with (a + shift·I) X' = B', for a symmetric a and a right-hand side in each row of b.
-// It uses Cholesky's method if it can, and pivoting if a is indefinite.
 func Solve(ctx context.Context, a *nd.Matrix, shift float64, b *nd.Matrix) (*nd.Matrix, error) {
-	l, err := factorShifted(ctx, a, shift)
-	if errors.Is(err, ErrSingular) {
-		inverse, err := invertByPivoting(ctx, a, shift)
-		if err != nil {
-			return nil, err
-		}
-		x := Mul(N(b), T(inverse))
-		for range 2 { // an explicit inverse needs refining
-			miss := Mul(N(x), T(a))
-			simd.Axpy(shift, x.Data, miss.Data)
-			simd.Axpy(-1, b.Data, miss.Data)
-			simd.Axpy(-1, Mul(N(miss), T(inverse)).Data, x.Data)
-		}
-		return x, nil
-	}
+	s, err := NewSystem(ctx, a, shift)
 	if err != nil {
 		return nil, err
 	}
-	x := b.Clone()
-	for i := range l.Rows {
-		for row := range slices.Chunk(x.Data, x.Cols) {
-			row[i] = (row[i] - simd.Dot(l.Row(i)[:i], row)) / l.At(i, i)
-		}
+	return s.Solve(ctx, b)
+}
+
+// A System is a + shift·I, ready to be solved many times.
+type System struct {
+	factor *nd.Matrix // Cholesky's
+
+	// These serve in its place if a is indefinite.
+	a, inverse *nd.Matrix
+	shift      float64
+}
+
+// NewSystem takes a symmetric a. It uses Cholesky's method if it can, and pivoting otherwise.
+func NewSystem(ctx context.Context, a *nd.Matrix, shift float64) (*System, error) {
+	factor, err := factorShifted(ctx, a, shift)
+	if !errors.Is(err, ErrSingular) {
+		return &System{factor: factor}, err
 	}
-	for i := l.Rows - 1; i >= 0; i-- {
-		for row := range slices.Chunk(x.Data, x.Cols) {
-			row[i] /= l.At(i, i)
-			simd.Axpy(-row[i], l.Row(i)[:i], row)
+	inverse, err := invertByPivoting(ctx, a, shift)
+	return &System{a: a, inverse: inverse, shift: shift}, err
+}
+
+// Solve returns the solution for the right-hand side in each row of b.
+func (s *System) Solve(ctx context.Context, b *nd.Matrix) (*nd.Matrix, error) {
+	const sidesInCache = 16
+	if s.factor == nil {
+		x := Mul(N(b), T(s.inverse))
+		for range 2 { // an explicit inverse needs refining
+			miss := Mul(N(x), T(s.a))
+			simd.Axpy(s.shift, x.Data, miss.Data)
+			simd.Axpy(-1, b.Data, miss.Data)
+			simd.Axpy(-1, Mul(N(miss), T(s.inverse)).Data, x.Data)
 		}
+		return x, nil
 	}
-	return x, nil
+	l, x := s.factor, b.Clone()
+	return x, par.Ranges(ctx, x.Rows, sidesInCache, func(lo, hi int) {
+		sides := slices.Collect(slices.Chunk(x.RowRange(lo, hi).Data, x.Cols))
+		for i := range l.Rows {
+			for _, row := range sides {
+				row[i] = (row[i] - simd.Dot(l.Row(i)[:i], row)) / l.At(i, i)
+			}
+		}
+		for i := l.Rows - 1; i >= 0; i-- {
+			for _, row := range sides {
+				row[i] /= l.At(i, i)
+				simd.Axpy(-row[i], l.Row(i)[:i], row)
+			}
+		}
+	})
 }
 
 // factorShifted returns the Cholesky factor of a + shift·I, a panel of columns at a time.

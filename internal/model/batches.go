@@ -16,7 +16,7 @@ import (
 const batchSize = 96
 
 // A finisher gives a result for each query.
-type finisher[T any] func(context.Context, []query) ([]T, error)
+type finisher[T any] func(context.Context, []Query) ([]T, error)
 
 // inBatches reads and prepares samples a batch at a time, and yields what finish makes of each.
 // An error names its sample, and the others still follow, unless ctx has ended.
@@ -43,9 +43,9 @@ func inBatches[T any](ctx context.Context, m *Model, samples []data.Sample, fini
 	}
 }
 
-// read returns a query or a fault for each sample.
-func (m *Model) read(ctx context.Context, samples []data.Sample, step func()) ([]query, []error) {
-	queries, faults := make([]query, len(samples)), make([]error, len(samples))
+// read returns a Query or a fault for each sample.
+func (m *Model) read(ctx context.Context, samples []data.Sample, step func()) ([]Query, []error) {
+	queries, faults := make([]Query, len(samples)), make([]error, len(samples))
 	ended := par.Do(ctx, len(samples), func(i int) error {
 		defer step()
 		var a nd.Array
@@ -62,7 +62,7 @@ func (m *Model) read(ctx context.Context, samples []data.Sample, step func()) ([
 
 // finishSound finishes the queries that have no fault, and adds to the faults.
 // If they fail together, each is tried alone, to find those that are to blame.
-func finishSound[T any](ctx context.Context, queries []query, faults []error, finish finisher[T]) []T {
+func finishSound[T any](ctx context.Context, queries []Query, faults []error, finish finisher[T]) []T {
 	results := make([]T, len(queries))
 	sound := slices.DeleteFunc(nd.Range(len(queries)), func(i int) bool { return faults[i] != nil })
 	if len(sound) == 0 {

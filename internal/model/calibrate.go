@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/internal/engine"
 	"github.com/subtend/subtend/internal/novelty"
 	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/nd"
@@ -14,90 +15,137 @@ import (
 
 // Calibrate returns a model adapted to the person that the samples came from.
 func (m *Model) Calibrate(ctx context.Context, samples []data.Sample) (*Model, error) {
-	spec := m.Fitted().Spec()
-	labelled := slices.DeleteFunc(nd.Range(len(samples)), func(i int) bool { return samples[i].Label == "" })
-	teaches := len(labelled) > 0 && spec.Learns()
-	switch {
-	case len(samples) == 0:
-		return nil, errors.New("there are no samples")
-	case !teaches && !spec.Recentres():
-		return nil, errors.New("the model has no recenter, so it can be calibrated only by a learner, " +
-			"on samples with labels")
+	if err := m.checkCalibration(samples); err != nil {
+		return nil, err
 	}
-	asTheyAre := func(_ context.Context, queries []query) ([]query, error) { return queries, nil }
+	asTheyAre := func(_ context.Context, queries []Query) ([]Query, error) { return queries, nil }
 	queries, err := collect(inBatches(ctx, m, samples, asTheyAre))
 	if err != nil {
 		return nil, err
 	}
-	out := *m
+	return m.CalibrateOn(ctx, samples, queries)
+}
+
+func isLabelled(s data.Sample) bool { return s.Label != "" }
+
+func (m *Model) checkCalibration(samples []data.Sample) error {
+	fitted := m.Fitted()
+	switch {
+	case m.fitted == nil:
+		return errEmpty
+	case len(samples) == 0:
+		return errors.New("there are no samples")
+	case fitted.Spec().Recentres() || fitted.Adapts():
+		return nil
+	case !fitted.Spec().Learns():
+		return errors.New("the model has no learner and no recenter, so there is nothing to calibrate")
+	case !slices.ContainsFunc(samples, isLabelled):
+		return fmt.Errorf("the samples have no labels, and %w", engine.ErrCannotAdapt)
+	}
+	return nil
+}
+
+// CalibrateOn is Calibrate for samples that have been prepared. It reads only their names and labels.
+func (m *Model) CalibrateOn(ctx context.Context, samples []data.Sample, queries []Query) (*Model, error) {
+	if err := m.checkCalibration(samples); err != nil {
+		return nil, err
+	}
+	var labelled, unlabelled []int
+	for i, s := range samples {
+		if isLabelled(s) {
+			labelled = append(labelled, i)
+		} else {
+			unlabelled = append(unlabelled, i)
+		}
+	}
+	out, spec := *m, m.fitted.Spec()
 	out.notes = nil
+	admitted := labelled
 	if spec.Recentres() {
 		recentred, err := m.recentred(ctx, samples, queries)
 		switch {
 		case err == nil:
-			out.fitted = recentred
+			out.fitted, admitted = recentred, nd.Range(len(samples))
 		case !errors.Is(err, errNotTheMean):
 			return nil, err
-		case !teaches:
+		case labelled == nil || !spec.Learns():
 			return nil, fmt.Errorf("%w; give examples of the whole range that the model was trained on", err)
 		default:
-			out.notes = []string{fmt.Sprintf("%v, and recenter stays where it was", err)}
+			out.note("%v, and recenter stays where it was", err)
 		}
 	}
-	if teaches {
-		if err := out.learn(ctx, nd.Pick(samples, labelled), nd.Pick(queries, labelled)); err != nil {
-			return nil, err
-		}
+	if !spec.Learns() {
+		return &out, nil
 	}
-	if m.guard != nil {
-		textures := make([]novelty.Texture, len(queries))
-		for i, q := range queries {
-			textures[i] = q.texture
-		}
-		out.guard = m.guard.Admitting(out.fitted, textures)
+	var textures []novelty.Texture
+	for _, i := range admitted {
+		textures = append(textures, queries[i].Texture)
+	}
+	out.guard = m.guard.Admitting(textures)
+	taught, seen := nd.Pick(queries, labelled), nd.Pick(queries, unlabelled)
+	if err := out.learn(ctx, nd.Pick(samples, labelled), taught, seen); err != nil {
+		return nil, err
 	}
 	return &out, nil
 }
 
-// learn adds labelled samples to the examples, and fits the learner again.
-func (m *Model) learn(ctx context.Context, samples []data.Sample, queries []query) error {
-	old := m.fitted.Labels()
-	var labels learn.Labels
-	if m.Regresses() {
-		values, err := data.Values(samples)
-		if err != nil {
-			return err
-		}
-		labels = learn.Numbers(slices.Concat(old.Values, values))
-	} else {
-		names := nd.Pick(m.classes, old.Of)
-		for _, s := range samples {
-			names = append(names, s.Label)
-		}
-		m.classes, labels.Of = data.Index(names)
-		labels.Classes = len(m.classes)
-		if err := data.CheckSpelling("label", m.classes); err != nil {
-			return err
-		}
+func (m *Model) note(format string, a ...any) { m.notes = append(m.notes, fmt.Sprintf(format, a...)) }
+
+// learn takes samples with labels, and those without that the learner can use.
+func (m *Model) learn(ctx context.Context, samples []data.Sample, taught, seen []Query) error {
+	labels, err := m.labelsOf(samples)
+	if err != nil {
+		return err
 	}
-	var err error
-	m.fitted, err = m.fitted.Extended(ctx, recordingsOf(queries), labels, evenlyByClass(labels, len(old.Of)))
+	switch {
+	case len(seen) == 0 || m.fitted.Spec().Recentres(): // they have served already
+		seen = nil
+	case m.fitted.Adapts():
+		if seen, err = m.withoutUnknown(ctx, seen); err != nil {
+			return err
+		}
+	default:
+		m.note("%d samples have no label and are left out, as %v", len(seen), engine.ErrCannotAdapt)
+		seen = nil
+	}
+	if len(taught)+len(seen) > 0 {
+		m.fitted, err = m.fitted.Taught(ctx, recordingsOf(taught), labels, recordingsOf(seen))
+	}
 	return err
 }
 
-// evenlyByClass picks, among the examples from first on, the most that give every class the same number.
-//
-// Only those may count for more than anyone else's. If some classes had more of them than the rest,
-// the learner would take "made by this person" for a sign of those classes.
-func evenlyByClass(labels learn.Labels, first int) (picked []int) {
-	members := labels.Members()
-	each := len(labels.Of)
-	for class := range members {
-		members[class] = slices.DeleteFunc(members[class], func(i int) bool { return i < first })
-		each = min(each, len(members[class]))
+// withoutUnknown drops the samples that the model calls unknown, so that what is no gesture teaches nothing.
+func (m *Model) withoutUnknown(ctx context.Context, queries []Query) (known []Query, err error) {
+	for batch := range slices.Chunk(queries, batchSize) {
+		predictions, err := m.Decide(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
+		for i, p := range predictions {
+			if !p.Unknown {
+				known = append(known, batch[i])
+			}
+		}
 	}
-	for _, own := range members {
-		picked = append(picked, own[:each]...)
+	if unknown := len(queries) - len(known); unknown > 0 {
+		m.note("%d of %d samples without labels are unknown to the model, and are left out", unknown, len(queries))
 	}
-	return picked
+	return known, nil
+}
+
+// labelsOf reads the samples' numbers or classes. A new class goes after the model's own.
+func (m *Model) labelsOf(samples []data.Sample) (learn.Labels, error) {
+	if m.Regresses() {
+		values, err := data.Values(samples)
+		return learn.Numbers(values), err
+	}
+	var labels learn.Labels
+	for _, s := range samples {
+		if !slices.Contains(m.classes, s.Label) {
+			m.classes = append(slices.Clip(m.classes), s.Label)
+		}
+		labels.Of = append(labels.Of, slices.Index(m.classes, s.Label))
+	}
+	labels.Classes = len(m.classes)
+	return labels, data.CheckSpelling("label", m.classes)
 }

@@ -33,13 +33,16 @@ type Model struct {
 type Set struct {
 	Reading data.Reading
 	Classes []string
-	Samples []novelty.Sample // by row
+	novelty.Set
 }
 
 // Train fits a pipeline on a fold of a set. One without a learner gives a model that can only Transform.
 func Train(ctx context.Context, fold *engine.Fold, spec notation.Spec, set Set) (*Model, error) {
 	fitted, err := fold.Fit(ctx, spec)
 	if err != nil {
+		return nil, err
+	}
+	if fitted, err = fitted.Pruned(ctx); err != nil {
 		return nil, err
 	}
 	m := &Model{
@@ -53,7 +56,7 @@ func Train(ctx context.Context, fold *engine.Fold, spec notation.Spec, set Set) 
 		m.reading = m.reading.BeforeTranspose()
 	}
 	if spec.Learns() {
-		if m.guard, err = novelty.Fit(ctx, fold, fitted, set.Samples); err != nil {
+		if m.guard, err = novelty.Fit(ctx, fold, fitted, set.Set); err != nil {
 			return nil, err
 		}
 	}
@@ -90,5 +93,5 @@ func (m *Model) Separation() float64 {
 	return m.guard.Separation()
 }
 
-// Counts returns the number of examples in each class.
-func (m *Model) Counts() []int { return m.Fitted().Labels().Counts() }
+// Counts returns the number of labelled samples of each class that the model has learned from.
+func (m *Model) Counts() []int { return m.Fitted().Counts() }

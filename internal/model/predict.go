@@ -18,49 +18,56 @@ type Prediction struct {
 	Label  string    // the class with the highest score; of several, the first
 	Scores []float64 // in the order of Model.Classes
 	Value  float64   // the estimate of a regression, which Label then spells
-	// Distance is to the nearest training sample. With several views, it is the
-	// root mean square of their distances, each over its median spacing.
+	// Distance is to the nearest training sample that the model keeps, or else to the nearest mean of a class.
+	// With several views, it is the root mean square of their distances, each over its median spacing.
 	Distance float64
-	Unknown  bool // the recording is unlike the training data, so Label means little
+	// Strangeness is what Unknown is judged by: the Distance, made less by a high score from a ridge.
+	Strangeness float64
+	Unknown     bool // the recording is unlike the training data, so Label means little
 }
 
-// A query is a recording that has been held to the Reading, and prepared.
-type query struct {
-	recording engine.Recording
-	texture   novelty.Texture
+// A Query is a recording that has been held to the Reading, and prepared.
+type Query struct {
+	Recording engine.Recording
+	Texture   novelty.Texture
 }
 
 // newQuery takes a recording that passes its Check.
-func (m *Model) newQuery(ctx context.Context, a nd.Array) (query, error) {
+func (m *Model) newQuery(ctx context.Context, a nd.Array) (Query, error) {
 	if m.fitted == nil {
-		return query{}, errEmpty
+		return Query{}, errEmpty
 	}
 	a, err := m.reading.Conform(a)
 	if err != nil {
-		return query{}, err
+		return Query{}, err
 	}
 	recording, err := m.fitted.Prepare(ctx, a)
-	return query{recording, novelty.TextureOf(a)}, err
+	return Query{recording, novelty.TextureOf(a)}, err
 }
 
-func recordingsOf(queries []query) []engine.Recording {
+func recordingsOf(queries []Query) []engine.Recording {
 	recordings := make([]engine.Recording, len(queries))
 	for i, q := range queries {
-		recordings[i] = q.recording
+		recordings[i] = q.Recording
 	}
 	return recordings
 }
 
+// queryOf is newQuery for a recording that has not been checked.
+func (m *Model) queryOf(ctx context.Context, recording nd.Array) (Query, error) {
+	if err := cmp.Or(ctx.Err(), recording.Check()); err != nil {
+		return Query{}, err
+	}
+	return m.newQuery(ctx, recording)
+}
+
 // Predict answers for one recording.
 func (m *Model) Predict(ctx context.Context, recording nd.Array) (Prediction, error) {
-	if err := cmp.Or(ctx.Err(), recording.Check()); err != nil {
-		return Prediction{}, err
-	}
-	q, err := m.newQuery(ctx, recording)
+	q, err := m.queryOf(ctx, recording)
 	if err != nil {
 		return Prediction{}, err
 	}
-	predictions, err := m.decide(ctx, []query{q})
+	predictions, err := m.Decide(ctx, []Query{q})
 	if err != nil {
 		return Prediction{}, err
 	}
@@ -69,10 +76,11 @@ func (m *Model) Predict(ctx context.Context, recording nd.Array) (Prediction, er
 
 // PredictAll answers for each sample in order.
 func (m *Model) PredictAll(ctx context.Context, samples []data.Sample) iter.Seq2[Prediction, error] {
-	return inBatches(ctx, m, samples, m.decide)
+	return inBatches(ctx, m, samples, m.Decide)
 }
 
-func (m *Model) decide(ctx context.Context, queries []query) ([]Prediction, error) {
+// Decide answers for recordings that have been prepared.
+func (m *Model) Decide(ctx context.Context, queries []Query) ([]Prediction, error) {
 	if m.guard == nil {
 		return nil, engine.ErrNoLearner
 	}
@@ -88,7 +96,8 @@ func (m *Model) decide(ctx context.Context, queries []query) ([]Prediction, erro
 	predictions := make([]Prediction, len(answers))
 	for i, answer := range answers {
 		p := Prediction{Label: m.classes[learn.Best(answer.Scores)], Scores: answer.Scores, Distance: nearest[i]}
-		p.Unknown = answer.NoEstimate || m.guard.Unknown(nearest[i], queries[i].texture, m.Reject)
+		p.Strangeness = m.guard.Strangeness(nearest[i], answer.Top)
+		p.Unknown = answer.NoEstimate || m.guard.Unknown(nearest[i], answer.Top, queries[i].Texture, m.Reject)
 		if m.Regresses() {
 			p.Value = answer.Scores[0]
 			p.Label = strconv.FormatFloat(p.Value, 'g', -1, 64)
@@ -100,7 +109,7 @@ func (m *Model) decide(ctx context.Context, queries []query) ([]Prediction, erro
 
 // Transform returns what the model makes of new samples, up to its learner if it has one.
 func (m *Model) Transform(ctx context.Context, samples []data.Sample) (*engine.Output, error) {
-	entries, err := collect(inBatches(ctx, m, samples, func(ctx context.Context, queries []query) ([]any, error) {
+	entries, err := collect(inBatches(ctx, m, samples, func(ctx context.Context, queries []Query) ([]any, error) {
 		return m.fitted.Transform(ctx, engine.NewPass(recordingsOf(queries)))
 	}))
 	if err != nil {

@@ -17,7 +17,7 @@ var errNotTheMean = errors.New("so their mean is not the person's")
 
 // recentred returns the pipeline with its centres moved to the person's mean.
 // The error is errNotTheMean if the samples would give the mean of some classes in its place.
-func (m *Model) recentred(ctx context.Context, samples []data.Sample, queries []query) (*engine.Fitted, error) {
+func (m *Model) recentred(ctx context.Context, samples []data.Sample, queries []Query) (*engine.Fitted, error) {
 	strata := m.strata()
 	if len(strata.names) < 2 { // a transform that was fitted without labels
 		return m.fitted.Adapted(ctx, recordingsOf(queries))
@@ -47,8 +47,8 @@ type strata struct {
 func (m *Model) strata() strata {
 	labels := m.fitted.Labels()
 	if !m.Regresses() {
-		s := strata{trained: labels, classes: m.classes}
-		for _, class := range m.classes {
+		s := strata{trained: labels, classes: m.classes[:labels.Classes]}
+		for _, class := range s.classes {
 			s.names = append(s.names, fmt.Sprintf("the class %q", class))
 		}
 		return s
@@ -109,7 +109,7 @@ func inProportion(members, trained [][]int) (picked []int) {
 // recentredWithoutLabels trusts the mean of all the samples, unless they are too few, or two signs agree that
 // they are of one class. Neither is enough alone: a stranger's offset can draw all the answers to one class,
 // and some people make all their classes much alike.
-func (m *Model) recentredWithoutLabels(ctx context.Context, s strata, queries []query) (*engine.Fitted, error) {
+func (m *Model) recentredWithoutLabels(ctx context.Context, s strata, queries []Query) (*engine.Fitted, error) {
 	if len(queries) < len(s.names) {
 		return nil, fmt.Errorf("there are fewer than %d examples, %w", len(s.names), errNotTheMean)
 	}
@@ -136,11 +136,14 @@ func (m *Model) recentredWithoutLabels(ctx context.Context, s strata, queries []
 	return moved, nil
 }
 
+// scored is how many of an answer's scores are of the strata. Any more are of classes that calibration added.
+func (s strata) scored() int { return max(1, len(s.classes)) }
+
 // favourite returns a stratum whose share of the answers is nearer to all of them than to its share in training, or -1.
 func (s strata) favourite(answers []engine.Answer) int {
 	shares := make([]float64, len(s.names))
 	for _, answer := range answers {
-		k := learn.Best(answer.Scores)
+		k := learn.Best(answer.Scores[:s.scored()])
 		if s.classes == nil {
 			k, _ = slices.BinarySearch(s.tops, answer.Scores[0])
 		}

@@ -6,12 +6,16 @@ package modelfile
 import (
 	"archive/zip"
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/subtend/subtend/internal/format/npy"
 	"github.com/subtend/subtend/internal/format/raw"
@@ -53,6 +57,22 @@ func Write(out io.Writer, meta any, fill func(*Writer)) error {
 	return buffered.Flush()
 }
 
+// Sizes returns the bytes that each top folder of a file takes. The archive's own records count with meta.json.
+func Sizes(file []byte) (map[string]int64, error) {
+	members, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
+	if err != nil {
+		return nil, err
+	}
+	sizes, records := map[string]int64{}, int64(len(file))
+	for _, member := range members.File {
+		folder, _, _ := strings.Cut(member.Name, "/")
+		sizes[folder] += int64(member.CompressedSize64)
+		records -= int64(member.CompressedSize64)
+	}
+	sizes[metaName] += records
+	return sizes, nil
+}
+
 // An archive is an open file of any version.
 type archive struct {
 	meta   []byte
@@ -69,6 +89,7 @@ func Read(ctx context.Context, file *io.SectionReader, meta any, decode func(*Re
 	defer spool.Close()
 	a := archive{meta: text}
 	a.arrays, err = listArrays(ctx, file, &spool)
+	isMigrated := version < Version
 	for ; err == nil && version < Version; version++ {
 		a, err = migrations[version](a)
 	}
@@ -76,10 +97,24 @@ func Read(ctx context.Context, file *io.SectionReader, meta any, decode func(*Re
 		err = json.Unmarshal(a.meta, meta)
 	}
 	if err == nil {
-		decode(&Reader{arrays: a.arrays, err: &err})
+		err = a.decode(decode, isMigrated)
 	}
 	if err != nil && ctx.Err() == nil {
 		return fmt.Errorf("the model is damaged: %w", err)
+	}
+	return err
+}
+
+// decode has every array taken. One that is left over has a damaged name, and may be missed without a word.
+// An older version had no array that a model could lack, and some that nothing reads.
+func (a archive) decode(take func(*Reader), isMigrated bool) (err error) {
+	unread := map[string]bool{}
+	for name := range a.arrays {
+		unread[name] = true
+	}
+	take(&Reader{arrays: a.arrays, unread: unread, err: &err})
+	if err == nil && len(unread) > 0 && !isMigrated {
+		return fmt.Errorf("%q is no part of it", slices.Min(slices.Collect(maps.Keys(unread))))
 	}
 	return err
 }

@@ -14,6 +14,7 @@ import (
 // After its first error, every array that it gives is empty.
 type Reader struct {
 	arrays map[string]*raw.Block
+	unread map[string]bool
 	folder string
 	err    *error
 }
@@ -22,7 +23,12 @@ type Reader struct {
 const AnySize = -1
 
 // In returns the Reader of a subfolder.
-func (r *Reader) In(name string) *Reader { return &Reader{r.arrays, r.folder + name + "/", r.err} }
+func (r *Reader) In(name string) *Reader {
+	return &Reader{r.arrays, r.unread, r.folder + name + "/", r.err}
+}
+
+// Has reports whether the folder holds an array, where not every model has one.
+func (r *Reader) Has(name string) bool { return r.arrays[r.folder+name] != nil }
 
 // OK reports whether there has been no error.
 func (r *Reader) OK() bool { return *r.err == nil }
@@ -48,6 +54,7 @@ func (r *Reader) block(name string, shape ...int) *raw.Block {
 		r.Fail(fmt.Errorf("%s is missing", name))
 		return nil
 	}
+	delete(r.unread, r.folder+name)
 	fits := func(got, want int) bool { return got == want || want == AnySize }
 	if !r.Require(slices.EqualFunc(block.Shape, shape, fits)) {
 		return nil

@@ -4,6 +4,8 @@ import (
 	"archive/zip"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/subtend/subtend/internal/format/npy"
@@ -42,7 +44,7 @@ func (w *Writer) file(name string, write func(io.Writer) error) {
 	w.Fail(err)
 }
 
-// Array writes real numbers: as float32 if that loses nothing, and otherwise as float64.
+// Array writes real numbers in the narrowest type that loses nothing: int8, int16, float32 or float64.
 func (w *Writer) Array(name string, a nd.Array) {
 	w.file(name+".npy", func(out io.Writer) error {
 		if _, err := nd.Count(a.Shape...); err != nil { // it could not be read back
@@ -51,11 +53,27 @@ func (w *Writer) Array(name string, a nd.Array) {
 		if nd.FirstNonFinite(a.Re) >= 0 {
 			return fmt.Errorf("the fit overflowed in %s%s; scale the values nearer to 1", w.folder, name)
 		}
-		if linalg.FitsSingle(a.Re) {
+		largest, isWhole := linalg.MaxAbs(a.Re), !slices.ContainsFunc(a.Re, isFraction)
+		switch {
+		case isWhole && largest <= math.MaxInt8:
+			return npy.WriteInts(out, a.Shape, converted[int8](a.Re))
+		case isWhole && largest <= math.MaxInt16:
+			return npy.WriteInts(out, a.Shape, converted[int16](a.Re))
+		case linalg.FitsSingle(a.Re):
 			return npy.Write(out, a, npy.Single)
 		}
 		return npy.Write(out, a, npy.Double)
 	})
+}
+
+func isFraction(v float64) bool { return v != math.Trunc(v) }
+
+func converted[To int8 | int16 | int32, From int | float64](values []From) []To {
+	narrow := make([]To, len(values))
+	for i, v := range values {
+		narrow[i] = To(v)
+	}
+	return narrow
 }
 
 // Matrix is Array for a matrix.
@@ -69,11 +87,9 @@ func (w *Writer) Number(name string, value float64) { w.Floats(name, []float64{v
 
 // Ints writes counts or places, as int32.
 func (w *Writer) Ints(name string, values []int) {
-	narrow := make([]int32, len(values))
-	for i, v := range values {
-		narrow[i] = int32(v)
-	}
-	w.file(name+".npy", func(out io.Writer) error { return npy.WriteInts(out, narrow) })
+	w.file(name+".npy", func(out io.Writer) error {
+		return npy.WriteInts(out, []int{len(values)}, converted[int32](values))
+	})
 }
 
 // Bytes writes a vector of uint8.

@@ -35,7 +35,7 @@ func TestErrorsPointAtThePlace(t *testing.T) {
 	for marked, want := range map[string]string{ // » marks where the caret must stand
 		"flat | »knn":                           "put euclid before it",
 		"db | »svm":                             "put flat | euclid | gauss before it",
-		"flat | euclid | gauss | »knn":          "here can come svm, ridge or direct",
+		"flat | euclid | gauss | »knn":          "here can come svm, ridge, linear or direct",
 		"pca-knn | »db":                         "nothing follows a learner",
 		"flat | »pac":                           "did you mean pca?",
 		"flat | pca(»dims=3)":                   "it takes dim",

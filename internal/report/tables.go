@@ -30,6 +30,10 @@ func seconds(s float64) string     { return strconv.FormatFloat(s, 'f', 2, 64) +
 // Comparison has a row for each result. The stages that all begin with are left out, and returned.
 func Comparison(r *eval.Report) (t Table, shared string) {
 	columns := figureColumns(r)
+	if r.Results[r.Best].Unadapted != nil {
+		first := columns[0]
+		columns = append(columns, column{"unadapted", func(s *eval.Score) string { return first.of(s.Unadapted) }})
+	}
 	header := []string{"#"}
 	for _, c := range columns {
 		header = append(header, c.name)
@@ -152,6 +156,15 @@ func rowLabels(r *eval.Report) (shared string, labels []string) {
 	for i, result := range r.Results {
 		if result.Recentred {
 			labels[i] += "  (uses the test group's unlabelled recordings)"
+		}
+		if result.Calibrate > 0 {
+			labels[i] += fmt.Sprintf("  (calibrated on %d of each class)", result.Calibrate)
+		}
+		switch result.Adapt {
+		case eval.AdaptAll:
+			labels[i] += "  (adapted to the test samples, unlabelled)"
+		case eval.AdaptLive:
+			labels[i] += "  (adapted to earlier test samples, unlabelled)"
 		}
 		if result.TrainFraction < 1 {
 			labels[i] += fmt.Sprintf("  (on %g%% of the training samples)", float32(100*result.TrainFraction))

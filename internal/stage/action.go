@@ -155,6 +155,7 @@ func LearnScorer[O, P any](
 // An AutoOp is only a place in a pipeline. Package auto puts ordinary stages there before anything is fitted.
 type AutoOp struct {
 	Recenter string // the column to recentre by, if any
+	Small    bool   // the model is to hold weights, and no training samples
 }
 
 // Choose makes the action of auto on one kind of point.

@@ -35,8 +35,6 @@ type Training struct {
 	HeldOutInTable bool
 	// Landmarks, if positive, says that the samples are too many for a table among them all. So many may stand in.
 	Landmarks int
-	// Personal lists samples by the person who will use the model, as many of one class as of another.
-	Personal []int
 }
 
 // Distances returns those among the training points. The result must not be changed.

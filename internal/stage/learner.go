@@ -37,6 +37,22 @@ type Judge interface {
 // A LandmarkLearner is a RuleLearner that may be able to do without a table among all the samples.
 type LandmarkLearner interface{ TakesLandmarks() bool }
 
+// A Process is a RuleLearner that is a Gaussian process, as ridge is. So it can say how it would score
+// samples that were left out, and how its errors on a new person go together.
+type Process interface {
+	// Solver returns its settings for the kernel values among some training points.
+	Solver(ctx context.Context, gram *nd.Matrix, labels learn.Labels) (learn.Ridge, error)
+	// Expand is Fit, with the rule laid open.
+	Expand(context.Context, Table) (*learn.Expansion, error)
+	Balances(learn.Labels) bool
+	// GivenLambda is 0 if the lambda is to be chosen.
+	GivenLambda() float64
+	// Temperature, if positive, makes probabilities of the scores of classes.
+	Temperature() float64
+	// IsLinear asks for each kernel's first-order term in its place, so that only weights need be kept.
+	IsLinear() bool
+}
+
 // A Table is what a RuleLearner is fitted on.
 type Table struct {
 	*Training
@@ -57,6 +73,12 @@ type WholeSet struct {
 type Rule interface {
 	learn.Rule
 	Save(*modelfile.Writer)
+}
+
+// A SparseRule is a Rule that may read only some of the training points.
+type SparseRule interface {
+	// Alone returns the same rule for a training set of only its Refs.
+	Alone() Rule
 }
 
 // A Reducer is a Map that makes SPD matrices smaller, and can say how its fit went.

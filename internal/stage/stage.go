@@ -41,7 +41,6 @@ type Traits struct {
 	Memorises  bool // its training points come out unlike new ones
 	UsesGroups bool // it reads the unlabelled recordings of a held-out person
 	Regresses  bool // it is a learner that can estimate numbers
-	Network    bool // it is a learner that takes too long to be fitted again by calibrate
 }
 
 // A GainResponse is what a stage does when its input is multiplied by a constant.

@@ -46,6 +46,8 @@ var commonPipelines = []string{
 	"cov(lags=1) | recenter | airm | mdm",
 	"cov(lags=1) | logm | recenter(by=session) | logistic",
 	"stft(window=16, hop=4) | cells(rows=3, steps=2) | recenter | logeuclid | knn",
+	"stft(window=16, hop=4) | (cells(rows=3, steps=2) | compress | euclid | gauss) + " +
+		"(resize(cols=8) | flat | compress | euclid | gauss) | linear(temperature=0.1)",
 }
 
 // Of the samples, the first are for training and the others for trying.

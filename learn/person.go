@@ -1,0 +1,129 @@
+package learn
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/subtend/subtend/internal/linalg"
+	"github.com/subtend/subtend/internal/simd"
+	"github.com/subtend/subtend/nd"
+)
+
+// A Person is some samples of one user, as a fitted learner sees them.
+//
+// The learner errs alike on samples that are alike, so its errors on these say how to mend its scores for the next.
+// The errors are taken for a Gaussian process. Where a sample has no label, a guess from the others stands in.
+type Person struct {
+	Scores     *nd.Matrix // the learner's, with a row for each sample
+	Covariance *nd.Matrix // V, of the learner's errors on the samples, with their noise on its diagonal
+	Labels     Labels     // of the first samples; the rest have none
+
+	// These serve the samples that have no label.
+	Usual       []float64 // the mean of the learner's scores in training
+	Temperature float64   // softmax(scores / Temperature) gives the probabilities of the classes
+}
+
+const (
+	guessingRounds = 30
+	// Guesses would feed on a leaning that all the samples share, so this much of their mean error is taken out.
+	sharedErrorRemoved = 0.8
+	// At most this much of the gap between the person's mean score and the usual one is put down to the person.
+	// The rest may come from which classes they happened to use.
+	mostOfOffset = 0.7
+	// With this many samples, their mean is trusted by half.
+	samplesForHalfOffset = 10
+)
+
+// Fit returns what to add to the learner's scores for a new sample x of this person:
+//
+//	Offsets + Σ_j Weights[j] V(x, x_j)        Weights = V⁻¹ (targets − scores − Offsets)
+func (p Person) Fit(ctx context.Context) (*Expansion, error) {
+	samples, labelled := p.Scores.Rows, len(p.Labels.Of)
+	if p.Covariance.Rows != samples || labelled > samples || p.Labels.Classes != p.Scores.Cols {
+		return nil, errors.New("the scores, their covariance and the labels do not fit together")
+	}
+	if labelled < samples && (len(p.Usual) != p.Scores.Cols || !(p.Temperature > 0)) {
+		return nil, errors.New("samples without labels need the usual scores and a temperature")
+	}
+	precision, err := linalg.Invert(ctx, p.Covariance, 0)
+	if err != nil {
+		return nil, err
+	}
+	offsets, scores := p.offsets(), p.Scores.Clone()
+	for i := range samples {
+		simd.Axpy(1, offsets, scores.Row(i))
+	}
+	guesses := scores.Clone()
+	for round := 0; round < guessingRounds && labelled < samples; round++ {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		// With H = V⁻¹ and errors R, the others alone would put sample i's error at R_i − (H R)_i / H_ii.
+		errs := p.errors(scores, guesses)
+		pulls := linalg.Mul(linalg.N(precision), linalg.N(errs))
+		for i := labelled; i < samples; i++ {
+			for class, old := range guesses.Row(i) {
+				fromOthers := scores.At(i, class) + errs.At(i, class) - pulls.At(i, class)/precision.At(i, i)
+				guesses.Set(i, class, (old+fromOthers)/2)
+			}
+		}
+	}
+	weights := linalg.Mul(linalg.T(p.errors(scores, guesses)), linalg.N(precision))
+	return &Expansion{Centres: nd.Range(samples), Weights: weights, Offsets: offsets}, nil
+}
+
+// errors returns each sample's target less its scores. The target is its label, or else the probabilities of its guess.
+func (p Person) errors(scores, guesses *nd.Matrix) *nd.Matrix {
+	labelled := len(p.Labels.Of)
+	errs := guesses.Clone()
+	copy(errs.Data, p.Labels.targets().T().Data)
+	for i := labelled; i < errs.Rows; i++ {
+		Temper(errs.Row(i), p.Temperature)
+	}
+	simd.Axpy(-1, scores.Data, errs.Data)
+	if labelled < errs.Rows {
+		shared := linalg.CentreColumns(errs.RowRange(labelled, errs.Rows).Clone())
+		for i := labelled; i < errs.Rows; i++ {
+			simd.Axpy(-sharedErrorRemoved, shared, errs.Row(i))
+		}
+	}
+	return errs
+}
+
+// offsets moves the mean score of the n unlabelled samples towards the usual one:
+//
+//	mostOfOffset · evenness · n / (n + samplesForHalfOffset) · (usual − mean)
+func (p Person) offsets() []float64 {
+	offsets := make([]float64, p.Scores.Cols)
+	if len(p.Labels.Of) == p.Scores.Rows {
+		return offsets
+	}
+	unlabelled := p.Scores.RowRange(len(p.Labels.Of), p.Scores.Rows)
+	n := float64(unlabelled.Rows)
+	share := mostOfOffset * evenness(unlabelled) * n / (n + samplesForHalfOffset)
+	simd.Axpy(share, p.Usual, offsets)
+	simd.Axpy(-share, linalg.CentreColumns(unlabelled.Clone()), offsets)
+	return offsets
+}
+
+// evenness is the entropy of the answers over the most that it could be: 0 if they are all one class, and 1 if even.
+func evenness(scores *nd.Matrix) (entropy float64) {
+	shares := make([]float64, scores.Cols)
+	for row := range slices.Chunk(scores.Data, scores.Cols) {
+		shares[Best(row)] += 1 / float64(scores.Rows)
+	}
+	for _, share := range shares {
+		if share > 0 {
+			entropy -= share * math.Log(share)
+		}
+	}
+	return entropy / math.Log(float64(max(2, scores.Cols)))
+}
+
+// Temper replaces scores by the probabilities softmax(scores / temperature).
+func Temper(scores []float64, temperature float64) {
+	simd.Scale(1/temperature, scores)
+	Softmax(scores)
+}
