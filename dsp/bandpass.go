@@ -2,10 +2,10 @@ package dsp
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"math/cmplx"
-	"slices"
 
 	"github.com/subtend/subtend/nd"
 )
@@ -23,50 +23,82 @@ type Bandpass struct {
 
 // Apply filters each channel.
 func (b Bandpass) Apply(a nd.Array) (nd.Array, error) {
-	a, err := AlongTime(a)
-	if err != nil {
-		return a, err
-	}
-	rate, order, bands := cmp.Or(b.Rate, a.Rate), cmp.Or(b.Order, 4), max(1, b.Bands)
-	width := cmp.Or(b.Width, (b.Hi-b.Lo)/float64(bands))
-	_, channels, length := a.Dims()
-	pad := 3 * (2*order + 1)
-	switch {
-	case rate == 0:
-		return a, fmt.Errorf("its file gives no sample rate; state it, as in bandpass(lo=%g, hi=%g, rate=250)", b.Lo, b.Hi)
-	case !(0 < b.Lo && b.Lo < b.Hi && b.Hi < rate/2 && width > 0 && width <= b.Hi-b.Lo) || order < 1 || order > 16:
-		return a, fmt.Errorf("the bands must lie between 0 and %g Hz, half the sample rate, and within lo < hi", rate/2)
-	case len(a.Shape) > 2:
-		return a, fmt.Errorf("it is %s, and a signal is a vector or a matrix", a)
-	case length <= pad:
-		return a, fmt.Errorf("it has %d time samples, and the filter needs more than %d%s", length, pad, transposeHint(a))
-	}
-	shape := a.Shape
-	if bands == 1 {
-		width = b.Hi - b.Lo
-	} else {
-		shape = []int{bands * channels, length}
-	}
-	if _, err := nd.Count(shape...); err != nil {
-		return a, err
-	}
-	a.Rate = rate
-	return a.Map(shape, func(x []float64) (out []float64) {
-		for band := range bands {
-			lo := b.Lo + (b.Hi-b.Lo-width)*float64(band)/float64(max(1, bands-1))
-			filter := butterworth(order, lo/rate, (lo+width)/rate)
-			for channel := range slices.Chunk(x, length) {
-				out = append(out, filter.bothWays(channel, pad)...)
-			}
-		}
-		return out
-	}), nil
+	return applyFilters(a, b.Rate, b.design)
 }
 
-// A section is gain (1 − z⁻²) / (1 + a1 z⁻¹ + a2 z⁻²).
-type section struct{ gain, a1, a2 float64 }
+// Reach returns how many time samples on each side of a moment bear on the result.
+func (b Bandpass) Reach(rate float64) (before, after int) {
+	return reachOf(cmp.Or(b.Rate, rate), b.design)
+}
 
-type cascade []section
+func (b Bandpass) design(rate float64) (filters []cascade, err error) {
+	order, bands := cmp.Or(b.Order, usualOrder), max(1, b.Bands)
+	width := cmp.Or(b.Width, (b.Hi-b.Lo)/float64(bands))
+	if rate == 0 {
+		return nil, noRate(fmt.Sprintf("bandpass(lo=%g, hi=%g, rate=250)", b.Lo, b.Hi))
+	}
+	edgesFit := 0 < b.Lo && b.Lo < b.Hi && b.Hi < rate/2
+	if !(edgesFit && width > 0 && width <= b.Hi-b.Lo) || order < 1 || order > MaxFilterOrder {
+		return nil, fmt.Errorf("the bands must lie between 0 and %g Hz, half the sample rate, and within lo < hi", rate/2)
+	}
+	if bands == 1 {
+		width = b.Hi - b.Lo
+	}
+	for band := range bands {
+		lo := b.Lo + (b.Hi-b.Lo-width)*float64(band)/float64(max(1, bands-1))
+		filters = append(filters, butterworth(order, lo/rate, (lo+width)/rate))
+	}
+	return filters, nil
+}
+
+// MaxFilterOrder is the highest order of a Butterworth filter.
+const MaxFilterOrder = 16
+
+const usualOrder = 4
+
+// Bank is a narrow Bandpass about each of some frequencies, with the outputs stacked as channels.
+type Bank struct {
+	Centres   [8]float64 // in hertz; those that are 0 are not used
+	Width     float64    // of each band
+	Harmonics int        // multiples of each centre, with itself as the first, as far as they fit under half the rate
+	Order     int        // of each edge in one pass
+	Rate      float64    // 0 means the signal's own
+}
+
+// Apply gives all the channels in the first band, then all in the next. A centre's harmonics follow it.
+func (b Bank) Apply(a nd.Array) (nd.Array, error) {
+	return applyFilters(a, b.Rate, b.design)
+}
+
+// Reach returns how many time samples on each side of a moment bear on the result.
+func (b Bank) Reach(rate float64) (before, after int) {
+	return reachOf(cmp.Or(b.Rate, rate), b.design)
+}
+
+func (b Bank) design(rate float64) (filters []cascade, err error) {
+	if rate == 0 {
+		return nil, noRate("bank(f1=20, f2=30, rate=250)")
+	}
+	for _, centre := range b.Centres {
+		for harmonic := 1; centre != 0 && harmonic <= max(1, b.Harmonics); harmonic++ {
+			middle := centre * float64(harmonic)
+			band := Bandpass{Lo: middle - b.Width/2, Hi: middle + b.Width/2, Order: b.Order}
+			if harmonic > 1 && band.Hi >= rate/2 {
+				break
+			}
+			filter, err := band.design(rate)
+			if err != nil {
+				const format = "the band from %g to %g Hz must lie between 0 and %g Hz, half the sample rate"
+				return nil, fmt.Errorf(format, band.Lo, band.Hi, rate/2)
+			}
+			filters = append(filters, filter...)
+		}
+	}
+	if filters == nil {
+		return nil, errors.New("it needs frequencies, as in bank(f1=20, f2=30)")
+	}
+	return filters, nil
+}
 
 // butterworth moves the analogue low-pass poles to the band, s → (s² + ω₀²)/(B s),
 // and then into the unit circle, z = (1 + s)/(1 − s). Edges are in cycles a sample.
@@ -74,7 +106,8 @@ func butterworth(order int, lo, hi float64) (c cascade) {
 	lo, hi = math.Tan(math.Pi*lo), math.Tan(math.Pi*hi)
 	add := func(p, q complex128) {
 		zp, zq := (1+p)/(1-p), (1+q)/(1-q)
-		c = append(c, section{(hi - lo) / real((1-p)*(1-q)), -real(zp + zq), real(zp * zq)})
+		gain := (hi - lo) / real((1-p)*(1-q))
+		c = append(c, section{b0: gain, b2: -gain, a1: -real(zp + zq), a2: real(zp * zq)})
 	}
 	for k := range (order + 1) / 2 {
 		half := cmplx.Rect((hi-lo)/2, math.Pi*(0.5+(float64(k)+0.5)/float64(order)))
@@ -87,30 +120,4 @@ func butterworth(order int, lo, hi float64) (c cascade) {
 		}
 	}
 	return c
-}
-
-// bothWays extends x by its point reflection at each end, filters, and cuts the ends off.
-func (c cascade) bothWays(x []float64, pad int) []float64 {
-	n := len(x)
-	y := slices.Concat(make([]float64, pad), x, make([]float64, pad))
-	for k := 1; k <= pad; k++ {
-		y[pad-k], y[pad+n-1+k] = 2*x[0]-x[k], 2*x[n-1]-x[n-1-k]
-	}
-	for range 2 {
-		// No constant passes, so starting at rest from y − y[0] is starting in the steady state.
-		first := y[0]
-		for i := range y {
-			y[i] -= first
-		}
-		for _, s := range c {
-			var z1, z2 float64
-			for i, v := range y {
-				v *= s.gain
-				y[i] = v + z1
-				z1, z2 = z2-s.a1*y[i], -v-s.a2*y[i]
-			}
-		}
-		slices.Reverse(y)
-	}
-	return y[pad : pad+n]
 }

@@ -154,6 +154,28 @@ func realAlongTime(a nd.Array) (nd.Array, error) {
 	return AlongTime(a)
 }
 
+// AsSignal is AlongTime for an array that must be one channel, or channels x time.
+func AsSignal(a nd.Array) (nd.Array, error) {
+	a, err := AlongTime(a)
+	if err == nil && len(a.Shape) > 2 {
+		err = fmt.Errorf("it is %s, and a signal is a vector or a matrix", a)
+	}
+	return a, err
+}
+
+// Channels returns a real signal with a row for each channel. It may share a's memory.
+func Channels(a nd.Array) (*nd.Matrix, error) {
+	if err := checkReal(a); err != nil {
+		return nil, err
+	}
+	a, err := AsSignal(a)
+	if err != nil {
+		return nil, err
+	}
+	_, channels, length := a.Dims()
+	return &nd.Matrix{Rows: channels, Cols: length, Data: a.Re}, nil
+}
+
 // framesFirst arranges an array of three or more axes, so that its last two are those of each picture.
 // A matrix is one picture, and stays as it is.
 func framesFirst(a nd.Array) (nd.Array, error) {

@@ -142,13 +142,7 @@ func (rule Shrinkage) amount(x, r *nd.Matrix, p float64) float64 {
 	if rule == OAS { // (|R|² + p²) / ((n + 1)(|R|² − p))
 		return (squares + p*p) / ((n + 1) * (squares - p))
 	}
-	energy := make([]float64, x.Cols) // (Σ_t |x_t|⁴ − |R|²/n) / (|R|² − p)
-	for i := range x.Rows {
-		for t, v := range x.Row(i) {
-			energy[t] += v * v
-		}
-	}
-	return (simd.Dot(energy, energy) - squares/n) / (squares - p)
+	return linalg.LedoitWolf(x, squares, p)
 }
 
 // ImageSetCovariance describes frames C_j by Σ (C_j − M)(C_j − M)' / (n − 1), where M

@@ -1,8 +1,11 @@
 package catalogue
 
 import (
+	"fmt"
+
 	"github.com/subtend/subtend/dsp"
 	"github.com/subtend/subtend/internal/stage"
+	"github.com/subtend/subtend/nd"
 )
 
 // The stages that prepare signals.
@@ -10,11 +13,17 @@ import (
 // maxSide is the most entries that an option may ask for along one axis.
 const maxSide = 1 << 20
 
+const (
+	lowestHertz, highestHertz = 1e-9, 1e12
+	mostHarmonics             = 32
+)
+
 var iq = stage.Def[none]{
 	Name:   "iq",
 	Help:   "join each pair of channels, I then Q, into one complex channel",
 	Traits: stage.Traits{Rank: 2},
 	Does:   stage.Plain(dsp.IQ),
+	Reach:  stage.Instant[none],
 }
 
 var center = stage.Def[none]{
@@ -29,18 +38,110 @@ var bandpass = stage.Def[dsp.Bandpass]{
 	Traits:   stage.Traits{Rank: 2},
 	Defaults: dsp.Bandpass{Lo: 8, Hi: 30, Order: 4, Bands: 1},
 	Options: func(o *dsp.Bandpass) []stage.Binding {
-		const lowest, highest = 1e-9, 1e12 // hertz
 		return []stage.Binding{
-			stage.Number(&o.Lo, "lo", lowest, highest, "the lower edge, in hertz"),
-			stage.Number(&o.Hi, "hi", lowest, highest, "the upper edge"),
-			stage.Whole(&o.Order, "order", 1, 16, "of each edge, in each of the two passes"),
+			stage.Number(&o.Lo, "lo", lowestHertz, highestHertz, "the lower edge, in hertz"),
+			stage.Number(&o.Hi, "hi", lowestHertz, highestHertz, "the upper edge"),
+			orderOption(&o.Order),
 			stage.Whole(&o.Bands, "bands", 1, 256, "spread this many bands evenly from lo to hi"),
-			stage.Number(&o.Width, "width", lowest, highest, "of each of several bands; auto makes them meet").
+			stage.Number(&o.Width, "width", lowestHertz, highestHertz, "of each of several bands; auto makes them meet").
 				Or("auto", 0),
-			stage.Number(&o.Rate, "rate", lowest, highest, "time samples a second").Or("file", 0),
+			rateOption(&o.Rate),
 		}
 	},
-	Does: stage.Each(dsp.Bandpass.Apply),
+	Does:  stage.Each(dsp.Bandpass.Apply),
+	Reach: dsp.Bandpass.Reach,
+}
+
+func orderOption(order *int) stage.Binding {
+	return stage.Whole(order, "order", 1, dsp.MaxFilterOrder, "of each edge, in each of the two passes")
+}
+
+func rateOption(rate *float64) stage.Binding {
+	return stage.Number(rate, "rate", lowestHertz, highestHertz, "time samples a second").Or("file", 0)
+}
+
+var bank = stage.Def[dsp.Bank]{
+	Name:     "bank",
+	Help:     "a narrow bandpass at each of some frequencies, as for SSVEP; the outputs are stacked as channels",
+	Traits:   stage.Traits{Rank: 2},
+	Defaults: dsp.Bank{Centres: [8]float64{10}, Width: 1, Harmonics: 1, Order: 2},
+	Options: func(o *dsp.Bank) (options []stage.Binding) {
+		for k := range o.Centres {
+			name, help := fmt.Sprint("f", k+1), "the middle of a band, in hertz"
+			options = append(options, stage.Number(&o.Centres[k], name, lowestHertz, highestHertz, help).Or("none", 0))
+		}
+		const harmonicsHelp = "take this many multiples of each frequency, as far as they lie under half the rate"
+		return append(options,
+			stage.Number(&o.Width, "width", lowestHertz, highestHertz, "of each band"),
+			stage.Whole(&o.Harmonics, "harmonics", 1, mostHarmonics, harmonicsHelp),
+			orderOption(&o.Order),
+			rateOption(&o.Rate),
+		)
+	},
+	Does:  stage.Each(dsp.Bank.Apply),
+	Reach: dsp.Bank.Reach,
+}
+
+var notch = stage.Def[dsp.Notch]{
+	Name:     "notch",
+	Help:     "a zero-phase filter that takes out the hum of the mains, or another steady tone",
+	Traits:   stage.Traits{Rank: 2},
+	Defaults: dsp.Notch{Width: 2, Harmonics: 1},
+	Options: func(o *dsp.Notch) []stage.Binding {
+		const harmonicsHelp = "take out this many multiples of the frequency, as far as they lie under half the rate"
+		return []stage.Binding{
+			stage.Number(&o.Frequency, "freq", lowestHertz, highestHertz, "in hertz; mains is both 50 and 60").
+				Or("mains", 0),
+			stage.Number(&o.Width, "width", lowestHertz, highestHertz, "of the band that one pass lowers by 3 dB"),
+			stage.Whole(&o.Harmonics, "harmonics", 1, mostHarmonics, harmonicsHelp),
+			rateOption(&o.Rate),
+		}
+	},
+	Does:  stage.Each(dsp.Notch.Apply),
+	Reach: dsp.Notch.Reach,
+}
+
+var reference = stage.Def[dsp.Reference]{
+	Name:   "reference",
+	Help:   "at each moment, subtract the average of the channels from them all, or their median, or one of them",
+	Traits: stage.Traits{Rank: 2},
+	Options: func(o *dsp.Reference) []stage.Binding {
+		return []stage.Binding{
+			stage.Whole(&o.To, "to", 1, maxSide, "what to subtract; a number is a channel, counted from 1").
+				Or("average", dsp.ToAverage).Or("median", dsp.ToMedian),
+		}
+	},
+	Does:  stage.Each(dsp.Reference.Apply),
+	Reach: stage.Instant[dsp.Reference],
+}
+
+var baseline = stage.Def[dsp.Baseline]{
+	Name:     "baseline",
+	Help:     "subtract from each channel its mean over the start of the epoch",
+	Traits:   stage.Traits{Rank: 2},
+	Defaults: dsp.Baseline{To: 0.1},
+	Options: func(o *dsp.Baseline) []stage.Binding {
+		const longest = 1e9 // seconds
+		return []stage.Binding{
+			stage.Number(&o.From, "from", 0, longest, "seconds from the epoch's start, not from its event"),
+			stage.Number(&o.To, "to", 0, longest, "likewise; the time sample there is included"),
+			rateOption(&o.Rate),
+		}
+	},
+	Does: stage.Each(dsp.Baseline.Apply),
+}
+
+type lengthenOptions struct{ to int }
+
+var lengthen = stage.Def[lengthenOptions]{
+	Name:     "lengthen",
+	Help:     "stretch a signal that is too short for a later stage, and leave the others as they are",
+	Traits:   stage.Traits{Rank: 2},
+	Defaults: lengthenOptions{to: 32},
+	Options: func(o *lengthenOptions) []stage.Binding {
+		return []stage.Binding{stage.Whole(&o.to, "to", 2, maxSide, "the fewest time samples")}
+	},
+	Does: stage.Each(func(o lengthenOptions, a nd.Array) (nd.Array, error) { return dsp.Lengthen(a, o.to) }),
 }
 
 var stft = stage.Def[dsp.STFT]{
@@ -58,4 +159,6 @@ var stft = stage.Def[dsp.STFT]{
 }
 
 // signalStages work on recordings of channels through time.
-var signalStages = []stage.Definition{iq, center, bandpass, stft}
+var signalStages = []stage.Definition{
+	iq, center, bandpass, bank, notch, reference, baseline, clip, lengthen, stft, rocketOfSignals, xdawn, erpcov, csp, lda,
+}

@@ -42,14 +42,19 @@ var usualCovariance = geom.Covariance{Shrinkage: geom.OAS, Delay: 1}
 const leastRidge, mostRidge = 1e-15, 1000
 
 func covarianceOptions(o *geom.Covariance) []stage.Binding {
+	return append(shrinkageOptions(o),
+		opposite(&o.Uncentred, "center", "remove each channel's mean"),
+		stage.Whole(&o.Lags, "lags", 0, 256, "add this many delayed copies of the channels"),
+		stage.Whole(&o.Delay, "delay", 1, maxSide, "time samples between the copies"),
+	)
+}
+
+func shrinkageOptions(o *geom.Covariance) []stage.Binding {
 	const shrinkHelp = "the rule: oracle approximating, or Ledoit and Wolf's; it works on correlations"
 	const ridgeHelp = "add this times the trace to the diagonal, in place of shrinking"
 	return []stage.Binding{
 		stage.Choice(&o.Shrinkage, "shrink", shrinkHelp).Or("oas", geom.OAS).Or("lw", geom.LedoitWolf),
 		stage.Number(&o.Ridge, "ridge", leastRidge, mostRidge, ridgeHelp).Or("none", 0),
-		opposite(&o.Uncentred, "center", "remove each channel's mean"),
-		stage.Whole(&o.Lags, "lags", 0, 256, "add this many delayed copies of the channels"),
-		stage.Whole(&o.Delay, "delay", 1, maxSide, "time samples between the copies"),
 	}
 }
 

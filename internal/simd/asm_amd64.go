@@ -103,3 +103,6 @@ func reachesAVX2(n int, dst, x *float64, level float64)
 
 //go:noescape
 func widenAVX2(n int, dst *float64, x *float32)
+
+//go:noescape
+func countSumsAVX2(n int, a, b, c, d *float32, level float32) int

@@ -1,0 +1,153 @@
+// Package rocket describes a signal by how often each of many short, dilated filters answers above a level.
+// It follows the description of MiniRocket (Dempster, Schmidt and Webb, 2021).
+//
+// A filter has nine taps, of which three weigh 2 and the others −1, so there are 84 patterns. Its taps lie a dilation
+// apart, and it reads a mixture of channels. Its level is a quantile of its answers to one training signal.
+//
+// It departs from that description in small ways. Each channel is centred, put in units of its usual deviation, and
+// given a random sign in a mixture. Every filter has one level, and pads the signal with zeros. Groups share mixtures.
+package rocket
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tphakala/simd/f32"
+
+	"github.com/subtend/subtend/internal/linalg"
+	"github.com/subtend/subtend/internal/simd"
+	"github.com/subtend/subtend/nd"
+)
+
+const (
+	taps = 9
+	// GroupSize is the number of filters that share a dilation and a mixture. Fourteen groups hold every pattern once.
+	GroupSize = 6
+	// MaxDilation bounds the room that a filter needs around a signal.
+	MaxDilation = 1 << 16
+)
+
+// patterns lists each choice of the three taps that weigh 2.
+var patterns = func() (all [][3]int) {
+	for a := range taps {
+		for b := a + 1; b < taps; b++ {
+			for c := b + 1; c < taps; c++ {
+				all = append(all, [3]int{a, b, c})
+			}
+		}
+	}
+	return all
+}()
+
+// A Bank is fitted filters, in groups. Any number of goroutines may use it.
+type Bank struct {
+	Gains     []float64  // of each channel
+	Dilations []int      // of each group
+	Mixtures  *nd.Matrix // a row for each group, with −1, 0 or 1 for each channel
+	Levels    []float64  // of each filter
+}
+
+// Check reports a bank whose parts do not fit together.
+func (b *Bank) Check() error {
+	groups := len(b.Dilations)
+	sizesAgree := b.Mixtures.Rows == groups && b.Mixtures.Cols == len(b.Gains) && len(b.Levels) == groups*GroupSize
+	if groups == 0 || !sizesAgree || slices.Min(b.Dilations) < 1 || slices.Max(b.Dilations) > MaxDilation {
+		return errors.New("its filters do not fit together")
+	}
+	return nil
+}
+
+// patternOf takes every 29th pattern, so that those of a group are unlike each other. 29 shares no factor with 84.
+func patternOf(filter int) [3]int {
+	const step = 29
+	return patterns[filter*step%len(patterns)]
+}
+
+// Features returns, for each filter, the share of its answers that exceed its level.
+// The signal has a row for each channel, and may be of any length.
+func (b *Bank) Features(signal *nd.Matrix) ([]float64, error) {
+	if signal.Rows != len(b.Gains) {
+		return nil, fmt.Errorf("it has %d channels, and the filters were made for %d", signal.Rows, len(b.Gains))
+	}
+	w, channels := newWorkspace(signal.Cols, slices.Max(b.Dilations)), b.normalised(signal)
+	shares := make([]float64, len(b.Levels))
+	for group := range b.Dilations {
+		if group == 0 || !b.readsAsPrevious(group) {
+			w.prepare(channels, b.Mixtures.Row(group), b.Dilations[group])
+		}
+		for filter := group * GroupSize; filter < (group+1)*GroupSize; filter++ {
+			p, q, r, rest := w.terms(patternOf(filter))
+			count := simd.CountSums(p, q, r, rest, float32(b.Levels[filter]))
+			shares[filter] = float64(float32(count) / float32(signal.Cols)) // which takes half the room
+		}
+	}
+	return shares, nil
+}
+
+// readsAsPrevious reports whether a group has the dilation and mixture of the one before, as is usual with one channel.
+func (b *Bank) readsAsPrevious(group int) bool {
+	return b.Dilations[group] == b.Dilations[group-1] && slices.Equal(b.Mixtures.Row(group), b.Mixtures.Row(group-1))
+}
+
+// normalised returns the channels one after another, centred and multiplied by their gains.
+func (b *Bank) normalised(signal *nd.Matrix) []float32 {
+	const largest = 1e30 // so that no sum overflows single precision
+	out := make([]float32, 0, len(signal.Data))
+	for channel, gain := range b.Gains {
+		row := signal.Row(channel)
+		mean := linalg.Total(row) / float64(len(row))
+		for _, v := range row {
+			v = (v - mean) * gain
+			if math.Abs(v) > largest {
+				v = math.Copysign(largest, v)
+			}
+			out = append(out, float32(v))
+		}
+	}
+	return out
+}
+
+// A workspace holds what the filters of one group have in common. A third of a filter's answer at t is
+//
+//	x[t + (p − 4) d] + x[t + (q − 4) d] + x[t + (r − 4) d] − Σ_k x[t + (k − 4) d] / 3
+//
+// for its pattern p, q, r and dilation d, where the mixture x is 0 past its ends.
+type workspace struct {
+	mixed    []float32 // x, with a margin of zeros on each side
+	rest     []float32 // the last term
+	margin   int
+	dilation int
+}
+
+func newWorkspace(length, largestDilation int) *workspace {
+	margin := taps / 2 * largestDilation
+	return &workspace{mixed: make([]float32, length+2*margin), rest: make([]float32, length), margin: margin}
+}
+
+// prepare only adds, subtracts and scales, so every instruction set gives the same bits.
+func (w *workspace) prepare(channels []float32, mixture []float64, dilation int) {
+	length := len(w.rest)
+	x := w.mixed[w.margin:][:length]
+	clear(x)
+	for channel, sign := range mixture {
+		if sign != 0 {
+			simd.PatchAxpy(float32(sign), 1, length, channels[channel*length:], 0, x, 0)
+		}
+	}
+	w.dilation = dilation
+	clear(w.rest)
+	simd.PatchAxpy(-1, taps, length, w.mixed[w.margin-taps/2*dilation:], dilation, w.rest, 0)
+	f32.Scale(w.rest, w.rest, 1.0/3)
+}
+
+// tap returns what tap k reads at each moment.
+func (w *workspace) tap(k int) []float32 {
+	return w.mixed[w.margin+(k-taps/2)*w.dilation:][:len(w.rest)]
+}
+
+// terms returns the four terms of a filter's answers.
+func (w *workspace) terms(pattern [3]int) (p, q, r, rest []float32) {
+	return w.tap(pattern[0]), w.tap(pattern[1]), w.tap(pattern[2]), w.rest
+}
