@@ -2,6 +2,7 @@ package dsp_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/subtend/subtend/dsp"
@@ -26,6 +27,8 @@ func TestPreparationAgreesWithScipyAndMNE(t *testing.T) {
 		"average":   dsp.Reference{To: dsp.ToAverage},
 		"second":    dsp.Reference{To: 2},
 		"baseline":  dsp.Baseline{From: 0.02, To: 0.1},
+		"peaks":     dsp.Peaks{Lo: 10, Hi: 110, Resolution: 10},
+		"envelope":  dsp.Envelope{Steps: 1},
 	} {
 		Close(t, name, Must(step.Apply(x)).Re, ref.Preparation[name].Data, 1e-9)
 		byMoment := x.WithRoles(nd.Channel, nd.Time).MoveAxis(0, 1)
@@ -46,6 +49,8 @@ func TestPreparationRefusesWhatItCannotDo(t *testing.T) {
 		"from 59.5 to 60.5 Hz":   dsp.Bank{Centres: [8]float64{60}, Width: 1, Rate: 100},
 		"needs frequencies":      dsp.Bank{Width: 1, Rate: 100},
 		"there is no channel 3":  dsp.Reference{To: 3},
+		"windows of 100 time":    dsp.Peaks{Hi: 45, Resolution: 1, Rate: 100},
+		"between 0 and 20 Hz":    dsp.Peaks{Hi: 45, Resolution: 1, Rate: 40},
 		"baseline(rate=250)":     dsp.Baseline{To: 0.1},
 		"it lasts 0.5 s":         dsp.Baseline{To: 0.6, Rate: 100},
 		"and hold a time sample": dsp.Baseline{From: 0.2, To: 0.1, Rate: 100},
@@ -86,4 +91,21 @@ func TestAClickHasFadedAtAFiltersReach(t *testing.T) {
 func TestLengthenStretchesOnlyShortSignals(t *testing.T) {
 	Close(t, "short", Must(dsp.Lengthen(nd.Real([]float64{0, 4}), 4)).Re, []float64{0, 1, 3, 4}, 1e-12)
 	Close(t, "long enough", Must(dsp.Lengthen(nd.Real([]float64{3, 1, 2}), 2)).Re, []float64{3, 1, 2}, 0)
+}
+
+func TestARelativeEnvelopeKeepsTheRiseAndLosesTheGain(t *testing.T) {
+	for _, gain := range []float64{1e-200, 1, 1e200} {
+		x := make([]float64, 80)
+		for i := range x {
+			x[i] = gain * []float64{1, -1}[i%2] * []float64{1, math.E}[i/40]
+		}
+		got := Must(dsp.Envelope{Steps: 4, Relative: true}.Apply(nd.Real(x))).Re
+		Close(t, "the rise and the sum", []float64{got[3] - got[0], linalg.Total(got)}, []float64{1, 0}, 1e-9)
+	}
+}
+
+func TestAFlatSignalHasAnEnvelopeAndNoPeaks(t *testing.T) {
+	flat := nd.Real(slices.Repeat([]float64{0.1}, 64))
+	Must(0, Must(dsp.Envelope{Steps: 2}.Apply(flat)).Check())
+	Close(t, "peaks", Must(dsp.Peaks{Lo: 3, Hi: 4, Resolution: 1, Rate: 32}.Apply(flat)).Re, []float64{1, 1}, 0)
 }

@@ -158,7 +158,37 @@ var stft = stage.Def[dsp.STFT]{
 	Does: stage.Each(dsp.STFT.Magnitude),
 }
 
+var envelope = stage.Def[dsp.Envelope]{
+	Name:     "envelope",
+	Help:     "the logarithm of each channel's root mean square about its mean, in steps of time",
+	Traits:   stage.Traits{Rank: 2},
+	Defaults: dsp.Envelope{Steps: 5},
+	Options: func(o *dsp.Envelope) []stage.Binding {
+		return []stage.Binding{
+			stage.Whole(&o.Steps, "steps", 1, maxSide, "overlapping stretches of time"),
+			stage.Switch(&o.Relative, "relative", "subtract the mean of the result, which takes the gain out"),
+		}
+	},
+	Does: stage.Each(dsp.Envelope.Apply),
+}
+
+var peaks = stage.Def[dsp.Peaks]{
+	Name:     "peaks",
+	Help:     "each channel's power spectrum over its running median, which shows steady tones of unknown pitch",
+	Traits:   stage.Traits{Rank: 2, Gain: stage.RemovesGain},
+	Defaults: dsp.Peaks{Lo: 5, Hi: 45, Resolution: 1},
+	Options: func(o *dsp.Peaks) []stage.Binding {
+		return []stage.Binding{
+			stage.Number(&o.Lo, "lo", 0, highestHertz, "the lowest frequency to keep, in hertz"),
+			stage.Number(&o.Hi, "hi", lowestHertz, highestHertz, "the highest"),
+			stage.Number(&o.Resolution, "resolution", lowestHertz, highestHertz, "hertz between bins"),
+			rateOption(&o.Rate),
+		}
+	},
+	Does: stage.Each(dsp.Peaks.Apply),
+}
+
 // signalStages work on recordings of channels through time.
 var signalStages = []stage.Definition{
-	iq, center, bandpass, bank, notch, reference, baseline, clip, lengthen, stft, rocketOfSignals, xdawn, erpcov, csp, lda,
+	iq, center, bandpass, bank, notch, reference, baseline, clip, lengthen, xdawn, envelope, peaks, stft,
 }

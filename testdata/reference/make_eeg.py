@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pyriemann.estimation import ERPCovariances
 from pyriemann.spatialfilters import CSP, Xdawn
-from scipy.signal import butter, iirnotch, sosfiltfilt
+from scipy.ndimage import median_filter
+from scipy.signal import butter, iirnotch, sosfiltfilt, spectrogram
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 Floats = NDArray[np.float64]
@@ -36,8 +37,13 @@ def preparation() -> Case:
         return short(sosfiltfilt([np.concatenate(iirnotch(f, f / 2, RATE)) for f in tones], x))
 
     bands = [sosfiltfilt(butter(2, [f - 2, f + 2], "band", fs=RATE, output="sos"), x) for f in (20, 40, 70)]
+    centred = x - x.mean(axis=1, keepdims=True)
+    segments = spectrogram(centred, window="hann", nperseg=25, noverlap=19, detrend=False, mode="magnitude")[2]
+    power = (segments**2).mean(axis=2)
     return {
         "x": x.tolist(),
+        "peaks": short((power / median_filter(power, (1, 9), mode="mirror"))[:, 1:12]),
+        "envelope": short(np.log(x.std(axis=1, keepdims=True))),
         "mains": notched(50, 60),
         "harmonics": notched(50, 100),
         "bank": short(np.concatenate(bands)),
