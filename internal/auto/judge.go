@@ -24,6 +24,43 @@ func newJudge(labels learn.Labels, groups [][]int) judge {
 	return judge{labels, groups, Learnable(labels, groups), labels.Weights(labels.Uneven())}
 }
 
+// among returns a judge of only the samples at some places, which ascend.
+func (j judge) among(places []int) judge {
+	var groups [][]int
+	for _, group := range j.groups {
+		var members []int
+		for _, i := range group {
+			if at, isKept := slices.BinarySearch(places, i); isKept {
+				members = append(members, at)
+			}
+		}
+		if members != nil {
+			groups = append(groups, members)
+		}
+	}
+	return newJudge(j.labels.Pick(places), groups)
+}
+
+// blind returns the losses of a guess that ignores the sample: equal probabilities, or the mean.
+func (j judge) blind() verdict {
+	v, mean := verdict{losses: make([]float64, len(j.labels.Of))}, j.labels.Mean()
+	for _, i := range j.scored {
+		if j.labels.Values == nil {
+			v.losses[i] = j.counted[j.labels.Of[i]] * (1 - 1/float64(j.labels.Classes))
+		} else {
+			v.losses[i] = (j.labels.Values[i] - mean) * (j.labels.Values[i] - mean)
+		}
+	}
+	return v
+}
+
+// showsSkill reports whether a verdict is clearly better than a blind guess.
+// Its standard error is that among the samples, as two or three groups would agree by chance too often.
+func (j judge) showsSkill(v verdict) bool {
+	j.groups = slices.Collect(slices.Chunk(j.scored, 1))
+	return j.clearlyBetter(v, j.blind())
+}
+
 // Learnable lists the samples whose class occurs outside their own group. No fit could get the others right.
 func Learnable(labels learn.Labels, groups [][]int) (samples []int) {
 	members := labels.Members()
@@ -98,18 +135,30 @@ func (j judge) verdict(ctx context.Context, gram *nd.Matrix, lambda float64) (ve
 
 var (
 	lambdasForClasses = []float64{0.01, 0.1, 1, 10}
+	lambdasForSignals = []float64{0.01, 0.1, 0.3, 1, 3, 10}
 	lambdasForNumbers = []float64{1e-7, 1e-5, 1e-3, 0.01, 0.1, 1, 10}
 )
 
-// bestLambda climbs from a small lambda for as long as the loss falls.
-// For even classes, it returns the last that was clearly better.
+// bestLambda keeps a small lambda for even classes, unless a larger one is clearly better.
 // Uneven ones get no such favour, as the smaller the lambda, the less their weights can do.
-func (j judge) bestLambda(ctx context.Context, gram *nd.Matrix) (best verdict, err error) {
-	regresses := j.labels.Values != nil
-	lambdas := lambdasForClasses
-	if regresses {
-		lambdas = lambdasForNumbers
+func (j judge) bestLambda(ctx context.Context, gram *nd.Matrix) (verdict, error) {
+	if j.labels.Values != nil {
+		return j.climb(ctx, gram, lambdasForNumbers, false)
 	}
+	return j.climb(ctx, gram, lambdasForClasses, !j.labels.Uneven())
+}
+
+// lambdaForSignals looks more closely, and favours none, as signals such as EEG are mostly noise.
+func (j judge) lambdaForSignals(ctx context.Context, gram *nd.Matrix) (verdict, error) {
+	if j.labels.Values != nil {
+		return j.bestLambda(ctx, gram)
+	}
+	return j.climb(ctx, gram, lambdasForSignals, false)
+}
+
+// climb tries the lambdas in turn for as long as the loss falls.
+// It returns the last of those, or if it is cautious, the last that was clearly better.
+func (j judge) climb(ctx context.Context, gram *nd.Matrix, lambdas []float64, cautious bool) (best verdict, err error) {
 	var lastLoss float64
 	for k, lambda := range lambdas {
 		v, err := j.verdict(ctx, gram, lambda)
@@ -121,7 +170,7 @@ func (j judge) bestLambda(ctx context.Context, gram *nd.Matrix) (best verdict, e
 			break
 		}
 		lastLoss = loss
-		if k == 0 || regresses || j.labels.Uneven() || j.clearlyBetter(v, best) {
+		if k == 0 || !cautious || j.clearlyBetter(v, best) {
 			best = v
 		}
 	}

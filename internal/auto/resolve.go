@@ -9,10 +9,8 @@ import (
 	"github.com/subtend/subtend/internal/engine"
 	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/notation"
-	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/nd"
-	"github.com/subtend/subtend/progress"
 )
 
 // Groups parts some training samples, by their places, into those that are left out together.
@@ -24,7 +22,7 @@ const slightWeight = 0.1
 // Resolve returns the plan's best pipeline for a fold's training samples. Each group is predicted from the others.
 //
 // The family with the least held-out loss wins. It starts with equal weights and a small
-// lambda, which are hard to beat, and keeps them unless others are clearly better.
+// lambda, which are hard to beat, and keeps them unless others are clearly better. A broad family is sifted instead.
 func Resolve(ctx context.Context, fold *engine.Fold, plan Plan, groupsOf Groups) (spec notation.Spec, err error) {
 	fold.Note("auto reads the samples as %s", plan.Description)
 	fold = fold.For(plan.spec)
@@ -47,11 +45,15 @@ func resolve(ctx context.Context, fold *engine.Fold, rivals []family, j judge, s
 	var chosen family
 	var best verdict
 	for _, rival := range rivals {
-		rival, gram, err := rival.withoutFlatViews(ctx, fold)
+		rival, gram, err := rival.withFirstWeights().withoutFlatViews(ctx, fold)
 		if err != nil {
 			return notation.Spec{}, err
 		}
-		v, err := j.bestLambda(ctx, gram)
+		tune := j.bestLambda
+		if rival.isBroad() {
+			tune = j.lambdaForSignals
+		}
+		v, err := tune(ctx, gram)
 		if err != nil {
 			return notation.Spec{}, err
 		}
@@ -59,18 +61,9 @@ func resolve(ctx context.Context, fold *engine.Fold, rivals []family, j judge, s
 			chosen, best = rival, v
 		}
 	}
-	if len(chosen) > 1 {
-		weighted, err := chosen.weighted(ctx, fold, j, best.lambda)
-		if err != nil {
-			return notation.Spec{}, err
-		}
-		v, err := weighted.try(ctx, fold, j, best.lambda)
-		if err != nil {
-			return notation.Spec{}, err
-		}
-		if j.clearlyBetter(v, best) {
-			chosen, best = weighted, v
-		}
+	chosen, best, err := chosen.refined(ctx, fold, j, best)
+	if err != nil {
+		return notation.Spec{}, err
 	}
 	if small {
 		return smallModel(ctx, fold, chosen, j, best)
@@ -113,34 +106,51 @@ func (f family) withoutFlatViews(ctx context.Context, fold *engine.Fold) (family
 	return f, gram, err
 }
 
+// refined returns the family with the weights that it is to have, and their verdict. first is that of its present ones.
+func (f family) refined(ctx context.Context, fold *engine.Fold, j judge, first verdict) (family, verdict, error) {
+	if len(f) == 1 {
+		return f, first, nil
+	}
+	if f.isBroad() {
+		return f.sifted(ctx, fold, j, first)
+	}
+	weighted, err := f.weighted(ctx, fold, j, first.lambda)
+	if err != nil {
+		return nil, first, err
+	}
+	v, err := weighted.try(ctx, fold, j, first.lambda)
+	if err != nil || !j.clearlyBetter(v, first) {
+		return f, first, err
+	}
+	return weighted, v, nil
+}
+
 // weighted gives each view its share in the best blend of the views' own held-out scores.
 func (f family) weighted(ctx context.Context, fold *engine.Fold, j judge, lambda float64) (family, error) {
-	step := progress.Start(ctx, "choosing", len(f))
-	var scores []*nd.Matrix
-	for _, v := range f {
-		alone, err := family{v}.try(ctx, fold, j, lambda)
-		if err != nil {
-			return nil, err
-		}
-		scores = append(scores, alone.scores)
-		step()
-	}
-	weights, err := j.blend(ctx, scores)
+	alone, err := f.tryEach(ctx, fold, j, lambda, nd.Range(len(j.labels.Of)))
 	if err != nil {
 		return nil, err
 	}
-	simd.Scale(1/slices.Max(weights), weights)
-	var kept family
+	weights, err := j.blend(ctx, scoresOf(alone))
+	if err != nil {
+		return nil, err
+	}
+	if nd.FirstNonFinite(weights) >= 0 { // the blend overflowed
+		return f, nil
+	}
+	return f.withWeights(weights, slightWeight*slices.Max(weights)), nil
+}
+
+// withWeights gives the views weights in some proportions, the heaviest 1. It leaves out those that have under the least.
+func (f family) withWeights(weights []float64, least float64) (kept family) {
+	heaviest := slices.Max(weights)
 	for k, weight := range weights {
-		if !(weight >= slightWeight) {
+		if weight < least {
 			continue
 		}
 		v := slices.Clone(f[k])
-		v[len(v)-1] = v[len(v)-1].Set("weight", rounded(weight, 2))
+		v[len(v)-1] = v[len(v)-1].Set("weight", rounded(weight/heaviest, 2))
 		kept = append(kept, v)
 	}
-	if kept == nil { // the blend overflowed
-		return f, nil
-	}
-	return kept, nil
+	return kept
 }

@@ -14,15 +14,15 @@ var definitions = slices.Concat(shapeStages, signalStages, radarStages, commonSt
 
 var commonStages = []stage.Definition{
 	decibels, log1p, yen, crop, resize, equalize, hog,
-	flat, pcaOfVectors, standardize, compressVectors, compressCells, euclid,
-	spd, covOfArrays, covOfClouds, cov2d, tangent, airm, logEuclid, stein,
+	flat, rocketOfSignals, pcaOfVectors, standardize, compressVectors, compressCells, euclid,
+	spd, covOfArrays, covOfClouds, cov2d, erpcov, tangent, csp, airm, logEuclid, stein,
 	isometry, sspddr, maxVar, pddrspd, lgspddr, psssd, darg,
 	svd, subspace, arma, projectionDistance, geodesic, svdDistance,
 	cloud, pcaOfClouds, emd, hausdorff,
 	floor, focus, gabor, cells, logEuclidOfCells, airmOfCells, steinOfCells, logmOfSPDs, logmOfCells,
 	recenterSPDs, recenterVectors, recenterCells,
 	gauss, laplace, hermite,
-	knn, mdm, logistic, svm, ridge, linearRidge, direct, cnn1, cnn2,
+	knn, mdm, logistic, lda, svm, ridge, linearRidge, direct, cnn1, cnn2,
 	autoOn(stage.Arrays), autoOn(stage.Vectors), autoOn(stage.SPDs), autoOn(stage.Products),
 }
 

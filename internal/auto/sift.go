@@ -1,0 +1,156 @@
+package auto
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/subtend/subtend/internal/engine"
+	"github.com/subtend/subtend/internal/linalg"
+	"github.com/subtend/subtend/internal/notation"
+	"github.com/subtend/subtend/internal/stage"
+	"github.com/subtend/subtend/learn"
+	"github.com/subtend/subtend/nd"
+	"github.com/subtend/subtend/progress"
+)
+
+// The family of a signal is broad: it has views for many fields, of which most are only noise on any one set.
+// So it is sifted, where other families are merely weighed. No view in it learns from the labels,
+// which would flatter its held-out scores.
+
+// leadingStage makes the view that leads a broad family, and starts with half of the weight.
+const leadingStage = "rocket"
+
+// A view's skill is the share of a blind guess's loss that it removes, on held-out groups.
+// These are shares of the best view's skill.
+const (
+	goodSkill   = 0.7 // under which a view, if clearly worse too, has no weight of its own right
+	usefulSkill = 0.2 // under which it has none in the blend either
+)
+
+const (
+	slightShare = 0.02 // of the whole weight, under which a view is not worth its time
+	mostSifted  = 2000 // samples that each view is tried on, as that takes their cube
+)
+
+func leads(v notation.View) bool {
+	return slices.ContainsFunc(v, func(step stage.Step) bool { return step.Name == leadingStage })
+}
+
+func (f family) isBroad() bool { return slices.ContainsFunc(f, leads) }
+
+// firstShares returns the share of the weight that each of some views starts with, and 0 for the others.
+func (f family) firstShares(places []int) []float64 {
+	shares := make([]float64, len(f))
+	for _, k := range places {
+		shares[k] = 1
+		if leads(f[k]) {
+			shares[k] = max(1, float64(len(places)-1))
+		}
+	}
+	return normalised(shares)
+}
+
+func normalised(weights []float64) []float64 {
+	total := linalg.Total(weights)
+	for k := range weights {
+		weights[k] /= total
+	}
+	return weights
+}
+
+// withFirstWeights returns the family as it is judged before any view has been tried.
+func (f family) withFirstWeights() family {
+	if !f.isBroad() {
+		return f
+	}
+	return f.withWeights(f.firstShares(nd.Range(len(f))), 0)
+}
+
+// sifted drops the views that do not earn their time, and weighs the rest. first is the whole family's verdict.
+// If no view does better than a blind guess, there is nothing to choose by, and all stay.
+func (f family) sifted(ctx context.Context, fold *engine.Fold, j judge, first verdict) (family, verdict, error) {
+	places := j.labels.Landmarks(mostSifted, rand.New(rand.NewPCG(fold.Training().Seed, mostSifted)))
+	ofPlaces := j.among(places)
+	alone, err := f.tryEach(ctx, fold, ofPlaces, first.lambda, places)
+	if err != nil {
+		return nil, first, err
+	}
+	if !slices.ContainsFunc(alone, ofPlaces.showsSkill) {
+		gram, err := f.gram(ctx, fold)
+		if err != nil {
+			return nil, first, err
+		}
+		cautious, err := j.bestLambda(ctx, gram)
+		return f, cautious, err
+	}
+	shares, err := f.earnedShares(ctx, ofPlaces, alone)
+	if err != nil {
+		return nil, first, err
+	}
+	kept := f.withWeights(shares, slightShare)
+	v, err := kept.try(ctx, fold, j, first.lambda)
+	if err != nil || j.clearlyBetter(first, v) {
+		return f, first, err
+	}
+	return kept, v, nil
+}
+
+// earnedShares gives half of the weight to the good views, by their first shares, which is safe with few samples.
+// The other half goes by the best blend of the useful ones, which finds a weak view that knows what the others do not.
+func (f family) earnedShares(ctx context.Context, j judge, alone []verdict) ([]float64, error) {
+	shares, useful := f.firstShares(j.skilled(alone, goodSkill)), j.skilled(alone, usefulSkill)
+	blend, err := j.blend(ctx, scoresOf(nd.Pick(alone, useful)))
+	if err != nil {
+		return nil, err
+	}
+	if blend = normalised(blend); nd.FirstNonFinite(blend) < 0 { // unless it overflowed
+		for k, place := range useful {
+			shares[place] = (shares[place] + blend[k]) / 2
+		}
+	}
+	return shares, nil
+}
+
+// tryEach judges each view alone. j knows the training samples at some places.
+func (f family) tryEach(ctx context.Context, fold *engine.Fold, j judge, lambda float64, places []int) ([]verdict, error) {
+	step := progress.Start(ctx, "choosing", len(f))
+	verdicts := make([]verdict, len(f))
+	for k, v := range f {
+		gram, err := family{v}.gram(ctx, fold)
+		if err != nil {
+			return nil, err
+		}
+		if len(places) < gram.Rows {
+			gram = gram.Pick(places, places)
+		}
+		if verdicts[k], err = j.verdict(ctx, gram, lambda); err != nil {
+			return nil, err
+		}
+		step()
+	}
+	return verdicts, nil
+}
+
+func scoresOf(verdicts []verdict) (scores []*nd.Matrix) {
+	for _, v := range verdicts {
+		scores = append(scores, v.scores)
+	}
+	return scores
+}
+
+// skilled lists the verdicts that have some share of the best one's skill, or are not clearly worse than it.
+func (j judge) skilled(verdicts []verdict, share float64) (places []int) {
+	blind := linalg.Total(j.blind().losses)
+	skills := make([]float64, len(verdicts))
+	for k, v := range verdicts {
+		skills[k] = blind - linalg.Total(v.losses)
+	}
+	best := learn.Best(skills)
+	for k, v := range verdicts {
+		if skills[k] >= share*skills[best] || !j.clearlyBetter(verdicts[best], v) {
+			places = append(places, k)
+		}
+	}
+	return places
+}
