@@ -75,7 +75,7 @@ func TestAClickHasFadedAtAFiltersReach(t *testing.T) {
 		dsp.Bank{Centres: [8]float64{20, 30}, Width: 1, Order: 2},
 		dsp.Notch{Width: 2},
 	} {
-		answer := Must(filter.Apply(click)).Re[length/2:length]
+		answer := Must(filter.Apply(click)).Re[length/2 : length]
 		_, reach := filter.Reach(rate)
 		peak := linalg.MaxAbs(answer[1:])
 		beyond, nearer := linalg.MaxAbs(answer[reach:])/peak, linalg.MaxAbs(answer[reach/4:])/peak

@@ -22,9 +22,10 @@ var transpose = stage.Def[none]{
 }
 
 var arrange = stage.Def[none]{
-	Name: "arrange",
-	Help: "put the axes in the standard order by their roles: time last in a matrix, and otherwise first",
-	Does: stage.Plain(dsp.Arrange),
+	Name:  "arrange",
+	Help:  "put the axes in the standard order by their roles: time last in a matrix, and otherwise first",
+	Does:  stage.Plain(dsp.Arrange),
+	Reach: stage.Instant[none],
 }
 
 var tile = stage.Def[none]{
