@@ -3,11 +3,11 @@ package dsp
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/tphakala/simd/f64"
 
 	"github.com/subtend/subtend/internal/linalg"
-	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/nd"
 )
 
@@ -32,7 +32,7 @@ func asMaps(a nd.Array) (nd.Array, error) {
 // decibels, or its magnitude if it is complex. Each level loses its cell's median over time, which is
 // the echo of whatever stands still, or else the top of its channel's noise if that is more.
 type Declutter struct {
-	KeepStill bool // subtract only the noise
+	KeepStill bool // subtract only the noise, as is done anyway with under three frames
 }
 
 // Apply returns time x channel x range x doppler, with levels from 0 to 1. Complex cells keep their phase.
@@ -43,27 +43,27 @@ func (o Declutter) Apply(a nd.Array) (nd.Array, error) {
 	}
 	levels := levelsOf(maps)
 	background := o.background(levels, maps.Shape[0], maps.Shape[1])
-	excess := make([]float64, len(levels))
+	peak := 1e-300 // so that its reciprocal is finite
+	excess := make([]float64, len(background))
+	for frame := range slices.Chunk(levels, len(background)) {
+		f64.Sub(excess, frame, background)
+		peak = max(peak, f64.Max(excess))
+	}
+	out := maps.Map(maps.Shape, func(x []float64) []float64 { return make([]float64, len(x)) })
 	for at := 0; at < len(levels); at += len(background) {
-		f64.Sub(excess[at:][:len(background)], levels[at:], background)
-	}
-	f64.Clamp(excess, excess, 0, math.MaxFloat64)
-	if peak := f64.Max(excess); peak > 0 {
-		simd.Scale(1/max(peak, 1e-300), excess)
-	}
-	if !maps.IsComplex() {
-		return maps.WithValues(excess), nil
-	}
-	for i, level := range levels {
-		if level > 0 {
-			excess[i] /= level
+		for cell, least := range background {
+			i := at + cell
+			if levels[i] <= least {
+				continue
+			}
+			out.Re[i] = (levels[i] - least) / peak
+			if maps.IsComplex() {
+				gain := out.Re[i] / levels[i]
+				out.Re[i], out.Im[i] = gain*maps.Re[i], gain*maps.Im[i]
+			}
 		}
 	}
-	return maps.Map(maps.Shape, func(x []float64) []float64 {
-		out := make([]float64, len(x))
-		f64.Mul(out, x, excess)
-		return out
-	}), nil
+	return out, nil
 }
 
 // levelsOf returns the values of a real array, and the magnitudes of a complex one.
@@ -83,7 +83,7 @@ func levelsOf(a nd.Array) []float64 {
 
 // background returns the level to subtract from each cell of a frame.
 func (o Declutter) background(levels []float64, frames, channels int) []float64 {
-	const framesForNoise = 4
+	const framesForNoise, fewestFramesForStill = 4, 3
 	background := make([]float64, len(levels)/frames)
 	cells := len(background) / channels
 	for channel := range channels {
@@ -99,14 +99,32 @@ func (o Declutter) background(levels []float64, frames, channels int) []float64 
 		own := background[channel*cells:][:cells]
 		f64.AddScalar(own, own, topOfNoise(some, peak))
 	}
-	if o.KeepStill {
-		return background
-	}
-	histories := (&nd.Matrix{Rows: frames, Cols: len(background), Data: levels}).T()
-	for cell, noise := range background {
-		background[cell] = max(noise, linalg.Select(histories.Row(cell), (frames-1)/2))
+	if !o.KeepStill && frames >= fewestFramesForStill {
+		raiseToMedians(background, levels)
 	}
 	return background
+}
+
+// raiseToMedians raises each cell's background to its median level over time, or the lower of the middle two.
+func raiseToMedians(background, levels []float64) {
+	framesAbove := make([]int, len(background))
+	for frame := range slices.Chunk(levels, len(background)) {
+		for cell, level := range frame {
+			if level > background[cell] {
+				framesAbove[cell]++
+			}
+		}
+	}
+	history := make([]float64, len(levels)/len(background))
+	for cell, count := range framesAbove {
+		if 2*count <= len(history) { // as in most cells, the median is no higher
+			continue
+		}
+		for t := range history {
+			history[t] = levels[t*len(background)+cell]
+		}
+		background[cell] = linalg.Select(history, (len(history)-1)/2)
+	}
 }
 
 // topOfNoise returns a level that little of the noise passes, from levels that are mostly noise. It reorders them.

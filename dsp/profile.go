@@ -30,6 +30,9 @@ type Profile struct {
 	EachChannel bool // give each channel profiles of its own, one under another
 }
 
+// faintestPower is 60 dB under a profile's peak. It leaves frames in which nothing moves a level, and so a covariance.
+const faintestPower = 1e-6
+
 // Apply returns the roots of the powers, each profile over its own peak, with a column for each frame.
 func (o Profile) Apply(a nd.Array) (nd.Array, error) {
 	maps, err := asMaps(a)
@@ -44,6 +47,7 @@ func (o Profile) Apply(a nd.Array) (nd.Array, error) {
 	add := func(power []float64, taps []tap) {
 		profile := filterAxis(power, len(power)/frames, frames, taps)
 		profile = dividedBy(profile, f64.Max(profile))
+		f64.Clamp(profile, profile, faintestPower, 1)
 		f64.Sqrt(profile, profile)
 		values = append(values, profile...)
 	}

@@ -188,6 +188,19 @@ func TestAutoKnowsAHandAtANewRangeFromCubesAndMaps(t *testing.T) {
 	}
 }
 
+// Soli sets its noise to 0, so a recording of no gesture may hold nothing else.
+func TestAutoTakesMapsInWhichNothingMoves(t *testing.T) {
+	frames := 0
+	checkAuto(t, twoClasses(24, func(rng *rand.Rand, class, _ int) nd.Array {
+		frames++ // so that no two are copies
+		a := nd.Real(make([]float64, frames*64), frames, 8, 8)
+		for frame := range frames {
+			a.Slice(frame).Re[9*(frame%8)] = float64(class) * (1 + rng.Float64())
+		}
+		return a.WithRoles(nd.Time, nd.RangeBin, nd.Doppler)
+	}), 1)
+}
+
 func TestAutoFindsNothingInShuffledRadarLabels(t *testing.T) {
 	points := Must(sim.Study{People: 4, Repeats: 10}.SetOf(sim.Points))
 	maps := twoClasses(160, func(rng *rand.Rand, _, _ int) nd.Array {
