@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/tphakala/simd/f64"
@@ -185,6 +186,27 @@ func TestAutoKnowsAHandAtANewRangeFromCubesAndMaps(t *testing.T) {
 				checkAuto(t, cubes(move, form.of), 1)
 			}
 		})
+	}
+}
+
+// In training, the hand is always at one range. Only in the second set does its range say anything.
+func TestAutoMeasuresRangeFromTheRadarOnlyIfThatTellsClassesApart(t *testing.T) {
+	for classesApart, want := range []string{"from=gesture", "from=radar"} {
+		for seed := range 4 {
+			noise := Rand(seed)
+			set := twoClasses(24, func(_ *rand.Rand, class, _ int) nd.Array {
+				const frames, ranges, speeds = 8, 32, 8
+				a := nd.Real(Noise(noise, frames, ranges*speeds).Data, frames, ranges, speeds)
+				for frame := range frames {
+					speed := [2]int{frame, speeds - 1 - frame}[class*(1-classesApart)]
+					a.Slice(frame).Slice(10 + 10*class*classesApart).Re[speed] += 20
+				}
+				return a.WithRoles(nd.Time, nd.RangeBin, nd.Doppler)
+			})
+			if got := Must(Train(t.Context(), set, "auto", Options{})).Model.Spec().Short(); !strings.Contains(got, want) {
+				t.Errorf("%s is wanted, and auto chose %s", want, got)
+			}
+		}
 	}
 }
 

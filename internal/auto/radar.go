@@ -3,6 +3,7 @@ package auto
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/internal/notation"
@@ -149,6 +150,22 @@ func (m maps) viewsAtAnyRange() []view {
 func (m maps) viewsInPlace() []view {
 	coarse, _ := m.coarseProfiles("radar")
 	return m.withBearing(m.localShapes("radar"), euclidean("%sresize(cols=64) | %s", coarse, laggedCovariance(2)))
+}
+
+// handicapped returns the held-out loss by which a family competes. Views in place must win by a margin,
+// since they fail at a range that training did not have, and no held-out sample of that training can show it.
+func (f family) handicapped(loss float64, j judge) float64 {
+	const factor, oneMistake = 1.25, 1
+	inPlace := slices.ContainsFunc(slices.Concat(f...), func(step stage.Step) bool {
+		return strings.Contains(step.String(), "from=radar")
+	})
+	switch {
+	case !inPlace:
+		return loss
+	case j.labels.Values != nil: // its loss is in the labels' units
+		return factor * loss
+	}
+	return factor*loss + oneMistake
 }
 
 // withBearing adds the view of how channels differ, if the others sum them.

@@ -57,7 +57,7 @@ func resolve(ctx context.Context, fold *engine.Fold, rivals []family, j judge, s
 		if err != nil {
 			return notation.Spec{}, err
 		}
-		if chosen == nil || linalg.Total(v.losses) < linalg.Total(best.losses) {
+		if chosen == nil || rival.handicapped(linalg.Total(v.losses), j) < linalg.Total(best.losses) {
 			chosen, best = rival, v
 		}
 	}
