@@ -89,3 +89,16 @@ func TestSurroundingsFollowTheirSample(t *testing.T) {
 		t.Error("takes were taken for a continuous recording")
 	}
 }
+
+func TestAFasterRecordingIsResampledBeforeItIsCut(t *testing.T) {
+	fast := brainVision("fast", "C3", "C4").edited("fast.vmrk", "New Segment,,21", "Comment,,21")
+	inFolder(t, fast)
+	opts := Options{Epoch: [2]float64{0, 0.8}, Events: map[string]string{"S1": "up"}}
+	reading := trainedOn(t, "fast.vhdr", opts)
+	reading.Rate, reading.Shape[1] = 5, 4
+	whole := Must(ReadRecording(t.Context(), "fast.vhdr", Options{Reading: reading}))
+	epoch := Must(opened(t, "fast.vhdr", Options{Reading: reading}).Samples[0].Read(t.Context()))
+	wide, lead, err := epoch.Widened(t.Context(), 100, 100)
+	Close(t, "the epoch with all its surroundings", Must(wide, err).Re, whole.Re, 0)
+	Within(t, "its start", float64(lead), 3, 0)
+}
