@@ -168,7 +168,8 @@ func (st *study) addTestSet(test *data.Set) error {
 func (st *study) rejectUnlabelled(skipBad bool) error {
 	if !slices.ContainsFunc(st.samples, func(s data.Sample) bool { return s.Label != "" }) {
 		return errors.New("the samples have no labels; " +
-			"give a manifest with a label column, a subfolder for each class, --paths, --label or --labels")
+			"give a manifest with a label column, a subfolder for each class, --paths, --label or --labels, " +
+			"or cut recordings at their events with --epoch")
 	}
 	noLabel := errors.New("it has no label")
 	for i, s := range st.samples {
