@@ -202,7 +202,7 @@ func (f format) read(n *tree.Node) (nd.Array, error) {
 		return nd.Array{}, fmt.Errorf("it holds %s, and not one array of numbers", describe(n))
 	}
 	a, err := n.Read()
-	if shape := f.shapeOf(a.Shape); len(shape) != len(a.Shape) && !holdsPoints(a) {
+	if shape := f.shapeOf(a.Shape); len(shape) != len(a.Shape) && !HoldsPoints(a) {
 		long := a.Axis(slices.Index(a.Shape, shape[0]))
 		a.Shape, a.Axes = shape, []nd.Axis{{Role: long.Role}}
 	}
@@ -213,7 +213,7 @@ func (f format) read(n *tree.Node) (nd.Array, error) {
 // Of the options, it uses those about one file: Var, Layout, and Channels of an EEG recording.
 func ReadArray(ctx context.Context, path string, opts Options) (nd.Array, error) {
 	a, err := readArray(ctx, path, opts)
-	if err == nil && holdsPoints(a) {
+	if err == nil && HoldsPoints(a) {
 		a, err = asPoints(a)
 	}
 	return a, inFile(path, err)
@@ -232,7 +232,7 @@ func ReadRecording(ctx context.Context, path string, opts Options) (nd.Array, er
 		return nd.Array{}, err
 	}
 	a, err := set.Samples[0].Load(withColourMap(ctx, opts.trained().ColourMap))
-	if err == nil && holdsPoints(a) {
+	if err == nil && HoldsPoints(a) {
 		a, err = asPoints(a)
 	}
 	return a, inFile(path, err)

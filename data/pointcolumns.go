@@ -33,7 +33,7 @@ func (o Options) newPointTable(heads []FileColumn, values [][]float64) (t pointT
 	}
 	if !t.layout.Has(columns.Frame) && !t.layout.Has(columns.Time) && !t.layout.Has(columns.Point) {
 		const format = "points need a column of frame numbers, and it has %.300s; " +
-			"name it as in --channels frame=1,z,doppler"
+			"name it with the other channels to keep, as in --channels frame=1,z,doppler"
 		return t, fmt.Errorf(format, has)
 	}
 	return t, nil
@@ -273,7 +273,7 @@ func (o Options) pointRows(a nd.Array) (nd.Array, error) {
 	if err := a.CheckShape(); err != nil {
 		return a, err
 	}
-	if holdsPoints(a) {
+	if HoldsPoints(a) {
 		return o.keepPointChannels(a, a.Axis(0).Names)
 	}
 	if a.IsComplex() || len(a.Shape) < 2 || len(a.Shape) > 3 {

@@ -70,7 +70,7 @@ func (o Options) describePoints(a nd.Array) (nd.Array, error) {
 	if o.Transpose {
 		return a, errors.New("points have no axes to transpose; leave out --transpose")
 	}
-	if len(o.Axes) == len(a.Shape) && !holdsPoints(a) {
+	if len(o.Axes) == len(a.Shape) && !HoldsPoints(a) {
 		a = a.WithRoles(o.Axes...)
 	}
 	rows, err := o.pointRows(a)

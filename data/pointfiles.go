@@ -18,7 +18,18 @@ func (o Options) statesPoints() bool {
 	if o.Reading != nil {
 		return o.Reading.Kind == Points
 	}
-	return o.Kind == Points || o.settled().Kind == Points
+	namesColumn := func(entry string) bool {
+		_, err := columns.ParseQuantities([]string{entry})
+		return err == nil && strings.Contains(entry, "=")
+	}
+	isImplied := o.Kind == "" && slices.ContainsFunc(o.Channels, namesColumn)
+	return o.Kind == Points || o.settled().Kind == Points || isImplied
+}
+
+// takesForFramesOfPoints reports whether an array has the shape of frames x points x quantities under a model,
+// which is that of a stack of its samples but for the column of frames.
+func (o Options) takesForFramesOfPoints(shape []int) bool {
+	return o.trained().Kind == Points && len(shape) == 3 && shape[2] != len(o.trained().Channels()) && o.Stack == ""
 }
 
 // leavesKindOpen reports whether nothing has been said that rules out points.
@@ -35,14 +46,8 @@ func (o Options) readsPoints(sheet *table.Sheet) bool {
 // time. Rows of a signal may share a time, so only a number for each frame, or a radar's quantities, show points.
 func (o Options) showsPoints(sheet *table.Sheet) bool {
 	t, err := o.pointsIn(sheet)
-	if err != nil {
-		return false
-	}
-	isNamed := slices.ContainsFunc(o.Channels, func(entry string) bool { return strings.Contains(entry, "=") })
 	switch {
-	case isNamed:
-		return true
-	case !sheet.Named:
+	case err != nil || !sheet.Named:
 		return false
 	case t.layout.Has(columns.Frame) && t.layout.NamesRadar():
 		return true
@@ -61,7 +66,13 @@ func (o Options) pointsIn(sheet *table.Sheet) (pointTable, error) {
 			heads[j].Name = usual[j]
 		}
 	}
-	return o.newPointTable(heads, values)
+	t, err := o.newPointTable(heads, values)
+	for _, q := range []columns.Quantity{columns.Z, columns.Elevation, columns.Doppler, columns.Intensity} {
+		if t.layout.Has(q) && sheet.Columns[t.layout[q].Place].Holds == table.Empty { // the radar has none to give
+			delete(t.layout, q)
+		}
+	}
+	return t, err
 }
 
 // settlePoints reports whether most of a set's text files hold points, and if so settles how they are read.

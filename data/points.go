@@ -23,8 +23,8 @@ const fewestPointChannels = 3
 var errNoPoints = errors.New("it has no points, as the radar detected nothing; " +
 	"record it again, or leave it out with --skip-bad")
 
-// holdsPoints reports whether an array has the very axes and names of a sample of points.
-func holdsPoints(a nd.Array) bool {
+// HoldsPoints reports whether an array has the very axes and names of a sample of points.
+func HoldsPoints(a nd.Array) bool {
 	names := a.Axis(0).Names
 	if len(a.Shape) != 2 || a.Axis(0).Role != nd.Channel || len(names) < fewestPointChannels {
 		return false
@@ -32,7 +32,8 @@ func holdsPoints(a nd.Array) bool {
 	inOrder := slices.DeleteFunc(slices.Clone(PointChannels), func(name string) bool {
 		return !slices.Contains(names, name)
 	})
-	return slices.Equal(names, inOrder) && slices.Equal(names[:fewestPointChannels], PointChannels[:fewestPointChannels])
+	needed := PointChannels[:fewestPointChannels]
+	return slices.Equal(names, inOrder) && slices.Equal(names[:len(needed)], needed)
 }
 
 // pointsArray joins named channels of one length.
@@ -58,7 +59,7 @@ type counterRun struct {
 	start       int     // the frame of the cloud at which it starts
 }
 
-// newCloud orders the rows of a file of points, which holdsPoints. Rows may come in any order, unless
+// newCloud orders the rows of a file of points, which HoldsPoints. Rows may come in any order, unless
 // inOrder says that they are known to follow one another.
 func newCloud(rows nd.Array, inOrder bool) (cloud, error) {
 	if err := rows.Check(); err != nil {

@@ -54,6 +54,7 @@ func TestPointsAreFoundUnderTheirUsualNames(t *testing.T) {
 		"radians":        {"frame_id,range,azimuth,doppler,snr 1,5,.643501,1,7 1,2,0,-1,9 3,4,0,.5,8", flat},
 		"units":          {"frame,x_cm,y~(mm),v_m_s,snr_db 1,300,4000,1,7 1,0,2000,-1,9 3,0,4000,.5,8", flat},
 		"empty cells":    {"frame,x,y,doppler,snr 0,,,, 1,3,4,1,7 1,0,2,-1,9 2,,,, 3,0,4,.5,8", flat},
+		"an empty z":     {"frame,x,y,z,doppler,snr 1,3,4,,1,7 1,0,2,,-1,9 3,0,4,,.5,8", flat},
 		"rows of zeros":  {"frame,x,y,doppler,snr 0,0,0,0,0 1,3,4,1,7 1,0,2,-1,9 2,0,0,0,0 3,0,4,.5,8", flat},
 		"a restart":      {"frame,x,y,doppler,snr 255,3,4,1,7 255,0,2,-1,9 0,0,0,0,0 1,0,4,.5,8", flat},
 		"one point":      {"frame,x,y,doppler 5,1,2,3", "frame x y doppler: 0 1 2 3"},
@@ -172,8 +173,10 @@ func TestPointsWithoutNames(t *testing.T) {
 	for path, want := range map[string]string{
 		"rows.npy": want, "turned.npy": want, "bare.csv": want, "frames.npy": want + " | 2 8 9 1",
 	} {
-		if got := pointsText(firstSample(t, path, Options{Kind: Points})); got != want {
-			t.Errorf("%s gives %s", path, got)
+		for _, opts := range []Options{{Kind: Points}, {Reading: trainedOn(t, path, Options{Kind: Points})}} {
+			if got := pointsText(firstSample(t, path, opts)); got != want {
+				t.Errorf("%s gives %s", path, got)
+			}
 		}
 	}
 	for path, list := range map[string]string{
@@ -181,7 +184,7 @@ func TestPointsWithoutNames(t *testing.T) {
 		"rows.npy": "frame=1 x=3 y=2 doppler=4",
 		"odd.csv":  "frame=n x=b y=a doppler=c",
 	} {
-		said := Options{Kind: Points, Channels: strings.Fields(list)}
+		said := Options{Channels: strings.Fields(list)}
 		for _, opts := range []Options{said, {Reading: trainedOn(t, path, said)}} {
 			if got := pointsText(firstSample(t, path, opts)); got != "frame x y doppler: 0 2 1 3 | 0 6 5 7" {
 				t.Errorf("%s gives %s", path, got)
@@ -241,7 +244,7 @@ func FuzzPoints(f *testing.F) {
 			}
 			for _, sample := range set.Samples {
 				a, err := sample.Read(t.Context())
-				if err == nil && holdsPoints(a) && (a.Re[0] != 0 || !slices.IsSorted(a.Re[:a.Shape[1]])) {
+				if err == nil && HoldsPoints(a) && (a.Re[0] != 0 || !slices.IsSorted(a.Re[:a.Shape[1]])) {
 					t.Errorf("%s gives %s", sample.Name, pointsText(a))
 				}
 			}

@@ -207,7 +207,7 @@ func (r Reading) Check() error {
 	if err := r.Kind.check(); err != nil {
 		return err
 	}
-	if r.Kind == Points && !holdsPoints(r.typical()) {
+	if r.Kind == Points && !HoldsPoints(r.typical()) {
 		return fmt.Errorf("its points cannot have the channels %q", r.Channels())
 	}
 	for _, rate := range append([]float64{r.Rate, r.ClockRate}, r.OverruledRates...) {

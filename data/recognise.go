@@ -110,7 +110,7 @@ func KindOf(roles []nd.Role, isComplex bool) Kind {
 func findKind(s survey.Summary, stated nd.Array) (kind Kind, rivals []Kind) {
 	allStated := stated.Axes != nil && !slices.ContainsFunc(stated.Axes, func(a nd.Axis) bool { return a.Role == "" })
 	switch {
-	case holdsPoints(stated):
+	case HoldsPoints(stated):
 		return Points, nil
 	case s.SPD && !(allStated && stated.StatesTime()):
 		return SPD, nil

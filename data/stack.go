@@ -300,7 +300,8 @@ func isStack(f format, node *tree.Node, opts Options) bool {
 		return true
 	case f.single || axes == rank && axes > 3 || opts.LabelColumn != "":
 		return false
-	case node.Type == antennasType, axes == 4 && rank == 0 && opts.takesForCube(node):
+	case node.Type == antennasType, axes == 4 && rank == 0 && opts.takesForCube(node),
+		opts.takesForFramesOfPoints(node.Shape):
 		return false
 	case axes > 3 || opts.Stack != "": // samples of so many axes are rare, and come with --axes or a model
 		return true

@@ -32,6 +32,7 @@ type Summary struct {
 	Channels   int            `json:"channels,omitempty"` // which has so many channels
 	NearCopies int            `json:"near_copies"`        // copies but for rounding, scale or slight noise
 	ColourMap  string         `json:"colour_map,omitempty"`
+	Points     *PointSummary  `json:"points,omitempty"`
 	Ignored    []Ignored      `json:"ignored"`
 	Notes      []string       `json:"notes"`
 }
@@ -56,7 +57,7 @@ func (s *Set) Summarise(ctx context.Context) (*Summary, error) {
 	}
 	n := len(samples)
 	digests, shapes, faults := make([]Digest, n), make([]Shapes, n), make([]error, n)
-	ranks := make([]rank, n)
+	ranks, points := make([]rank, n), make([]*pointFacts, n)
 	step := progress.Start(ctx, "reading", n)
 	err := par.Do(ctx, n, func(i int) error {
 		defer step()
@@ -68,7 +69,7 @@ func (s *Set) Summarise(ctx context.Context) (*Summary, error) {
 			faults[i] = err
 			return ctx.Err()
 		}
-		digests[i], shapes[i] = DigestOf(a), shapesOf(a)
+		digests[i], shapes[i], points[i] = DigestOf(a), shapesOf(a), pointFactsOf(a)
 		if reading.Kind == Signal && len(a.Shape) == 2 && len(reading.Shape) == 2 {
 			ranks[i] = rankOf(withTime(a, reading.TimeAxis()).Standard())
 		}
@@ -83,6 +84,7 @@ func (s *Set) Summarise(ctx context.Context) (*Summary, error) {
 		Ignored: append([]Ignored{}, s.Ignored...), Notes: append([]string{}, s.Notes...),
 	}
 	sum.ColourMap = s.stated.ColourMap
+	sum.Points = summarisePoints(points)
 	sum.addRanks(ranks)
 	if unsettled == nil {
 		sum.Kind, sum.Axes, sum.Rate = reading.Kind, reading.Roles(), reading.Rate

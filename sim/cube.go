@@ -5,8 +5,7 @@ import (
 	"math"
 	"math/cmplx"
 
-	"github.com/tphakala/simd/f64"
-
+	"github.com/subtend/subtend/dsp"
 	"github.com/subtend/subtend/nd"
 )
 
@@ -71,28 +70,13 @@ func addEcho(samples []complex128, s scatterer, antenna point) {
 // RangeDoppler returns the magnitudes of the cube's maps, without what stands still,
 // as frames x antennas x range x Doppler.
 func (t Take) RangeDoppler() (nd.Array, error) {
-	a := t.Cube()
-	for _, axis := range []int{3, 2} {
-		a = a.MoveAxis(axis, 3)
-		plan, err := f64.NewDFTPlan(32)
-		if err != nil {
-			return a, err
-		}
-		for at := 0; at < len(a.Re); at += 32 {
-			for _, line := range [][]float64{a.Re[at:][:32], a.Im[at:][:32]} {
-				mean := f64.Mean(line)
-				for n := range line {
-					line[n] = (line[n] - mean) * (1 - math.Cos(2*math.Pi*float64(n)/32)) / 2
-					if axis == 2 && n%2 == 1 { // puts zero Doppler in the middle
-						line[n] = -line[n]
-					}
-				}
-			}
-			plan.Forward(a.Re[at:][:32], a.Im[at:][:32])
-		}
+	maps, err := dsp.RangeDoppler{}.Apply(t.Cube())
+	if err != nil {
+		return maps, err
 	}
-	for i := range a.Re {
-		a.Re[i] = math.Hypot(a.Re[i], a.Im[i])
+	magnitudes := make([]float64, len(maps.Re))
+	for i := range magnitudes {
+		magnitudes[i] = math.Hypot(maps.Re[i], maps.Im[i])
 	}
-	return a.WithValues(a.Re).WithRoles(nd.Time, nd.Channel, nd.RangeBin, nd.Doppler), nil
+	return maps.WithValues(magnitudes), nil
 }

@@ -62,7 +62,8 @@ func (t Take) detections() (all []detection) {
 // detect measures a scatterer, with errors in its range and its angles, and its speed in whole bins.
 func detect(frame int, s scatterer, speed float64, rng *rand.Rand) detection {
 	r := s.at.length()
-	at := s.at.times(1+rangeError*rng.NormFloat64()/r).turned(angleError*rng.NormFloat64(), angleError*rng.NormFloat64())
+	at := s.at.times(1 + rangeError*rng.NormFloat64()/r)
+	at = at.turned(angleError*rng.NormFloat64(), angleError*rng.NormFloat64())
 	doppler := DopplerBin * math.Round(speed/DopplerBin)
 	decibels := 35 + 20*math.Log10(s.strength/(r*r)) + 2*rng.NormFloat64()
 	return detection{float64(frame), -at.y, at.x, at.z, doppler, max(1, decibels)}
