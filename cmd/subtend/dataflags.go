@@ -47,7 +47,7 @@ func dataFlags(cmd *cobra.Command) *data.Options {
 		o.Kind = data.Kind(strings.ToLower(text))
 		return o.Check()
 	})
-	spanFlag(cmd, &o.Window, "window", "cut sliding windows of this `LENGTH`, as 2s or as 500 time samples")
+	spanFlag(cmd, &o.Window, "window", "cut sliding windows of this `LENGTH`, as 2s, or 500 time samples or frames")
 	spanFlag(cmd, &o.Hop, "hop", "the `LENGTH` between windows (default half a window)")
 	return &o
 }
@@ -59,7 +59,8 @@ func recordingFlags(cmd *cobra.Command, o *data.Options) {
 	flags.StringVar(&o.Layout, "layout", "", "the `LAYOUT` of headerless captures, as in int16,iq,channels=4,rate=1000")
 	flags.BoolVar(&o.Transpose, "transpose", false,
 		"move each recording's last axis to the front, before anything else")
-	flags.StringSliceVar(&o.Channels, "channels", nil, "keep the channels in this `LIST`, by name or by number from 1")
+	flags.StringSliceVar(&o.Channels, "channels", nil,
+		"keep the channels in this `LIST`, by name or by number from 1; for points, as in frame=1,x=3,y=4,doppler=vr")
 	flags.Func("axes", "the `ROLES` of one sample's axes, as in time,channel", func(text string) error {
 		o.Axes = nil
 		for word := range strings.SplitSeq(strings.ToLower(text), ",") {

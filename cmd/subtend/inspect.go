@@ -20,11 +20,15 @@ func (a *app) inspect() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 	}
 	read := dataFlags(cmd)
+	picture := cmd.Flags().StringP("output", "o", "", "draw some of the samples, as they are read, in this PNG `FILE`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if pipe.IsModel(args[0]) {
+			if *picture != "" {
+				return usagef("%s is a model, and -o draws data", args[0])
+			}
 			return a.inspectModel(cmd.Context(), args[0])
 		}
-		return a.inspectData(cmd.Context(), args[0], *read)
+		return a.inspectData(cmd.Context(), args[0], *read, *picture)
 	}
 	return cmd
 }
@@ -118,14 +122,17 @@ func describeReading(r data.Reading) (rows [][]string) {
 	add("variable", r.Var, r.Var != "")
 	add("layout", r.Layout, r.Layout != "")
 	add("epochs", fmt.Sprintf("%g to %g s after each event", r.Epoch[0], r.Epoch[1]), r.Epoch != [2]float64{})
-	add("windows", describeSpan(r.Window), r.Window.Length > 0)
-	add("hop", describeSpan(r.Hop), r.Hop.Length > 0)
+	add("windows", describeSpan(r.Window, r.Kind), r.Window.Length > 0)
+	add("hop", describeSpan(r.Hop, r.Kind), r.Hop.Length > 0)
 	return rows
 }
 
-func describeSpan(s data.Span) string {
+func describeSpan(s data.Span, kind data.Kind) string {
 	if s.Seconds {
 		return fmt.Sprintf("%g s", s.Length)
+	}
+	if kind == data.Points {
+		return fmt.Sprintf("%g frames", s.Length)
 	}
 	return fmt.Sprintf("%g time samples", s.Length)
 }

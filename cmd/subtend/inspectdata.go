@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -17,17 +18,22 @@ type inspection struct {
 	*data.Summary
 	Variables []data.Variable `json:"variables,omitempty"`
 	Events    map[string]int  `json:"events,omitempty"`
+	Picture   string          `json:"picture,omitempty"`
 	Problem   string          `json:"problem,omitempty"` // why a file with variables gives no samples
 }
 
-func (a *app) inspectData(ctx context.Context, path string, read data.Options) error {
+// inspectData also draws some of the samples, if it is given the path of a picture.
+func (a *app) inspectData(ctx context.Context, path string, read data.Options, picture string) error {
 	var found inspection
 	set, err := data.Open(ctx, path, read)
 	if err == nil {
 		defer set.Close()
-		if found.Summary, err = set.Summarise(ctx); err != nil {
+		if found.Summary, err = summarise(ctx, set, picture, inputsOf(set, path, &read)); err != nil {
 			return err
 		}
+		found.Picture = picture
+	} else if picture != "" {
+		return err
 	}
 	if info, statErr := os.Stat(path); statErr == nil && !info.IsDir() {
 		found.Variables, _ = data.Variables(ctx, path) // Open has met the same error
@@ -51,7 +57,27 @@ func (a *app) inspectData(ctx context.Context, path string, read data.Options) e
 	} else {
 		a.printSummary(found.Summary, found.Events)
 	}
+	if picture != "" {
+		a.printf("wrote a picture to %s\n", plain(picture))
+	}
 	return nil
+}
+
+// summarise reads a set, and draws it if picture is a path. That must not be one of the inputs.
+func summarise(ctx context.Context, set *data.Set, picture string, inputs []string) (*data.Summary, error) {
+	if picture == "" {
+		return set.Summarise(ctx)
+	}
+	if err := checkPicture(picture, inputs); err != nil {
+		return nil, err
+	}
+	summary, err := set.Summarise(ctx)
+	if err != nil {
+		return nil, err
+	}
+	notes, err := drawSet(ctx, set, summary.Unusable, picture)
+	summary.Notes = append(summary.Notes, notes...)
+	return summary, err
 }
 
 func (a *app) printVariables(variables []data.Variable) {
@@ -84,6 +110,15 @@ func (a *app) printSummary(s *data.Summary, events map[string]int) {
 		add("shapes", describeShapes(shapes))
 		add("channels", strings.Join(shapes.Channels, ", "))
 	}
+	if s.Points != nil {
+		add("frames", describeSpread(s.Points.Frames))
+		add("points a frame", describeSpread(s.Points.PerFrame))
+		for _, name := range data.PointChannels {
+			if spread, found := s.Points.Medians[name]; found {
+				add("median "+name, describeSpread(spread))
+			}
+		}
+	}
 	add("colour map", s.ColourMap)
 	add("events", tally(events))
 	if s.LowRank > 0 {
@@ -107,6 +142,19 @@ func (a *app) printSummary(s *data.Summary, events map[string]int) {
 		add("unusable", fault)
 	}
 	a.printTable("l", rows)
+}
+
+func describeSpread(s data.Spread) string {
+	short := func(v float64) string {
+		if math.Abs(v) >= 100 {
+			return fmt.Sprintf("%.0f", v)
+		}
+		return fmt.Sprintf("%.3g", v)
+	}
+	if s.Min == s.Max {
+		return short(s.Median)
+	}
+	return fmt.Sprintf("%s, from %s to %s", short(s.Median), short(s.Min), short(s.Max))
 }
 
 func describeShapes(s data.Shapes) string {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"image"
 	"image/png"
 	"math"
 	"os"
@@ -38,11 +39,22 @@ func writeSheet(ctx context.Context, out *pipe.Output, path string) error {
 }
 
 // writePictures writes a picture for each sample, numbered in order and named after its file.
-func writePictures(ctx context.Context, out *pipe.Output, names []string, path string) error {
+// It draws the figures, if there are any.
+func writePictures(ctx context.Context, out *pipe.Output, names []string, figures []drawable, path string) error {
+	draw := func(i int) (image.Image, error) {
+		if figures != nil {
+			return figures[i].draw(ctx, mostChannels)
+		}
+		return render.Grey(render.Flatten(out.Entry(i))), nil
+	}
 	return atomicfile.WriteFolder(ctx, path, func(dir string) error {
 		return par.Do(ctx, out.Len, func(i int) error {
+			picture, err := draw(i)
+			if err != nil {
+				return err
+			}
 			var file bytes.Buffer
-			if err := png.Encode(&file, render.Grey(render.Flatten(out.Entry(i)))); err != nil {
+			if err := png.Encode(&file, picture); err != nil {
 				return err
 			}
 			name := filepath.Base(names[i])

@@ -27,9 +27,11 @@ func (a *app) simulate() *cobra.Command {
 			"fmcw (chirps as captured) or dopnet (Dop-NET's MAT files)")
 	flags.IntVar(&study.People, "people", study.People, "how many people perform")
 	flags.IntVar(&study.Repeats, "repeats", study.Repeats, "how often each performs each gesture")
-	flags.BoolVar(&study.Full, "full", false, "Dop-NET's size: 2,433 spectrograms of 800 x 43..540, about 8 GB as dopnet")
+	flags.BoolVar(&study.Full, "full", false,
+		"Dop-NET's size: 2,433 spectrograms of 800 x 43..540, about 8 GB as dopnet")
 	var feed feedOptions
-	flags.Float64Var(&feed.seconds, "feed", 0, "write this many `SECONDS` of I/Q to standard output as complex64, for stream; inf never ends")
+	flags.Float64Var(&feed.seconds, "feed", 0,
+		"write this many `SECONDS` of I/Q to standard output as complex64, for stream; inf never ends")
 	flags.BoolVar(&feed.live, "live", false, "send the feed at the radar's own pace")
 	flags.BoolVar(&feed.quiet, "no-gestures", false, "put only clutter and noise in the feed")
 	flags.StringVar(&feed.truth, "truth", "", "write the feed's gestures to this CSV `FILE`")

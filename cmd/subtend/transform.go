@@ -14,6 +14,8 @@ import (
 	"github.com/subtend/subtend/eval"
 	"github.com/subtend/subtend/internal/atomicfile"
 	"github.com/subtend/subtend/internal/format/npy"
+	"github.com/subtend/subtend/internal/render"
+	"github.com/subtend/subtend/internal/stage"
 	"github.com/subtend/subtend/nd"
 	"github.com/subtend/subtend/pipe"
 )
@@ -95,14 +97,19 @@ fit, train a model on the rest and pass it as --model.`,
 		if err != nil {
 			return err
 		}
-		if t.Padded {
+		figures := figuresOf(ctx, set, t, form)
+		if t.Padded && figures == nil {
 			t.Notes = append(t.Notes, "the samples differ in size, and are padded with zeros about their centres")
 		}
 		a.report(t.Notes, t.Skipped)
-		switch form {
-		case "/":
-			err = writePictures(ctx, t.Output, t.Names, output)
-		case ".png":
+		switch {
+		case form == "/":
+			err = writePictures(ctx, t.Output, t.Names, figures, output)
+		case figures != nil:
+			var notes []string
+			notes, err = writeFigures(ctx, figures, output)
+			a.report(notes, nil)
+		case form == ".png":
 			err = writeSheet(ctx, t.Output, output)
 		default:
 			err = writeStack(ctx, t.Output, output)
@@ -113,6 +120,28 @@ fit, train a model on the rest and pass it as --model.`,
 		return err
 	}
 	return cmd
+}
+
+// figuresOf returns the results that are to be drawn with labelled axes. Those are the arrays that
+// come of points, maps or cubes. Anything else is drawn with a pixel for each value.
+func figuresOf(ctx context.Context, set *data.Set, t *eval.Transformed, form string) (figures []drawable) {
+	if form == ".npy" || t.Kind != stage.Arrays.Name {
+		return nil
+	}
+	reading, _, err := set.Settle(ctx)
+	isRadar := err == nil && render.IsRadar(nd.Array{Shape: reading.Shape, Axes: reading.Axes})
+	if !isRadar && !render.IsRadar(t.Unpadded(0)) {
+		return nil
+	}
+	labels := map[string]string{}
+	for _, sample := range set.Samples {
+		labels[sample.Name] = sample.Label
+	}
+	for i, name := range t.Names {
+		load := func(context.Context) (nd.Array, error) { return t.Unpadded(i), nil }
+		figures = append(figures, drawable{name, labels[name], load})
+	}
+	return figures
 }
 
 func oneTransform(value string) (pipe.Spec, error) {

@@ -21,11 +21,14 @@ type Output struct {
 	Padded   bool      // the samples differ in size, and are padded with zeros about their centres
 	Reducers []Reducer // that were fitted on the way
 
-	entry func(i int) nd.Array
+	entry, unpadded func(i int) nd.Array
 }
 
 // Entry returns the numbers for sample i.
 func (o *Output) Entry(i int) nd.Array { return o.entry(i) }
+
+// Unpadded returns sample i at its own size, with the roles of its axes.
+func (o *Output) Unpadded(i int) nd.Array { return o.unpadded(i) }
 
 // outputKind is what the views give. A metric that is only the learner's own does not count.
 func (f *Fitted) outputKind() *stage.Kind {
@@ -89,6 +92,7 @@ func (f *Fitted) Stack(entries []any) (*Output, error) {
 	if kind == stage.Vectors {
 		out.Shape = []int{window.Size()}
 	}
+	out.unpadded = func(i int) nd.Array { return kind.Array(entries[i]) }
 	out.entry = func(i int) nd.Array {
 		padded := window.Pad(kind.Array(entries[i]))
 		a := nd.Array{Shape: out.Shape, Re: padded.Re, Im: padded.Im}
@@ -113,5 +117,5 @@ func (f *Fitted) window(shapes [][]int) (geom.Window, error) {
 // TableOutput makes an Output of one or more rows of distances or kernel values.
 func TableOutput(kind *stage.Kind, rows []any) *Output {
 	entry := func(i int) nd.Array { return nd.Real(rows[i].([]float64)) }
-	return &Output{Kind: kind.Name, Len: len(rows), Shape: entry(0).Shape, entry: entry}
+	return &Output{Kind: kind.Name, Len: len(rows), Shape: entry(0).Shape, entry: entry, unpadded: entry}
 }

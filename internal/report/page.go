@@ -8,6 +8,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"html/template"
+	"image"
 	"image/png"
 	"io"
 	"slices"
@@ -78,6 +79,12 @@ func dataURL(mediaType string, content []byte) template.URL {
 	return template.URL("data:" + mediaType + ";base64," + base64.StdEncoding.EncodeToString(content))
 }
 
+func pictureURL(picture image.Image) (template.URL, error) {
+	var out bytes.Buffer
+	err := png.Encode(&out, picture)
+	return dataURL("image/png", out.Bytes()), err
+}
+
 // WriteHTML writes the page. It has no script, and loads nothing from elsewhere.
 func (p *Page) WriteHTML(w io.Writer) error {
 	t, err := template.New("").Funcs(template.FuncMap{
@@ -85,10 +92,12 @@ func (p *Page) WriteHTML(w io.Writer) error {
 		"next":    func(i int) int { return i + 1 },
 		"percent": percent,
 		"base":    func(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] },
-		"thumbnail": func(a nd.Array) (template.URL, error) {
-			var out bytes.Buffer
-			err := png.Encode(&out, render.Thumbnail(a))
-			return dataURL("image/png", out.Bytes()), err
+
+		"thumbnail": func(a nd.Array) (template.URL, error) { return pictureURL(render.Thumbnail(a)) },
+		"isRadar":   render.IsRadar,
+		"differ":    func(a, b nd.Array) bool { return !slices.Equal(a.Re, b.Re) },
+		"figure": func(a nd.Array, title string) (template.URL, error) {
+			return pictureURL(render.Figure(a, title, 1))
 		},
 	}).Parse(pageTemplate)
 	if err != nil {

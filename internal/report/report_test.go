@@ -92,3 +92,14 @@ func TestPageInChromium(t *testing.T) {
 		}
 	}
 }
+
+func TestPointsAreDrawnAsFigures(t *testing.T) {
+	set := Must(sim.Study{People: 2, Repeats: 1}.SetOf(sim.Points))
+	r := Must(eval.Run(t.Context(), set, []string{"points | histogram | flat | euclid | knn"}, eval.Options{Details: true}))
+	var page bytes.Buffer
+	Must(0, New(r, "points", "subtend eval", "v0").WriteHTML(&page))
+	want := len(r.Details.Examples) + len(r.Details.Mistakes)
+	if got := strings.Count(page.String(), `<figure class="radar">`); got != want || got < 4 {
+		t.Errorf("the page has %d figures of %d samples", got, want)
+	}
+}
