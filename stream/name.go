@@ -66,8 +66,12 @@ func (r *Recogniser) name(ctx context.Context, c cut) Gesture {
 	if d := r.downsampler.Load(); d != nil {
 		g.Start, g.End, g.Heard = d.inFeed(c.start), d.inFeed(c.end), d.heard()
 	}
-	g.Prediction, g.Err = r.model.Predict(ctx, sample)
-	g.Unknown = g.Unknown || g.Err != nil || damaged > mostDamaged*float64(c.end-c.start)
+	isDamaged, predict := damaged > mostDamaged*float64(c.end-c.start), r.model.Predict
+	if r.live != nil && !isDamaged {
+		predict = r.live.Predict
+	}
+	g.Prediction, g.Err = predict(ctx, sample)
+	g.Unknown = g.Unknown || g.Err != nil || isDamaged
 	return g
 }
 

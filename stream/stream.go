@@ -44,6 +44,7 @@ type Gesture struct {
 // A Recogniser cuts a feed into gestures, and names them. It is for one goroutine.
 type Recogniser struct {
 	model       *pipe.Model
+	live        *pipe.Live // nil unless it learns its user
 	reading     data.Reading
 	layout      layout
 	window, hop int // window is 0 when looking for bursts
@@ -111,6 +112,13 @@ func New(model *pipe.Model, opts Options) (*Recogniser, error) {
 		r.im = make([]float64, size)
 	}
 	return r, nil
+}
+
+// Adapt makes the Recogniser learn its user from each gesture that it names, so that an answer depends on the
+// earlier ones. The Live model that it returns gives what has been learned, whenever no Push is under way.
+func (r *Recogniser) Adapt(ctx context.Context) (live *pipe.Live, err error) {
+	r.live, err = r.model.Live(ctx)
+	return r.live, err
 }
 
 // Width returns the number of values in a time sample, with all the channels that the

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/pipe"
 	"github.com/subtend/subtend/stream"
 )
 
@@ -26,10 +27,11 @@ Each gesture is printed as it ends, with its start and end in time samples.`,
 		Args:    cobra.RangeArgs(1, 2),
 	}
 	var (
-		read        data.Options
-		opts        stream.Options
-		window, hop data.Span
-		truthPath   string
+		read              data.Options
+		opts              stream.Options
+		window, hop       data.Span
+		truthPath, output string
+		adapts            bool
 	)
 	flags := cmd.Flags()
 	recordingFlags(cmd, &read)
@@ -38,12 +40,22 @@ Each gesture is printed as it ends, with its start and end in time samples.`,
 	flags.Float64Var(&opts.Rise, "rise", 0,
 		"look for bursts that stand this many `DECIBELS` above the noise floor (default 5)")
 	flags.StringVar(&truthPath, "truth", "", "score the run against a CSV `FILE` with start, end and label")
+	flags.BoolVar(&adapts, "adapt", false, "learn the user from each gesture, without labels")
+	flags.StringVarP(&output, "output", "o", "", "save what --adapt has learned as this `MODEL`, when the feed ends or on Ctrl-C")
 	load := modelLoader(cmd)
 	cmd.MarkFlagsMutuallyExclusive("rise", "window")
 	cmd.MarkFlagsMutuallyExclusive("rise", "hop")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
+		if output != "" && !adapts {
+			return usagef("-o saves what --adapt has learned, so give both")
+		}
+		if output != "" {
+			if err := checkOutput(output, modelFile, args...); err != nil {
+				return err
+			}
+		}
 		model, err := load(args[0])
 		if err != nil {
 			return err
@@ -63,6 +75,12 @@ Each gesture is printed as it ends, with its start and end in time samples.`,
 		if l.Recogniser, err = stream.New(model, opts); err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
+		var live *pipe.Live
+		if adapts {
+			if live, err = l.Adapt(ctx); err != nil {
+				return fmt.Errorf("%s: %w", args[0], err)
+			}
+		}
 		l.noteDelay(rate)
 		if truthPath != "" {
 			truth, err := stream.ReadIntervals(truthPath)
@@ -79,13 +97,29 @@ Each gesture is printed as it ends, with its start and end in time samples.`,
 			l.tally = stream.NewTally(truth)
 		}
 		read.Reading = new(model.Reading())
-		if err := l.listen(ctx, append(args, "-")[1], read); err != nil {
-			return err
+		err = l.listen(ctx, append(args, "-")[1], read)
+		if heard, _ := l.Position(); output != "" && (err == nil || heard > 0) { // however the feed ended
+			err = cmp.Or(l.save(context.WithoutCancel(ctx), live, output), err)
 		}
-		l.summarise()
-		return nil
+		if err == nil {
+			l.summarise()
+		}
+		return err
 	}
 	return cmd
+}
+
+// save writes what a live model has learned.
+func (l *listener) save(ctx context.Context, live *pipe.Live, path string) error {
+	learned, err := live.Model(ctx)
+	if err == nil {
+		err = learned.Save(ctx, path)
+	}
+	if err == nil {
+		_, held := learned.Personal()
+		l.tell("", fmt.Sprintf("saved as %s, with %s of the user", plain(path), count(held, "sample", "samples")))
+	}
+	return err
 }
 
 // A listener prints what a Recogniser hears.
