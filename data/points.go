@@ -21,7 +21,7 @@ var PointChannels = []string{"frame", "x", "y", "z", "doppler", "intensity"}
 const fewestPointChannels = 3
 
 var errNoPoints = errors.New("it has no points, as the radar detected nothing; " +
-	"record it again, or leave it out with --skip-bad")
+	"record it again, or leave it out, as eval and train do with --skip-bad")
 
 // HoldsPoints reports whether an array has the very axes and names of a sample of points.
 func HoldsPoints(a nd.Array) bool {
