@@ -13,6 +13,7 @@ import (
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/dsp"
+	"github.com/subtend/subtend/internal/survey"
 	. "github.com/subtend/subtend/internal/testkit"
 	"github.com/subtend/subtend/nd"
 	"github.com/subtend/subtend/pipe"
@@ -235,5 +236,30 @@ func TestAutoFindsNothingInShuffledRadarLabels(t *testing.T) {
 		}
 		report := Must(Run(t.Context(), set, []string{"auto"}, Options{}))
 		Within(t, "accuracy", report.Results[0].Accuracy, chance, 0.12)
+	}
+}
+
+func TestAutoOnPublicRadarData(t *testing.T) {
+	for _, c := range []struct {
+		set, split string
+		opts       data.Options
+		samples    int // a third of the points' gestures keeps this quick
+		floor      float64
+	}{
+		{"mhomeges-points/gestures", "by:subject", data.Options{Paths: "{subject}/{label}_*.csv"}, 882, 95.5},
+		{"range-doppler", "by:block", data.Options{
+			Var:  "DS1",
+			Axes: []nd.Role{nd.Channel, nd.Doppler, nd.RangeBin, nd.Time},
+		}, 160, 97.5},
+	} {
+		t.Run(c.set, func(t *testing.T) {
+			set := Must(data.Open(t.Context(), PublicData(t, c.set), c.opts))
+			defer set.Close()
+			some := set.Subset(survey.Evenly(set.Samples, c.samples))
+			report := Must(Run(t.Context(), some, []string{"auto"}, Options{Split: Must(ParseSplit(c.split))}))
+			if got := 100 * report.Results[0].Accuracy; got < c.floor {
+				t.Errorf("%.1f%% right, under %g", got, c.floor)
+			}
+		})
 	}
 }
