@@ -64,6 +64,8 @@ func (b *batch) DistancesTo(ctx context.Context, m stage.Metric, other stage.Bat
 	switch {
 	case b.column != nil && b.column == to.column && to.changed() == nil:
 		return b.fromSharedTable(ctx, m, to)
+	case b == to && isQuickToMeasure(m, b.points):
+		return pairs(ctx, m, b.points)
 	case b == to:
 		key := memoKey{what: "pairs", of: b, how: m.Key}
 		return remember(b.memo(), fitting, key, func() (*nd.Matrix, error) { return pairs(ctx, m, b.points) })
@@ -73,6 +75,13 @@ func (b *batch) DistancesTo(ctx context.Context, m stage.Metric, other stage.Bat
 	key := memoKey{what: "distances", of: b, how: m.Key}
 	known, _ := remember(b.memo(), b.pass.phase, key, func() (*measured, error) { return new(measured), nil })
 	return addWork(b.memo(), key, func() (*nd.Matrix, error) { return known.to(ctx, m, b.points, to.points) })
+}
+
+// isQuickToMeasure reports whether a table among some points is large to keep, and takes little longer to make again
+// than its kernel does. So it is with the short vectors that compress gives in each view of each fold.
+func isQuickToMeasure(m stage.Metric, points []any) bool {
+	const fewestPoints, mostBytes = 1000, 2048
+	return m.Takes == stage.Vectors && len(points) >= fewestPoints && m.Takes.Bytes(points[0]) <= mostBytes
 }
 
 func (b *batch) memo() *memo {

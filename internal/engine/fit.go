@@ -162,7 +162,7 @@ func (f *Fold) fitKernel(ctx context.Context, v *view, judge stage.Judge) (fitte
 }
 
 // Gram fits a pipeline up to its learner, and returns its distances or kernel values among the training samples.
-// A sum of kernels is remembered, as it is costly, and a fit is likely to follow. The result must not be changed.
+// It keeps no table, as auto tries many, but it returns the one that a fit has kept. The result must not be changed.
 func (f *Fold) Gram(ctx context.Context, spec notation.Spec) (*nd.Matrix, error) {
 	fitted, err := f.fitKernels(ctx, spec)
 	switch {
@@ -173,7 +173,7 @@ func (f *Fold) Gram(ctx context.Context, spec notation.Spec) (*nd.Matrix, error)
 	case fitted.isLinear():
 		gram, _, err := fitted.linearGram(ctx)
 		return gram, err
-	case len(fitted.views) > 1:
+	case f.train.memo.holds(f.tableKey(fitted)):
 		return f.rememberedTable(ctx, fitted)
 	}
 	return fitted.tableAmongExamples(ctx)
@@ -181,10 +181,15 @@ func (f *Fold) Gram(ctx context.Context, spec notation.Spec) (*nd.Matrix, error)
 
 // rememberedTable is the table among the training samples, kept for the learners of a sweep.
 func (f *Fold) rememberedTable(ctx context.Context, fitted *Fitted) (*nd.Matrix, error) {
+	return remember(f.train.memo, fitting, f.tableKey(fitted), func() (*nd.Matrix, error) {
+		return fitted.tableAmongExamples(ctx)
+	})
+}
+
+func (f *Fold) tableKey(fitted *Fitted) memoKey {
 	var how strings.Builder
 	for k, steps := range fitted.spec.Views() {
 		fmt.Fprintln(&how, steps, fitted.views[k].fittedKernel.gamma)
 	}
-	key := memoKey{what: "gram", of: f, how: how.String()}
-	return remember(f.train.memo, fitting, key, func() (*nd.Matrix, error) { return fitted.tableAmongExamples(ctx) })
+	return memoKey{what: "gram", of: f, how: how.String()}
 }

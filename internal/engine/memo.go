@@ -57,6 +57,8 @@ func remember[T any](m *memo, p phase, key memoKey, compute func() (T, error)) (
 	return value, err
 }
 
+func (m *memo) holds(key memoKey) bool { return m != nil && m.entries[key] != nil }
+
 // rememberShared is remember for work that all folds share. It is charged the
 // time that the work took, and not the time that this fold spent waiting for it.
 func rememberShared[T any](m *memo, name string, compute func() (T, time.Duration, error)) (T, error) {
