@@ -88,9 +88,18 @@ func TestAClickHasFadedAtAFiltersReach(t *testing.T) {
 	}
 }
 
-func TestLengthenStretchesOnlyShortSignals(t *testing.T) {
-	Close(t, "short", Must(dsp.Lengthen(nd.Real([]float64{0, 4}), 4)).Re, []float64{0, 1, 3, 4}, 1e-12)
-	Close(t, "long enough", Must(dsp.Lengthen(nd.Real([]float64{3, 1, 2}), 2)).Re, []float64{3, 1, 2}, 0)
+func TestOnlyOddSignalsAreChanged(t *testing.T) {
+	bounds := dsp.Duration{Least: 4, Most: 5}
+	Close(t, "short", Must(bounds.Apply(nd.Real([]float64{0, 4}))).Re, []float64{0, 1, 3, 4}, 1e-12)
+	Within(t, "long", float64(Must(bounds.Apply(nd.Real(make([]float64, 9)))).Length()), 5, 0)
+	usual := nd.Real([]float64{3, 1, 2, 7})
+	Close(t, "usual", Must(dsp.Dither(Must(bounds.Apply(usual)))).Re, usual.Re, 0)
+	flat := []float64{5, 5, 5}
+	dithered := Must(dsp.Dither(nd.Real(flat))).Re
+	Close(t, "dithered", dithered, flat, 1e-6)
+	if dithered[0] == dithered[1] {
+		t.Error("it is still flat")
+	}
 }
 
 func TestARelativeEnvelopeKeepsTheRiseAndLosesTheGain(t *testing.T) {

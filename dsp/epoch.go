@@ -95,14 +95,3 @@ func (b Baseline) Apply(a nd.Array) (nd.Array, error) {
 		return x
 	}), nil
 }
-
-// Lengthen stretches a signal of fewer time samples to that length. The rate stays, so it seems slower than it was.
-func Lengthen(a nd.Array, length int) (nd.Array, error) {
-	a, err := AsSignal(a)
-	if err != nil || a.Length() >= length {
-		return a, err
-	}
-	out, err := Resize(a, 0, 0, length)
-	out.Rate = a.Rate
-	return out, err
-}

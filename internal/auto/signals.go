@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/subtend/subtend/dsp"
 	"github.com/subtend/subtend/internal/survey"
 )
 
@@ -46,7 +47,7 @@ func (x signal) needing(length int, views ...view) []view {
 	if !x.isRagged {
 		return views
 	}
-	return after(fmt.Sprintf("lengthen(to=%d) | ", length), views...)
+	return after(fmt.Sprintf("duration(least=%d) | ", length), views...)
 }
 
 // atMost shortens the signals for a view, if they are longer than that.
@@ -67,8 +68,14 @@ func (x signal) waveformSteps() int {
 
 func (x signal) seconds() float64 { return float64(x.length) / x.rate }
 
-func (x signal) hasCovariance() bool {
-	return x.channels <= mostChannels && x.length >= 2
+// lagged spells out the logarithm of a covariance with delayed copies. A single channel
+// may well be flat throughout, where several that are all flat are a fault in the recording.
+func (x signal) lagged(lags, delay int) string {
+	chain := fmt.Sprintf("cov(lags=%d, delay=%d) | logm", lags, delay)
+	if x.channels == 1 {
+		return "dither | " + chain
+	}
+	return chain
 }
 
 // shapeViews suit gestures, and series of any kind.
@@ -81,13 +88,10 @@ func (x signal) shapeViews() []view {
 // amplitudeViews keep how strong each channel is, and how they vary together, as EMG needs.
 func (x signal) amplitudeViews() []view {
 	views := []view{euclidean("envelope(steps=4) | flat")}
-	if x.hasCovariance() {
-		views = append(views, x.needing(2, euclidean("cov(ridge=1e-4, center=false) | logm"))...)
+	if x.channels == 1 || x.channels > mostChannels || x.length < 2 {
+		return views
 	}
-	if x.hasCovariance() && x.channels > 1 {
-		views = append(views, x.needing(2, euclidean("cov | logm"))...)
-	}
-	return views
+	return append(views, x.needing(2, euclidean("cov(ridge=1e-4, center=false) | logm"), euclidean("cov | logm"))...)
 }
 
 // filterViews keep the signal's own rate if they can, as stretching would average its ripples away.
@@ -97,8 +101,11 @@ func (x signal) filterViews() []view {
 	if x.channels <= mostChannelsInSteps {
 		views = append(views, euclidean("gabor(rows=each, steps=5, scales=%d) | flat", scales))
 	}
-	if x.length > longestUnstretched || x.shortest < x.length/2 || x.isRagged && x.length > longestUnstretched/2 {
+	if x.length > longestUnstretched || x.shortest < x.length/2 {
 		return after(fmt.Sprintf("resize(cols=%d) | ", powerOfTwo(float64(x.length), 16, longestUnstretched)), views...)
+	}
+	if x.isRagged {
+		return after(fmt.Sprintf("duration(most=%d) | ", dsp.MaxGaborSide), views...)
 	}
 	return views
 }
@@ -117,9 +124,9 @@ func (x signal) lagViews() []view {
 	if lags <= 0 {
 		return nil
 	}
-	views := x.needing(lengthInLags*lags, euclidean("cov(lags=%d) | logm", lags))
+	views := x.needing(lengthInLags*lags, euclidean("%s", x.lagged(lags, 1)))
 	if x.length >= shortestForLongLags {
-		views = append(views, euclidean("resize(cols=%d) | cov(lags=%d, delay=%d) | logm", x.steps(), lags, x.steps()/16))
+		views = append(views, euclidean("resize(cols=%d) | %s", x.steps(), x.lagged(lags, x.steps()/16)))
 	}
 	return views
 }
@@ -205,7 +212,7 @@ func (x signal) sensorimotorViews() []view {
 	delay := max(1, int(math.Round(x.rate/(2*sensorimotor.hi)))) // half a period of the top of the band
 	lags := x.lags()
 	if lags > 0 {
-		views = append(views, euclidean("%s | cov(lags=%d, delay=%d) | logm", x.filter(sensorimotor, ""), lags, delay))
+		views = append(views, euclidean("%s | %s", x.filter(sensorimotor, ""), x.lagged(lags, delay)))
 	}
 	return x.needing(max(shortestForFilter, 2*lags*delay), views...)
 }

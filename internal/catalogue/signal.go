@@ -5,7 +5,6 @@ import (
 
 	"github.com/subtend/subtend/dsp"
 	"github.com/subtend/subtend/internal/stage"
-	"github.com/subtend/subtend/nd"
 )
 
 // The stages that prepare signals.
@@ -131,17 +130,25 @@ var baseline = stage.Def[dsp.Baseline]{
 	Does: stage.Each(dsp.Baseline.Apply),
 }
 
-type lengthenOptions struct{ to int }
-
-var lengthen = stage.Def[lengthenOptions]{
-	Name:     "lengthen",
-	Help:     "stretch a signal that is too short for a later stage, and leave the others as they are",
+var duration = stage.Def[dsp.Duration]{
+	Name:     "duration",
+	Help:     "stretch a signal that is too short for a later stage, or shrink one that is too long; others pass",
 	Traits:   stage.Traits{Rank: 2},
-	Defaults: lengthenOptions{to: 32},
-	Options: func(o *lengthenOptions) []stage.Binding {
-		return []stage.Binding{stage.Whole(&o.to, "to", 2, maxSide, "the fewest time samples")}
+	Defaults: dsp.Duration{Least: 2},
+	Options: func(o *dsp.Duration) []stage.Binding {
+		return []stage.Binding{
+			stage.Whole(&o.Least, "least", 1, maxSide, "the fewest time samples"),
+			stage.Whole(&o.Most, "most", 1, maxSide, "the most").Or("any", 0),
+		}
 	},
-	Does: stage.Each(func(o lengthenOptions, a nd.Array) (nd.Array, error) { return dsp.Lengthen(a, o.to) }),
+	Does: stage.Each(dsp.Duration.Apply),
+}
+
+var dither = stage.Def[none]{
+	Name:   "dither",
+	Help:   "add a faint pattern to a signal that is wholly flat, which cov would refuse; others pass",
+	Traits: stage.Traits{Rank: 2},
+	Does:   stage.Plain(dsp.Dither),
 }
 
 var stft = stage.Def[dsp.STFT]{
@@ -190,5 +197,5 @@ var peaks = stage.Def[dsp.Peaks]{
 
 // signalStages work on recordings of channels through time.
 var signalStages = []stage.Definition{
-	iq, center, bandpass, bank, notch, reference, baseline, clip, lengthen, xdawn, envelope, peaks, stft,
+	iq, center, bandpass, bank, notch, reference, baseline, clip, duration, dither, xdawn, envelope, peaks, stft,
 }
