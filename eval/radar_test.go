@@ -204,7 +204,8 @@ func TestAutoMeasuresRangeFromTheRadarOnlyIfThatTellsClassesApart(t *testing.T) 
 				}
 				return a.WithRoles(nd.Time, nd.RangeBin, nd.Doppler)
 			})
-			if got := Must(Train(t.Context(), set, "auto", Options{})).Model.Spec().Short(); !strings.Contains(got, want) {
+			got := Must(Train(t.Context(), set, "auto", Options{})).Model.Spec().Short()
+			if !strings.Contains(got, want) {
 				t.Errorf("%s is wanted, and auto chose %s", want, got)
 			}
 		}
