@@ -16,7 +16,13 @@ import (
 // Zeros and ones take a bit each, and a mostly zero array keeps only its other values.
 // Values that single precision holds exactly take half the room.
 type Vector struct {
-	shape   []int
+	shape []int
+	bytes []int8 // the values of a vector from ByteVectors, whose wide part is empty
+	*wide
+}
+
+// wide holds the values of any other vector. It stands apart, as a model may hold very many short ones of bytes.
+type wide struct {
 	values  []float64 // all of them without a mask; with one, those it marks, or nil for ones
 	singles []float32 // in place of values, where that loses nothing
 	mask    []uint64  // each line (a run along the last axis) starts a new word
@@ -28,7 +34,7 @@ func NewVector(a nd.Array) (*Vector, error) {
 	if err := checkReal(a); err != nil {
 		return nil, err
 	}
-	v := &Vector{shape: slices.Clone(a.Shape), values: a.Re}
+	v := &Vector{shape: slices.Clone(a.Shape), wide: &wide{values: a.Re}}
 	mask, marked, binary := markNonZero(a.Re, v.width())
 	switch {
 	case binary:
@@ -49,6 +55,17 @@ func NewVector(a nd.Array) (*Vector, error) {
 		v.values = slices.Clone(v.values)
 	}
 	return v, nil
+}
+
+// ByteVectors cuts small whole numbers into vectors of size values each, which go on sharing that memory.
+func ByteVectors(values []int8, size int) []*Vector {
+	shape, all := []int{size}, make([]Vector, len(values)/max(1, size))
+	vectors, empty := make([]*Vector, len(all)), new(wide)
+	for i := range all {
+		all[i] = Vector{shape: shape, bytes: values[i*size:][:size], wide: empty}
+		vectors[i] = &all[i]
+	}
+	return vectors
 }
 
 // narrowed moves v's values to singles if they all fit exactly, and returns v.
@@ -78,13 +95,15 @@ func markNonZero(values []float64, width int) (mask []uint64, marked int, binary
 func wordsFor(width int) int { return (width + 63) / 64 }
 
 func (v *Vector) width() int     { return v.shape[len(v.shape)-1] }
-func (v *Vector) isBinary() bool { return v.values == nil && v.singles == nil }
+func (v *Vector) isBinary() bool { return v.values == nil && v.singles == nil && v.bytes == nil }
 
 // Shape returns the shape of the array that v was made from.
 func (v *Vector) Shape() []int { return slices.Clone(v.shape) }
 
 // Bytes returns the memory that v's values take.
-func (v *Vector) Bytes() int { return 8*(len(v.values)+len(v.mask)) + 4*(len(v.singles)+len(v.starts)) }
+func (v *Vector) Bytes() int {
+	return 8*(len(v.values)+len(v.mask)) + 4*(len(v.singles)+len(v.starts)) + len(v.bytes)
+}
 
 // Array returns a copy of the array that v was made from.
 func (v *Vector) Array() nd.Array { return Window(v.shape).Fill(v) }
@@ -111,12 +130,25 @@ func (v *Vector) writeLine(i int, dst []float64) {
 
 // writeDense fills dst from an entry on, for a vector without a mask.
 func (v *Vector) writeDense(from int, dst []float64) {
-	if v.singles != nil {
+	switch {
+	case v.singles != nil:
 		simd.Widen(dst, v.singles[from:][:len(dst)])
-	} else {
+	case v.bytes != nil:
+		for i, b := range v.bytes[from:][:len(dst)] {
+			dst[i] = byteValues[uint8(b)]
+		}
+	default:
 		copy(dst, v.values[from:])
 	}
 }
+
+// byteValues has the value of each signed byte. To look one up is quicker than to convert it.
+var byteValues = func() (values [256]float64) {
+	for b := range values {
+		values[b] = float64(int8(b))
+	}
+	return values
+}()
 
 // scatter puts the values, or else ones, where the mask has its bits.
 func scatter[T float32 | float64](dst []float64, mask []uint64, values []T) {

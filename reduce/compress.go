@@ -1,6 +1,7 @@
 package reduce
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -25,9 +26,9 @@ type Compress struct {
 // A Code maps x to round(Gains · Basis (x − Mean)). Its own numbers take little room too.
 type Code struct {
 	Window geom.Window
-	Mean   []float64  // in single precision
-	Basis  *nd.Matrix // of whole numbers that fit a byte; nil stands for the identity
-	Gains  []float64  // for each row of Basis, or one for all if that is nil
+	Mean   []float64      // in single precision
+	Basis  []*geom.Vector // its rows, of whole numbers that fit a byte; nil stands for the identity
+	Gains  []float64      // for each row of Basis, or one for all if that is nil
 }
 
 const (
@@ -62,7 +63,12 @@ func (c Compress) Fit(ctx context.Context, window geom.Window, x *nd.Matrix, tot
 		if err != nil {
 			return nil, err
 		}
-		code.Basis, code.Gains, kept = basis, Quantise(basis, LargestInByte), basis.Rows
+		code.Gains, kept = Quantise(basis, LargestInByte), basis.Rows
+		narrow := make([]int8, len(basis.Data))
+		for i, v := range basis.Data {
+			narrow[i] = int8(v)
+		}
+		code.Basis = geom.ByteVectors(narrow, basis.Cols)
 	}
 	levels := c.Levels
 	if levels == 0 { // each coordinate gains a variance of step² / 12
@@ -132,19 +138,17 @@ func Quantise(m *nd.Matrix, largest float64) (steps []float64) {
 }
 
 // Apply returns the code of each vector in a row. A row's bits do not depend on the other vectors.
-func (c *Code) Apply(ctx context.Context, vectors ...*geom.Vector) (codes *nd.Matrix, err error) {
-	if c.Basis != nil {
-		codes, err = (&Projection{Window: c.Window, Mean: c.Mean, Components: c.Basis}).Apply(ctx, vectors...)
-	} else {
-		codes = nd.NewMatrix(len(vectors), c.Window.Size())
-		err = c.Window.Strips(ctx, vectors, func(left int, strip *nd.Matrix) error {
-			for i := range strip.Rows {
-				simd.Axpy(-1, c.Mean[left:][:strip.Cols], strip.Row(i))
+func (c *Code) Apply(ctx context.Context, vectors ...*geom.Vector) (*nd.Matrix, error) {
+	codes := nd.NewMatrix(len(vectors), cmp.Or(len(c.Basis), c.Window.Size()))
+	err := c.Window.Strips(ctx, vectors, func(left int, strip *nd.Matrix) error {
+		for i := range strip.Rows {
+			simd.Axpy(-1, c.Mean[left:][:strip.Cols], strip.Row(i))
+			if c.Basis == nil {
 				copy(codes.Row(i)[left:], strip.Row(i))
 			}
-			return nil
-		})
-	}
+		}
+		return c.addProducts(ctx, strip, left, codes)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -155,4 +159,23 @@ func (c *Code) Apply(ctx context.Context, vectors ...*geom.Vector) (codes *nd.Ma
 		}
 	}
 	return codes, nil
+}
+
+// addProducts adds to the codes what one strip of the vectors gives. It widens only a few rows of the basis at a time.
+func (c *Code) addProducts(ctx context.Context, strip *nd.Matrix, left int, codes *nd.Matrix) error {
+	const rowsAtOnce = 32
+	for top := 0; top < len(c.Basis); top += rowsAtOnce {
+		rows := c.Basis[top:min(top+rowsAtOnce, len(c.Basis))]
+		part := nd.NewMatrix(strip.Rows, len(rows))
+		err := geom.Window{c.Window.Size()}.Strips(ctx, rows, func(_ int, whole *nd.Matrix) error { // one axis, one strip
+			return linalg.Sum{A: linalg.N(strip), B: linalg.T(whole).RowRange(left, left+strip.Cols)}.AddParallel(ctx, part)
+		})
+		if err != nil {
+			return err
+		}
+		for i := range part.Rows {
+			simd.Axpy(1, part.Row(i), codes.Row(i)[top:][:part.Cols])
+		}
+	}
+	return nil
 }

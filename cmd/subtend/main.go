@@ -140,3 +140,10 @@ func tuneCollector() []byte {
 	debug.SetGCPercent(10)
 	return make([]byte, int(min(500<<20, memlimit.Bytes()/8)))
 }
+
+// collectSooner cuts that growth to a tenth, for a command that only answers, as it may run on a small board.
+func collectSooner() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(1)
+	}
+}

@@ -71,7 +71,7 @@ func (c coding[P]) Save(w *modelfile.Writer) {
 	w.Floats("mean", c.code.Mean)
 	w.Floats("gains", c.code.Gains)
 	if c.code.Basis != nil {
-		w.Matrix("basis", c.code.Basis)
+		w.Matrix("basis", geom.Window{c.code.Window.Size()}.Rows(c.code.Basis))
 	}
 }
 
@@ -80,8 +80,8 @@ func loadCode(r *modelfile.Reader) *reduce.Code {
 	c.Mean = r.Floats("mean", c.Window.Size())
 	rows := 1
 	if r.Has("basis") {
-		c.Basis = r.Matrix("basis", modelfile.AnySize, c.Window.Size())
-		rows = c.Basis.Rows
+		c.Basis = geom.ByteVectors(r.ByteRows("basis", c.Window.Size()))
+		rows = len(c.Basis)
 	}
 	c.Gains = r.Floats("gains", rows)
 	return c

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/subtend/subtend/internal/format/raw"
 	"github.com/subtend/subtend/nd"
@@ -130,4 +131,16 @@ func (r *Reader) Bytes(name string) []byte {
 	values := make([]byte, block.Shape[0])
 	r.Fail(raw.ReadAt(block.File, values, block.Re.Offset))
 	return values
+}
+
+// ByteRows returns a matrix of int8 that is not empty, row after row, with the length of its rows.
+func (r *Reader) ByteRows(name string, cols int) (values []int8, length int) {
+	block := r.block(name, AnySize, cols)
+	isBytes := func() bool { return block.Re.Type.Kind == 'i' && block.Re.Type.Size == 1 && !block.ColumnMajor }
+	if block == nil || !r.Require(isBytes() && block.Shape[0] > 0 && block.Shape[1] > 0) {
+		return nil, 1
+	}
+	values = make([]int8, block.Shape[0]*block.Shape[1])
+	r.Fail(raw.ReadAt(block.File, unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), len(values)), block.Re.Offset))
+	return values, block.Shape[1]
 }

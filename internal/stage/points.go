@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"math"
 	"slices"
 
 	"github.com/subtend/subtend/geom"
@@ -136,9 +137,37 @@ func loadingMatrices[P any](pointOf func(*nd.Matrix) (P, error)) func(*modelfile
 	}
 }
 
-// saveVectors writes each vector's shape, a bit for each entry that is not 0, and
-// those entries' values, unless they are all 1.
+// asCodes returns vectors as the rows of a matrix, if they have one axis and one size,
+// and hold whole numbers that fit a byte and not only a bit. That is what compress gives. Otherwise it is nil.
+func asCodes(points []*geom.Vector) *nd.Matrix {
+	shape, areBits := points[0].Shape(), true
+	codes := &nd.Matrix{Rows: len(points), Cols: shape[0]}
+	for _, v := range points {
+		a := v.Array()
+		if !slices.Equal(a.Shape, shape[:1]) {
+			return nil
+		}
+		for _, x := range a.Re {
+			if x != math.Trunc(x) || math.Abs(x) > math.MaxInt8 {
+				return nil
+			}
+			areBits = areBits && (x == 0 || x == 1)
+		}
+		codes.Data = append(codes.Data, a.Re...)
+	}
+	if areBits {
+		return nil
+	}
+	return codes
+}
+
+// saveVectors writes codes as they are. Of any other vectors it writes
+// their shapes, a bit for each entry that is not 0, and those entries' values, unless they are all 1.
 func saveVectors(w *modelfile.Writer, points []*geom.Vector) {
+	if codes := asCodes(points); codes != nil {
+		w.Matrix("codes", codes)
+		return
+	}
 	var shapes, values []float64
 	var mask []byte
 	entries := 0
@@ -171,6 +200,9 @@ func saveVectors(w *modelfile.Writer, points []*geom.Vector) {
 }
 
 func loadVectors(r *modelfile.Reader) (points []*geom.Vector) {
+	if r.Has("codes") {
+		return geom.ByteVectors(r.ByteRows("codes", modelfile.AnySize))
+	}
 	shapes := r.Matrix("shapes", modelfile.AnySize, modelfile.AnySize)
 	mask := r.Bytes("mask")
 	values := r.Floats("values", modelfile.AnySize)

@@ -44,6 +44,10 @@ func (t Type) Decode(dst []float64, src []byte, stride int) {
 		for i := range dst {
 			dst[i] = float64(int16(le.Uint16(src[i*stride:])))
 		}
+	case Type{Kind: 'i', Size: 1}:
+		for i := range dst {
+			dst[i] = float64(int8(src[i*stride]))
+		}
 	case Type{Kind: 'u', Size: 1}:
 		for i := range dst {
 			dst[i] = float64(src[i*stride])
