@@ -49,7 +49,7 @@ func (c *Cloud) Array() nd.Array { return c.points.T().Array() }
 func (c *Cloud) Vectors() []*Vector {
 	vectors := make([]*Vector, c.Len())
 	for i := range vectors {
-		vectors[i] = &Vector{shape: []int{c.Dim()}, values: c.points.Row(i)}
+		vectors[i] = denseVector([]int{c.Dim()}, c.points.Row(i))
 	}
 	return vectors
 }

@@ -18,8 +18,8 @@ func NewProduct(logs *nd.Matrix) (*Product, error) {
 	if err := logs.Check(); err != nil {
 		return nil, err
 	}
-	_, err := Symmetric(&Vector{shape: []int{logs.Cols}, values: logs.Row(0)})
-	return &Product{(&Vector{shape: []int{logs.Rows, logs.Cols}, values: logs.Data}).narrowed()}, err
+	_, err := Symmetric(denseVector([]int{logs.Cols}, logs.Row(0)))
+	return &Product{denseVector([]int{logs.Rows, logs.Cols}, logs.Data).narrowed()}, err
 }
 
 // Logs returns a copy of what NewProduct takes.
@@ -37,7 +37,7 @@ func (p *Product) Vector() *Vector { return p.logs }
 func (p *Product) Part(k int) (*SPD, error) {
 	row := make([]float64, p.logs.width())
 	p.logs.writeLine(k, row)
-	log, err := Symmetric(&Vector{shape: []int{len(row)}, values: row})
+	log, err := Symmetric(denseVector([]int{len(row)}, row))
 	if err != nil {
 		return nil, err
 	}

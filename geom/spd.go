@@ -220,7 +220,7 @@ func vectorOf(m *nd.Matrix) *Vector {
 		values = append(values, m.Row(i)[i:]...)
 		simd.Scale(math.Sqrt2, values[len(values)-(m.Rows-i-1):])
 	}
-	return &Vector{shape: []int{len(values)}, values: values}
+	return denseVector([]int{len(values)}, values)
 }
 
 // Symmetric undoes the layout of a tangent vector.

@@ -34,7 +34,7 @@ func NewVector(a nd.Array) (*Vector, error) {
 	if err := checkReal(a); err != nil {
 		return nil, err
 	}
-	v := &Vector{shape: slices.Clone(a.Shape), wide: &wide{values: a.Re}}
+	v := denseVector(slices.Clone(a.Shape), a.Re)
 	mask, marked, binary := markNonZero(a.Re, v.width())
 	switch {
 	case binary:
@@ -55,6 +55,11 @@ func NewVector(a nd.Array) (*Vector, error) {
 		v.values = slices.Clone(v.values)
 	}
 	return v, nil
+}
+
+// denseVector wraps values as they are.
+func denseVector(shape []int, values []float64) *Vector {
+	return &Vector{shape: shape, wide: &wide{values: values}}
 }
 
 // ByteVectors cuts small whole numbers into vectors of size values each, which go on sharing that memory.

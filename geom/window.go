@@ -135,7 +135,7 @@ func (w Window) Pad(a nd.Array) nd.Array {
 	if slices.Equal(a.Shape, w) {
 		return a
 	}
-	return a.Map(slices.Clone(w), func(part []float64) []float64 { return w.Fill(&Vector{shape: a.Shape, values: part}).Re })
+	return a.Map(slices.Clone(w), func(part []float64) []float64 { return w.Fill(denseVector(a.Shape, part)).Re })
 }
 
 // Crop cuts off what lies outside the window. If nothing does, it returns v itself.
