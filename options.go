@@ -31,6 +31,10 @@ type Options struct {
 	Calibrate int
 	// Regress takes the labels as numbers to estimate.
 	Regress bool
+	// Background makes Train mark the classes that mean that nothing is happening. A feed never announces them.
+	Background []string
+	// Classes tells Train whether the classes are "events" or "states". If it is empty, the samples show it.
+	Classes data.ClassKind
 	// SkipBad goes on without the samples that cannot be used.
 	SkipBad bool
 	// Seed fixes every random choice; 0 means 1.
@@ -65,6 +69,9 @@ func (o Options) study() (eval.Options, error) {
 		Regress:  o.Regress,
 		SkipBad:  o.SkipBad,
 		Seed:     cmp.Or(o.Seed, 1),
+
+		Background: o.Background,
+		Classes:    o.Classes,
 	}, err
 }
 

@@ -46,10 +46,16 @@ type Reading struct {
 	Shape   []int     `json:"shape"`            // of a sample of median size
 	Ragged  bool      `json:"ragged,omitempty"` // the samples differ in size
 	Rate    float64   `json:"rate,omitempty"`   // time samples a second, if known
-	// Steady says that the signal never pauses, as EEG does not, so that a feed of it is cut into windows.
+	// Steady says that the signal never pauses, as EEG does not.
 	Steady bool `json:"steady,omitempty"`
 	// Continuous says that the samples were cut from longer recordings, so that filters see their surroundings.
 	Continuous bool `json:"continuous,omitempty"`
+
+	// Training sets these three, which say how a feed is answered. Background lists the classes
+	// that mean that nothing is happening. Models of format 1 have none of them: see ClassKind.
+	Classes    ClassKind `json:"classes,omitempty"`
+	Background []string  `json:"background,omitempty"`
+	Extent     Extent    `json:"extent,omitzero"`
 
 	// Recorded, if only some channels are kept, names all that the files had. Those without a name have their number.
 	Recorded []string `json:"recorded,omitempty"`
@@ -187,6 +193,7 @@ func (r Reading) Clone() Reading {
 	typical := r.typical().Clone()
 	r.Shape, r.Axes = typical.Shape, typical.Axes
 	r.Rivals = slices.Clone(r.Rivals)
+	r.Background = slices.Clone(r.Background)
 	r.Recorded = slices.Clone(r.Recorded)
 	r.OverruledRates = slices.Clone(r.OverruledRates)
 	r.Columns = slices.Clone(r.Columns)
@@ -222,6 +229,8 @@ func (r Reading) Check() error {
 		nd.CheckRoles(r.Roles()),
 		r.checkNames(),
 		r.Stack.check(),
+		r.Classes.Check(),
+		r.Extent.check(),
 		checkCutting(r.Window, r.Hop, r.Epoch),
 		columns.Check(r.Columns),
 	)

@@ -94,6 +94,9 @@ func (st *study) load(ctx context.Context, i int) (nd.Array, error) {
 	if st.textures != nil {
 		st.textures[i] = novelty.TextureOf(a)
 	}
+	if st.movements != nil {
+		st.movements[i] = st.reading.MovementOf(a)
+	}
 	return a, nil
 }
 

@@ -44,6 +44,11 @@ type Options struct {
 	Details bool
 	Seed    uint64
 
+	// Background, for Train, lists the classes that mean that nothing is happening. A feed never announces them.
+	Background []string
+	// Classes, for Train, says whether the classes are events or states. If it is empty, the samples show it.
+	Classes data.ClassKind
+
 	keepsModel bool // set by Train, whose guard needs each sample's texture
 }
 
@@ -76,14 +81,15 @@ type study struct {
 	personal Personal
 
 	// What reading the samples gave:
-	reading  data.Reading
-	store    *engine.Store
-	planners map[string]*auto.Planner // for each auto, by its text
-	usable   []int
-	digests  []data.Digest
-	hasFolds bool // as all but a transform have, so that near copies must be found
-	shapes   [][]int
-	textures []novelty.Texture // only in a study that makes models
+	reading   data.Reading
+	store     *engine.Store
+	planners  map[string]*auto.Planner // for each auto, by its text
+	usable    []int
+	digests   []data.Digest
+	hasFolds  bool // as all but a transform have, so that near copies must be found
+	shapes    [][]int
+	textures  []novelty.Texture // only in a study that makes models
+	movements []data.Movement   // only for Train
 
 	classes []string
 	class   []int
@@ -133,6 +139,9 @@ func newStudy(ctx context.Context, set *data.Set, specs []notation.Spec, opts Op
 	st.personal = opts.Personal
 	if opts.keepsModel || st.personal.any() {
 		st.textures = make([]novelty.Texture, len(st.samples))
+	}
+	if opts.keepsModel {
+		st.movements = make([]data.Movement, len(st.samples))
 	}
 	if err := st.read(ctx, set, opts.SkipBad); err != nil {
 		return nil, err

@@ -3,7 +3,10 @@ package eval
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/internal/model"
@@ -46,6 +49,10 @@ func Train(ctx context.Context, set *data.Set, pipeline string, opts Options) (*
 	if err != nil {
 		return nil, err
 	}
+	described := st.describe()
+	if described.Reading, err = st.forFeeds(described.Reading, opts); err != nil {
+		return nil, err
+	}
 	plans, err := st.planAndPrepare(ctx, st.usable)
 	if err != nil {
 		return nil, err
@@ -58,7 +65,7 @@ func Train(ctx context.Context, set *data.Set, pipeline string, opts Options) (*
 	if err != nil {
 		return nil, err
 	}
-	trained, err := model.Train(ctx, f, spec, st.describe())
+	trained, err := model.Train(ctx, f, spec, described)
 	if err != nil {
 		return nil, err
 	}
@@ -70,6 +77,31 @@ func Train(ctx context.Context, set *data.Set, pipeline string, opts Options) (*
 		Notes:        slices.Concat(st.notes, f.Notes()),
 		Skipped:      st.skipped,
 	}, nil
+}
+
+// forFeeds adds to a Reading what a feed needs to know of the classes.
+func (st *study) forFeeds(r data.Reading, opts Options) (data.Reading, error) {
+	if err := opts.Classes.Check(); err != nil {
+		return r, err
+	}
+	r.Classes, r.Background = opts.Classes, nil
+	for _, name := range opts.Background {
+		name = norm.NFC.String(name) // as labels are
+		if opts.Regress {
+			return r, errors.New("a regression has no classes, so leave out --background")
+		}
+		if !slices.Contains(st.classes, name) {
+			return r, fmt.Errorf("the background class %q is not among the classes, which are %q", name, st.classes)
+		}
+		r.Background = append(r.Background, name)
+	}
+	announced := slices.DeleteFunc(slices.Clone(st.usable), func(i int) bool {
+		return slices.Contains(r.Background, st.samples[i].Label)
+	})
+	if len(announced) == 0 {
+		return r, errors.New("every class is background, so a feed would get no answer; list fewer in --background")
+	}
+	return r.Timed(nd.Pick(st.movements, announced)), nil
 }
 
 // describe returns what a model needs to know of the samples.

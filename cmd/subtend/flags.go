@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/eval"
 	"github.com/subtend/subtend/internal/format/raw"
 	"github.com/subtend/subtend/internal/format/table"
@@ -17,6 +18,15 @@ func studyFlags(cmd *cobra.Command) *eval.Options {
 	cmd.Flags().BoolVar(&o.SkipBad, "skip-bad", false, "go on without unusable samples, and list them")
 	cmd.Flags().BoolVar(&o.Regress, "regress", false, "take the labels as numbers to estimate")
 	return &o
+}
+
+// classesFlag adds the flag that says how a feed is answered.
+func classesFlag(cmd *cobra.Command, kind *data.ClassKind) {
+	const usage = "the `KIND` of classes: events get one answer each, and states one when they change"
+	cmd.Flags().Func("classes", usage, func(text string) error {
+		*kind = data.ClassKind(strings.ToLower(text))
+		return kind.Check()
+	})
 }
 
 // splitFlag is an eval.Split that is checked as the command line is read.

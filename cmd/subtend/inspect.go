@@ -70,6 +70,12 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 			[]string{"separation", fmt.Sprintf("%.4g", model.Separation())},
 			[]string{"reject", fmt.Sprint(model.Reject)})
 	}
+	if reading := model.Reading(); model.Spec().Learns() && reading.TimeAxis() >= 0 {
+		rows = append(rows, []string{"in a feed", string(reading.ClassKind())})
+	}
+	if background := model.Reading().Background; background != nil {
+		rows = append(rows, []string{"background", strings.Join(background, ", ")})
+	}
 	if labelled+unlabelled > 0 {
 		rows = append(rows, []string{"personal", fmt.Sprintf("%d samples with labels, and %d without", labelled, unlabelled)})
 	}

@@ -26,6 +26,9 @@ func (a *app) train() *cobra.Command {
 	flags.StringVarP(&output, "output", "o", "", "the `MODEL` file to write")
 	flags.Var(splitFlag{&opts.Split}, "split", "by:COLUMN, the groups that inner folds keep apart (default by:subject)")
 	flags.Float64Var(&reject, "reject", pipe.DefaultReject, "the `RATE` at which genuine samples may be called unknown")
+	flags.StringSliceVar(&opts.Background, "background", nil,
+		"the `CLASSES` that mean that nothing is happening, which stream never announces")
+	classesFlag(cmd, &opts.Classes)
 	_ = cmd.MarkFlagRequired("output") // fails only for a flag that does not exist
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
