@@ -36,6 +36,7 @@ var errReported = errors.New("reported")
 
 // An app holds what every command shares.
 type app struct {
+	headroom []byte // see tuneCollector
 	console
 	json    bool
 	seed    uint64
@@ -54,8 +55,8 @@ func run() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
 
-	defer runtime.KeepAlive(tuneCollector())
 	a := &app{console: newConsole(os.Stdout, os.Stderr)}
+	defer runtime.KeepAlive(a)
 	cmd, err := a.root().ExecuteContextC(a.watch(ctx))
 	a.clearProgress()
 	if err == nil || err == errDone {
@@ -108,6 +109,9 @@ func (a *app) root() *cobra.Command {
 				return err
 			}
 			runtime.GOMAXPROCS(cmp.Or(a.fixedThreads, a.threads))
+			if name := cmd.Name(); name != "predict" && name != "stream" { // these may run on a small board
+				a.headroom = tuneCollector()
+			}
 			a.started = true
 			return nil
 		},
@@ -139,11 +143,4 @@ func tuneCollector() []byte {
 	}
 	debug.SetGCPercent(10)
 	return make([]byte, int(min(500<<20, memlimit.Bytes()/8)))
-}
-
-// collectSooner cuts that growth to a tenth, for a command that only answers, as it may run on a small board.
-func collectSooner() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(1)
-	}
 }

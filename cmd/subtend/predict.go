@@ -107,7 +107,6 @@ func modelLoader(cmd *cobra.Command) func(path string) (*pipe.Model, error) {
 		if err := checkReject(*reject); err != nil {
 			return nil, err
 		}
-		collectSooner()
 		model, err := pipe.Load(cmd.Context(), path)
 		if err != nil {
 			return nil, err
