@@ -315,6 +315,9 @@ func fileSample(path string, opts Options) Sample {
 	sample := markedSample(path, func(ctx context.Context) (nd.Array, timeline, error) {
 		a, marks, err := readMarked(ctx, path, opts)
 		a.Rate = cmp.Or(opts.listedRate, a.Rate)
+		if err == nil && opts.listedAxes != nil {
+			a, err = withListedAxes(a, opts.listedAxes)
+		}
 		return a, marks, err
 	})
 	sample.listed = &opts

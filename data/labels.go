@@ -168,7 +168,7 @@ func rowColumns(names []string, rows []table.Row) []map[string]string {
 		columns[i] = map[string]string{}
 		for j, name := range names {
 			if name != "" {
-				columns[i][name] = row.Cell(j)
+				columns[i][name] = table.FromText(row.Cell(j))
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/subtend/subtend/internal/format/raw"
 	"github.com/subtend/subtend/internal/format/table"
+	"github.com/subtend/subtend/nd"
 )
 
 // The columns of a manifest that say how to read a file.
@@ -19,6 +20,7 @@ const (
 	startColumn = "start"
 	endColumn   = "end"
 	rateColumn  = "rate"
+	axesColumn  = "axes"
 )
 
 // namesFiles matches the other names that a column of paths goes by.
@@ -64,6 +66,9 @@ func (s *Set) addManifest(manifest string, opts Options) (found bool, err error)
 				return true, fmt.Errorf(format, rows[i].Line, rates[i])
 			}
 		}
+		if own.listedAxes = rolesIn(columns[axesColumn]); own.listedAxes != nil {
+			delete(columns, axesColumn)
+		}
 		own.listedSpan = columns[startColumn] != "" || columns[endColumn] != ""
 		sample := fileSample(pathFrom(manifest, columns[column]), own)
 		if sample.bounds, err = boundsOf(columns); err != nil {
@@ -78,6 +83,24 @@ func (s *Set) addManifest(manifest string, opts Options) (found bool, err error)
 		s.stated.Layout = opts.Layout
 	}
 	return true, cmp.Or(checkSpanUnits(all), s.checkOtherSpans(names))
+}
+
+// rolesIn reads a cell such as "time range doppler". It returns nil if the cell is about something else.
+func rolesIn(cell string) (roles []nd.Role) {
+	for word := range strings.FieldsSeq(strings.ReplaceAll(strings.ToLower(cell), ",", " ")) {
+		roles = append(roles, nd.Role(word))
+	}
+	if nd.CheckRoles(roles) != nil {
+		return nil
+	}
+	return roles
+}
+
+func withListedAxes(a nd.Array, roles []nd.Role) (nd.Array, error) {
+	if len(roles) != len(a.Shape) {
+		return a, fmt.Errorf("it is %s, and the manifest names %d axes", a, len(roles))
+	}
+	return a.WithRoles(roles...), nil
 }
 
 // checkSpanUnits refuses starts and ends that were surely meant as seconds: all have decimals, and all are close.

@@ -56,10 +56,11 @@ type Options struct {
 	// Several says that one sample would be of no use, so a lone array is a stack.
 	Several bool
 
-	set         *Set    // that is being opened, if any
-	listedRate  float64 // from a manifest's row
-	listedLabel bool    // that row, or the file's path, gives a label
-	listedSpan  bool    // that row has a start or an end
+	set         *Set      // that is being opened, if any
+	listedRate  float64   // from a manifest's row
+	listedAxes  []nd.Role // that row gives these
+	listedLabel bool      // that row, or the file's path, gives a label
+	listedSpan  bool      // that row has a start or an end
 }
 
 // Check reports options that no data could satisfy.

@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/subtend/subtend/eval"
+	"github.com/subtend/subtend/internal/format/table"
 )
 
 // A Table is text in rows, the first of which is the header.
@@ -260,8 +260,6 @@ func confusion(r *eval.Report, row int) Table {
 	return t
 }
 
-var plainNumber = regexp.MustCompile(`^-?[\d.]+(e[+-]\d+)?$`)
-
 // CSV returns the table for a spreadsheet. A cell that would be run as a formula gets an apostrophe in front.
 func (t Table) CSV() []byte {
 	var out bytes.Buffer
@@ -270,9 +268,7 @@ func (t Table) CSV() []byte {
 	for _, row := range t.Rows {
 		row = slices.Clone(row)
 		for j, cell := range row {
-			if strings.IndexAny(strings.TrimLeft(cell, " "), "=+-@\t\r\n") == 0 && !plainNumber.MatchString(cell) {
-				row[j] = "'" + cell
-			}
+			row[j] = table.AsText(cell)
 		}
 		_ = w.Write(row) // a buffer cannot fail
 	}
