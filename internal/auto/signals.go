@@ -68,14 +68,17 @@ func (x signal) waveformSteps() int {
 
 func (x signal) seconds() float64 { return float64(x.length) / x.rate }
 
-// lagged spells out the logarithm of a covariance with delayed copies. A single channel
-// may well be flat throughout, where several that are all flat are a fault in the recording.
-func (x signal) lagged(lags, delay int) string {
-	chain := fmt.Sprintf("cov(lags=%d, delay=%d) | logm", lags, delay)
+// covariance spells out the logarithm of one. A single channel may well be
+// flat throughout, where several that are all flat are a fault in the recording.
+func (x signal) covariance(options string) string {
 	if x.channels == 1 {
-		return "dither | " + chain
+		return "dither | cov(" + options + ") | logm"
 	}
-	return chain
+	return "cov(" + options + ") | logm"
+}
+
+func (x signal) lagged(lags, delay int) string {
+	return x.covariance(fmt.Sprintf("lags=%d, delay=%d", lags, delay))
 }
 
 // shapeViews suit gestures, and series of any kind.
@@ -88,10 +91,14 @@ func (x signal) shapeViews() []view {
 // amplitudeViews keep how strong each channel is, and how they vary together, as EMG needs.
 func (x signal) amplitudeViews() []view {
 	views := []view{euclidean("envelope(steps=4) | flat")}
-	if x.channels == 1 || x.channels > mostChannels || x.length < 2 {
+	if x.channels > mostChannels || x.length < 2 {
 		return views
 	}
-	return append(views, x.needing(2, euclidean("cov(ridge=1e-4, center=false) | logm"), euclidean("cov | logm"))...)
+	moments := []view{euclidean("%s", x.covariance("ridge=1e-4, center=false"))}
+	if x.channels > 1 {
+		moments = append(moments, euclidean("cov | logm"))
+	}
+	return append(views, x.needing(2, moments...)...)
 }
 
 // filterViews keep the signal's own rate if they can, as stretching would average its ripples away.
