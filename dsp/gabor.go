@@ -3,8 +3,6 @@ package dsp
 import (
 	"fmt"
 	"math"
-	"math/cmplx"
-	"sync"
 
 	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/simd"
@@ -39,10 +37,10 @@ func (g Gabor) Apply(a nd.Array) (nd.Array, error) {
 	var out []float64
 	for scale := range g.Scales {
 		sigma := math.Ldexp(1, scale)
-		down := func(frequency float64) ripple { return rippleOf(rows, sigma, frequency) }
+		down := func(frequency float64) *ripple { return rippleOf(rows, sigma, frequency) }
 		angles := g.Angles
 		if g.Rows == 0 {
-			down, angles = func(float64) ripple { return ripple{} }, 1
+			down, angles = func(float64) *ripple { return nil }, 1
 		}
 		smooth, _ := answer(picture, down(0), rippleOf(cols, sigma, 0))
 		poolRows, poolCols := nd.Identity(rows), CellWeights(smooth.Cols, g.Cols, 0.5)
@@ -69,53 +67,4 @@ func (g Gabor) Apply(a nd.Array) (nd.Array, error) {
 		out[i] = float64(float32(math.Sqrt(v)))
 	}
 	return nd.Real(out).WithRoles(nd.Column), nil
-}
-
-// envelope is the Gaussian's deviation, over the scale.
-const envelope = 0.9
-
-// A ripple is a complex filter along one axis, with a column for each output. The zero ripple changes nothing.
-type ripple struct{ re, im *nd.Matrix }
-
-type rippleKey struct {
-	n                int
-	sigma, frequency float64
-}
-
-// ripples remembers the filters of short axes, as every sample needs the same ones.
-var ripples sync.Map
-
-// rippleOf repeats the edge values outwards, and keeps two outputs to a deviation.
-func rippleOf(n int, sigma, frequency float64) ripple {
-	key := rippleKey{n, sigma, frequency}
-	if known, ok := ripples.Load(key); ok {
-		return known.(ripple)
-	}
-	count, reach := max(1, n/max(1, int(sigma/2))), int(4*sigma)
-	r := ripple{nd.NewMatrix(n, count), nd.NewMatrix(n, count)}
-	for k := range count {
-		centre := (float64(k)+0.5)*float64(n)/float64(count) - 0.5
-		for i := int(centre) - reach; i <= int(centre)+reach+1; i++ {
-			d, s := float64(i)-centre, envelope*sigma
-			w, at := cmplx.Rect(math.Exp(-d*d/(2*s*s))/(s*math.Sqrt(2*math.Pi)), 2*math.Pi*frequency*d), max(0, min(i, n-1))*count+k
-			r.re.Data[at], r.im.Data[at] = r.re.Data[at]+real(w), r.im.Data[at]+imag(w)
-		}
-	}
-	if n <= 256 && n%8 == 0 { // the sizes that stretching gives, and not every ragged length
-		ripples.Store(key, r)
-	}
-	return r
-}
-
-// answer returns down' · picture · along.
-func answer(picture *nd.Matrix, down, along ripple) (re, im *nd.Matrix) {
-	x, y := linalg.Mul(linalg.N(picture), linalg.N(along.re)), linalg.Mul(linalg.N(picture), linalg.N(along.im))
-	if down.re == nil {
-		return x, y
-	}
-	re, im = linalg.Mul(linalg.T(down.im), linalg.N(y)), linalg.Mul(linalg.T(down.im), linalg.N(x))
-	simd.Scale(-1, re.Data)
-	linalg.Sum{A: linalg.T(down.re), B: linalg.N(x)}.Add(re)
-	linalg.Sum{A: linalg.T(down.re), B: linalg.N(y)}.Add(im)
-	return re, im
 }
