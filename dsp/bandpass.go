@@ -39,7 +39,8 @@ func (b Bandpass) design(rate float64) (filters []cascade, err error) {
 	}
 	edgesFit := 0 < b.Lo && b.Lo < b.Hi && b.Hi < rate/2
 	if !(edgesFit && width > 0 && width <= b.Hi-b.Lo) || order < 1 || order > MaxFilterOrder {
-		return nil, fmt.Errorf("the bands must lie between 0 and %g Hz, half the sample rate, and within lo < hi", rate/2)
+		const format = "the bands must lie between 0 and %g Hz, half the sample rate, and within lo < hi"
+		return nil, fmt.Errorf(format, rate/2)
 	}
 	if bands == 1 {
 		width = b.Hi - b.Lo

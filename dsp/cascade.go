@@ -35,7 +35,8 @@ func applyFilters(a nd.Array, rate float64, filtersAt design) (nd.Array, error) 
 	}
 	_, channels, length := a.Dims()
 	if pad := filters[0].padding(); length <= pad {
-		return a, fmt.Errorf("it has %d time samples, and the filter needs more than %d%s", length, pad, transposeHint(a))
+		const format = "it has %d time samples, and the filter needs more than %d%s"
+		return a, fmt.Errorf(format, length, pad, transposeHint(a))
 	}
 	shape := a.Shape
 	if len(filters) > 1 {

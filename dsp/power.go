@@ -83,13 +83,14 @@ func (p Peaks) Apply(a nd.Array) (nd.Array, error) {
 	}
 	window := math.Round(rate / p.Resolution)
 	if !(window >= shortestWindow && window <= float64(signal.Cols)) {
-		const format = "a resolution of %g Hz takes windows of %g time samples; they must have from %d to the %d that it has"
+		const format = "a resolution of %g Hz takes windows of %g time samples, and from %d to its %d will do"
 		return a, fmt.Errorf(format, p.Resolution, window, shortestWindow, signal.Cols)
 	}
 	// Bins are counted by the resolution that was asked for, so that a rate which wavers does not change their number.
 	first, last := math.Round(p.Lo/p.Resolution), math.Round(p.Hi/p.Resolution)
 	if !(first >= 0 && first <= last && last <= window/2) {
-		return a, fmt.Errorf("the frequencies must lie between 0 and %g Hz, half the sample rate, and within lo < hi", rate/2)
+		const format = "the frequencies must lie between 0 and %g Hz, half the sample rate, and within lo < hi"
+		return a, fmt.Errorf(format, rate/2)
 	}
 	out := nd.NewMatrix(signal.Rows, int(last-first)+1)
 	for channel := range signal.Rows {

@@ -90,7 +90,8 @@ func matrixOfTaps(taps []tap, n int) *nd.Matrix {
 func answer(picture *nd.Matrix, down, along *ripple) (re, im *nd.Matrix) {
 	if down == nil {
 		filtered := func(taps []tap) *nd.Matrix {
-			return &nd.Matrix{Rows: picture.Rows, Cols: len(taps), Data: filterAxis(picture.Data, picture.Cols, 1, taps)}
+			values := filterAxis(picture.Data, picture.Cols, 1, taps)
+			return &nd.Matrix{Rows: picture.Rows, Cols: len(taps), Data: values}
 		}
 		return filtered(along.re), filtered(along.im)
 	}

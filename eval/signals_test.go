@@ -51,7 +51,7 @@ func TestAutoFindsWhatEachFieldLooksFor(t *testing.T) {
 		set          *data.Set
 		keeps, drops string
 	}{
-		"loudness, on an offset that wanders": {keeps: "envelope(steps=4)", drops: "resize(cols=128) | flat", set: epochs(80, 0,
+		"loudness, on any offset": {keeps: "envelope(steps=4)", drops: "resize(cols=128) | flat", set: epochs(80, 0,
 			func(rng *rand.Rand, class int) *nd.Matrix {
 				m, offset := Noise(rng, 1, 320), 500+100*rng.NormFloat64()
 				simd.Scale(1+0.5*float64(class), m.Data)
@@ -61,7 +61,8 @@ func TestAutoFindsWhatEachFieldLooksFor(t *testing.T) {
 		"an evoked response, under offsets and blinks": {keeps: "clip", drops: "hi=4,", set: epochs(160, 160,
 			func(rng *rand.Rand, class int) *nd.Matrix {
 				m, offset, blink := Noise(rng, 3, 128), 50*rng.NormFloat64(), rng.IntN(128)
-				addTo(m.Row(1), func(t float64) float64 { return offset + 1.5*float64(class)*math.Exp(-(t-50)*(t-50)/200) })
+				size := 1.5 * float64(class)
+				addTo(m.Row(1), func(t float64) float64 { return offset + size*math.Exp(-(t-50)*(t-50)/200) })
 				m.Row(1)[blink] += 300 * rng.NormFloat64()
 				return m
 			})},
@@ -109,7 +110,8 @@ func TestAutoTakesSeriesThatAreShortLongOrFlat(t *testing.T) {
 			}
 			return m
 		})
-		report := Must(Run(t.Context(), set.Subset(set.Samples[:30]), []string{"auto"}, Options{Test: set.Subset(set.Samples[30:])}))
+		train, test := set.Subset(set.Samples[:30]), set.Subset(set.Samples[30:])
+		report := Must(Run(t.Context(), train, []string{"auto"}, Options{Test: test}))
 		if got := report.Results[0].Accuracy; got < 25.0/30 {
 			t.Errorf("at the rate %g, %.2f are right", rate, got)
 		}
@@ -164,8 +166,10 @@ func TestSignalsOnPublicData(t *testing.T) {
 			floors: map[string]float64{"auto": 70, "bandpass(lo=1, hi=30) | xdawn | erpcov | airm | mdm": 67},
 		},
 		{
-			path:   "muse/SSVEP",
-			opts:   data.Options{Paths: sessions, Epoch: [2]float64{1, 3}, Events: map[string]string{"1": "30Hz", "2": "20Hz"}},
+			path: "muse/SSVEP",
+			opts: data.Options{
+				Paths: sessions, Epoch: [2]float64{1, 3}, Events: map[string]string{"1": "30Hz", "2": "20Hz"},
+			},
 			floors: map[string]float64{"auto": 68, "bank(f1=20, f2=30) | cov | tangent | lda": 75},
 		},
 		{
@@ -180,7 +184,8 @@ func TestSignalsOnPublicData(t *testing.T) {
 		{
 			path: "myo", split: "by:session", within: "subject",
 			opts: data.Options{
-				Paths: "{subject}-{session}/*.txt", LabelColumn: "9", Window: data.Span{Length: 50}, Hop: data.Span{Length: 200},
+				Paths: "{subject}-{session}/*.txt", LabelColumn: "9",
+				Window: data.Span{Length: 50}, Hop: data.Span{Length: 200},
 			},
 			floors: map[string]float64{"auto": 77},
 		},
@@ -190,7 +195,8 @@ func TestSignalsOnPublicData(t *testing.T) {
 			defer set.Close()
 			opts := Options{Split: Must(ParseSplit(c.split)), Within: c.within, Seed: 1}
 			for pipeline, floor := range c.floors {
-				if got := 100 * Must(Run(t.Context(), set, []string{pipeline}, opts)).Results[0].BalancedAccuracy; got < floor {
+				got := 100 * Must(Run(t.Context(), set, []string{pipeline}, opts)).Results[0].BalancedAccuracy
+				if got < floor {
 					t.Errorf("%s scores %.1f, under %g", pipeline, got, floor)
 				}
 			}

@@ -25,7 +25,7 @@ type LDA struct {
 // AutoShrinkage finds each class's shrinkage by Ledoit and Wolf's rule, as scikit-learn's shrinkage="auto" does.
 const AutoShrinkage = -1
 
-// leastVariance is added to Σ's diagonal, as a share of each feature's whole variance, for features that depend on others.
+// leastVariance is added to Σ's diagonal, as a share of each feature's variance, as features may be dependent.
 const leastVariance = 1e-9
 
 // Fit trains on a row of features for each sample. There may be more features than samples.

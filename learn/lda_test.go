@@ -43,7 +43,8 @@ func TestLDAIgnoresUnitsCopiesAndConstants(t *testing.T) {
 			a, b := x.At(i, 0), x.At(i, 1)
 			copy(padded.Row(i), []float64{1e-9 * a, 1e9*b + 5, a - b, 0.1})
 		}
-		plain, redundant := Must(learn.LDA{}.Fit(t.Context(), x, labels)), Must(learn.LDA{}.Fit(t.Context(), padded, labels))
+		plain := Must(learn.LDA{}.Fit(t.Context(), x, labels))
+		redundant := Must(learn.LDA{}.Fit(t.Context(), padded, labels))
 		Close(t, "probabilities", Must(redundant.Scores(padded.Row(0))), Must(plain.Scores(x.Row(0))), 1e-5)
 	})
 }

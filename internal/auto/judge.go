@@ -213,7 +213,7 @@ func (j judge) blend(ctx context.Context, scores []*nd.Matrix) ([]float64, error
 	return weights, err
 }
 
-// crossEntropy returns that of the softmax of one sample's scores, as its class counts, and puts its derivatives in slope.
+// crossEntropy returns that of the softmax of a sample's scores, as its class counts. slope gets its derivatives.
 // The truth is smoothed by one sample in n + 2, as Platt does, so that perfect answers do not lead to certainty.
 func (j judge) crossEntropy(scores []float64, trueClass int, slope []float64) float64 {
 	n := float64(len(j.scored))

@@ -141,7 +141,7 @@ func (f family) weighted(ctx context.Context, fold *engine.Fold, j judge, lambda
 	return f.withWeights(weights, slightWeight*slices.Max(weights)), nil
 }
 
-// withWeights gives the views weights in some proportions, the heaviest 1. It leaves out those that have under the least.
+// withWeights gives the views weights in some proportions, the heaviest 1. It leaves out those under the least.
 func (f family) withWeights(weights []float64, least float64) (kept family) {
 	heaviest := slices.Max(weights)
 	for k, weight := range weights {

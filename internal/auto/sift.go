@@ -113,7 +113,9 @@ func (f family) earnedShares(ctx context.Context, j judge, alone []verdict) ([]f
 }
 
 // tryEach judges each view alone. j knows the training samples at some places.
-func (f family) tryEach(ctx context.Context, fold *engine.Fold, j judge, lambda float64, places []int) ([]verdict, error) {
+func (f family) tryEach(
+	ctx context.Context, fold *engine.Fold, j judge, lambda float64, places []int,
+) ([]verdict, error) {
 	step := progress.Start(ctx, "choosing", len(f))
 	verdicts := make([]verdict, len(f))
 	for k, v := range f {

@@ -19,12 +19,12 @@ type clipOptions struct{ deviations, level float64 }
 
 var clip = stage.Def[clipOptions]{
 	Name:     "clip",
-	Help:     "centre each channel, and limit it to its usual range in training, so that blinks and pops cannot dominate",
+	Help:     "centre each channel, and limit it to its usual range in training, against blinks and pops",
 	Traits:   stage.Traits{Rank: 2},
 	Defaults: clipOptions{deviations: 3},
 	Options: func(o *clipOptions) []stage.Binding {
 		return []stage.Binding{
-			stage.Number(&o.deviations, "deviations", 0.01, 1e6, "the limit, in robust standard deviations of the channel"),
+			stage.Number(&o.deviations, "deviations", 0.01, 1e6, "the limit, in each channel's robust deviations"),
 			stage.Number(&o.level, "level", 1e-300, 1e300, "a limit in the signal's own units, in place of that").
 				Or("auto", 0),
 		}
@@ -49,7 +49,8 @@ func fitClipping(ctx context.Context, o clipOptions, points []nd.Array, _ *stage
 	if o.level > 0 {
 		return clipping{slices.Repeat([]float64{o.level}, first.Rows)}, nil
 	}
-	signals, err := mapSignals(ctx, points, first.Rows, func(s *nd.Matrix, _ nd.Array) (*nd.Matrix, error) { return s, nil })
+	asItIs := func(signal *nd.Matrix, _ nd.Array) (*nd.Matrix, error) { return signal, nil }
+	signals, err := mapSignals(ctx, points, first.Rows, asItIs)
 	if err != nil {
 		return nil, err
 	}

@@ -25,10 +25,10 @@ var lda = stage.Def[ldaOptions]{
 			o.balance.bind(),
 		}
 	},
-	Does: stage.Then(stage.MeasureBy[ldaOptions](geom.Euclid{}), stage.LearnScorer(fitDiscriminant, loadDiscriminant)),
+	Does: stage.Then(stage.MeasureBy[ldaOptions](geom.Euclid{}), stage.LearnScorer(fitLDA, loadLDA)),
 }
 
-func fitDiscriminant(ctx context.Context, o ldaOptions, points []*geom.Vector, t *stage.Training) (vectorScorer, error) {
+func fitLDA(ctx context.Context, o ldaOptions, points []*geom.Vector, t *stage.Training) (vectorScorer, error) {
 	window, table, err := featureTable(points, "put pca before it")
 	if err != nil {
 		return nil, err
@@ -37,6 +37,6 @@ func fitDiscriminant(ctx context.Context, o ldaOptions, points []*geom.Vector, t
 	return linear{window, m}, err
 }
 
-func loadDiscriminant(_ ldaOptions, r *modelfile.Reader, t *stage.Training) vectorScorer {
+func loadLDA(_ ldaOptions, r *modelfile.Reader, t *stage.Training) vectorScorer {
 	return loadLinear(logisticOptions{}, r, t)
 }

@@ -15,7 +15,7 @@ type rocketOptions struct{ features int }
 
 var rocketOfSignals = stage.Def[rocketOptions]{
 	Name:     "rocket",
-	Help:     "how often each of many short dilated filters answers above a level, after MiniRocket; any length will do",
+	Help:     "how often each of many short dilated filters answers above a level, after MiniRocket",
 	Traits:   stage.Traits{Rank: 2},
 	Defaults: rocketOptions{features: 2520},
 	Options: func(o *rocketOptions) []stage.Binding {

@@ -37,13 +37,13 @@ var bandpass = stage.Def[dsp.Bandpass]{
 	Traits:   stage.Traits{Rank: 2},
 	Defaults: dsp.Bandpass{Lo: 8, Hi: 30, Order: 4, Bands: 1},
 	Options: func(o *dsp.Bandpass) []stage.Binding {
+		const widthHelp = "of each of several bands; auto makes them meet"
 		return []stage.Binding{
 			stage.Number(&o.Lo, "lo", lowestHertz, highestHertz, "the lower edge, in hertz"),
 			stage.Number(&o.Hi, "hi", lowestHertz, highestHertz, "the upper edge"),
 			orderOption(&o.Order),
 			stage.Whole(&o.Bands, "bands", 1, 256, "spread this many bands evenly from lo to hi"),
-			stage.Number(&o.Width, "width", lowestHertz, highestHertz, "of each of several bands; auto makes them meet").
-				Or("auto", 0),
+			stage.Number(&o.Width, "width", lowestHertz, highestHertz, widthHelp).Or("auto", 0),
 			rateOption(&o.Rate),
 		}
 	},

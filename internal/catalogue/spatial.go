@@ -136,7 +136,8 @@ func fitResponses(ctx context.Context, o erpcovOptions, points []nd.Array, t *st
 func (r responses) Apply(ctx context.Context, points []nd.Array, _ stage.Batch) ([]*geom.SPD, error) {
 	return mapSignals(ctx, points, r.channels, func(epoch *nd.Matrix, _ nd.Array) (*geom.SPD, error) {
 		if epoch.Cols != r.prototypes.Cols {
-			return nil, fmt.Errorf("it has %d time samples, and the training epochs have %d", epoch.Cols, r.prototypes.Cols)
+			const format = "it has %d time samples, and the training epochs have %d"
+			return nil, fmt.Errorf(format, epoch.Cols, r.prototypes.Cols)
 		}
 		stacked := nd.Real(slices.Concat(r.prototypes.Data, epoch.Data), r.prototypes.Rows+epoch.Rows, epoch.Cols)
 		point, _, err := r.covariance.Of(stacked.WithRoles(nd.Channel, nd.Time))
@@ -150,8 +151,10 @@ func (r responses) Save(w *modelfile.Writer) {
 }
 
 func loadResponses(o erpcovOptions, r *modelfile.Reader) responseMap {
-	loaded := responses{covariance: o.covariance, prototypes: r.Matrix("prototypes", modelfile.AnySize, modelfile.AnySize)}
-	if channels := r.Ints("channels", 1); r.OK() {
+	loaded := responses{covariance: o.covariance}
+	loaded.prototypes = r.Matrix("prototypes", modelfile.AnySize, modelfile.AnySize)
+	channels := r.Ints("channels", 1)
+	if r.OK() {
 		loaded.channels = channels[0]
 	}
 	return loaded

@@ -67,7 +67,7 @@ func gainsOf(signals []*nd.Matrix) []float64 {
 	return gains
 }
 
-// dilationsFor rises by a constant factor with each round of the patterns, from 1 until a filter spans the median signal.
+// dilationsFor rises by one factor with each round of the patterns, from 1 until a filter spans the median signal.
 func dilationsFor(signals []*nd.Matrix, groups int) []int {
 	const rounding = 1e-9
 	lengths := make([]float64, len(signals))
