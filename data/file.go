@@ -222,20 +222,26 @@ func ReadArray(ctx context.Context, path string, opts Options) (nd.Array, error)
 // ReadRecording is ReadArray, and then the options that arrange a recording: Transpose, Axes, Rate,
 // Channels and Reading. Nothing is cut, and values need not be finite.
 func ReadRecording(ctx context.Context, path string, opts Options) (nd.Array, error) {
-	set := Set{Samples: []Sample{fileSample(path, opts)}}
-	if err := opts.Check(); err != nil {
-		return nd.Array{}, err
-	}
-	if opts.statesPoints() {
-		set.describePoints(opts)
-	} else if err := set.arrange(ctx, opts, false); err != nil {
-		return nd.Array{}, err
-	}
-	a, err := set.Samples[0].Load(withColourMap(ctx, opts.trained().ColourMap))
+	a, _, err := readWhole(ctx, path, opts)
 	if err == nil && HoldsPoints(a) {
 		a, err = asPoints(a)
 	}
 	return a, inFile(path, err)
+}
+
+// readWhole reads and arranges a recording. Points come as the rows of their file.
+func readWhole(ctx context.Context, path string, opts Options) (nd.Array, timeline, error) {
+	set := Set{Samples: []Sample{fileSample(path, opts)}}
+	if err := opts.Check(); err != nil {
+		return nd.Array{}, timeline{}, err
+	}
+	if opts.statesPoints() {
+		set.describePoints(opts)
+	} else if err := set.arrange(ctx, opts, false); err != nil {
+		return nd.Array{}, timeline{}, err
+	}
+	a, err := set.Samples[0].Load(withColourMap(ctx, opts.trained().ColourMap))
+	return a, set.Samples[0].marks(), err
 }
 
 func readArray(ctx context.Context, path string, opts Options) (nd.Array, error) {

@@ -169,18 +169,23 @@ func (t pointTable) counter() []float64 {
 	return frames
 }
 
-// framesByClock starts a frame wherever the time changes. A step of several usual ones leaves a gap.
-func framesByClock(times []float64) []float64 {
+// usualPeriod returns the median time from one frame to the next, which is infinite if there is only one.
+func usualPeriod(times []float64) float64 {
 	var steps []float64
 	for row := 1; row < len(times); row++ {
 		if step := times[row] - times[row-1]; step > 0 {
 			steps = append(steps, step)
 		}
 	}
-	usual := math.Inf(1)
-	if steps != nil {
-		usual = linalg.Median(steps)
+	if steps == nil {
+		return math.Inf(1)
 	}
+	return linalg.Median(steps)
+}
+
+// framesByClock starts a frame wherever the time changes. A step of several usual ones leaves a gap.
+func framesByClock(times []float64) []float64 {
+	usual := usualPeriod(times)
 	frames := make([]float64, len(times))
 	for row := 1; row < len(times); row++ {
 		frames[row] = frames[row-1]

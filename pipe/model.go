@@ -80,6 +80,11 @@ func (l *Live) Predict(ctx context.Context, recording nd.Array) (Prediction, err
 	return (*model.Live)(l).Predict(ctx, recording)
 }
 
+// Try answers as Predict would, and learns nothing.
+func (l *Live) Try(ctx context.Context, recording nd.Array) (Prediction, error) {
+	return (*model.Live)(l).Try(ctx, recording)
+}
+
 // Model returns a model with all that has been learned so far.
 func (l *Live) Model(ctx context.Context) (*Model, error) {
 	learned, err := (*model.Live)(l).Model(ctx)

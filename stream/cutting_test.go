@@ -88,7 +88,7 @@ func TestOtherMarginsAreTriedForAnUnknownBurst(t *testing.T) {
 	set := Must(data.FromArrays(clips, slices.Repeat([]string{"a", "b"}, 10)))
 	model := Must(eval.Train(t.Context(), set, "resize(cols=180) | flat | euclid | knn", eval.Options{})).Model
 	r := Must(New(model, Options{Rise: 20}))
-	r.block = 10 // so that the blocks meet the clip's edges
+	r.spotter.(*bursts).block = 10 // so that the blocks meet the clip's edges
 	rest := Noise(rng, 1, 300).Data
 	simd.Scale(1e-3, rest)
 	burst := make([]float64, 160)

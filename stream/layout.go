@@ -1,7 +1,9 @@
 package stream
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -74,24 +76,43 @@ func (l layout) pick(sent []float64) (kept []float64) {
 	return kept
 }
 
-// spread undoes pick, with zeros for the values that are not kept.
-func (l layout) spread(kept []float64) []float64 {
-	if l.places == nil || kept == nil {
-		return kept
-	}
-	sent := make([]float64, len(kept)/l.keptWidth*l.sentWidth)
-	for i, v := range kept {
-		sent[i/l.keptWidth*l.sentWidth+l.places[i%l.keptWidth]] = v
-	}
-	return sent
+// A form is what is known of a feed's time samples: from a model, or else from the first of them.
+type form struct {
+	data.Options               // as the user gave them
+	reading      *data.Reading // nil until it is known
+	layout       layout
+	axes         []nd.Axis // of a piece
 }
 
-// Picks reports whether a list of channels, by name or by number from 1, is the one that the model keeps anyway.
-func (r *Recogniser) Picks(channels []string) bool {
-	names := r.reading.Channels()
+// holdTo makes the feed give samples of a Reading.
+func (f *form) holdTo(r data.Reading) (err error) {
+	if r.TimeAxis() < 0 {
+		return fmt.Errorf("the model takes %s that have no time axis; train it on the signals", r)
+	}
+	f.reading, f.axes = &r, timeFirst(r)
+	f.layout, err = layoutOf(r)
+	return err
+}
+
+// timeFirst returns a Reading's axes in the order of a piece.
+func timeFirst(r data.Reading) []nd.Axis {
+	time := r.TimeAxis()
+	return slices.Concat([]nd.Axis{{Role: r.Roles()[time]}}, r.Axes[:time], r.Axes[time+1:])
+}
+
+// piece wraps whole time samples that have only the kept values.
+func (f *form) piece(re, im []float64, rate float64) Piece {
+	length := len(re) / f.layout.keptWidth
+	shape := append([]int{length}, f.layout.kept...)
+	return Piece{Array: nd.Array{Shape: shape, Re: re, Im: im, Axes: f.axes, Rate: cmp.Or(f.Rate, rate)}, Length: length}
+}
+
+// picks reports whether a list of channels, by name or by number from 1, is the one that the model keeps anyway.
+func (f *form) picks(channels []string) bool {
+	names := f.reading.Channels()
 	if places, err := nd.FindNames(names, channels); err == nil && slices.Equal(places, nd.Range(len(names))) {
 		return true
 	}
-	places, _ := nd.FindNames(r.reading.Recorded, names) // there are none if nothing was picked
+	places, _ := nd.FindNames(f.reading.Recorded, names) // there are none if nothing was picked
 	return slices.EqualFunc(places, channels, func(at int, number string) bool { return strconv.Itoa(at+1) == number })
 }

@@ -8,39 +8,116 @@ import (
 	"io"
 	"math"
 
+	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/internal/columns"
 	"github.com/subtend/subtend/internal/format/table"
 )
 
-// Lines reads a feed of text with a time sample on each line, by the rules for a text file. Clocks, counters
-// and markers are left out, and names pick the model's channels. A complex value is 1+2i, or two columns.
-// Once the feed is under way, a message is passed over, and a damaged line counts as NaN.
-func (r *Recogniser) Lines(source io.Reader) Feed {
+// readLines reads a feed of text with a time sample or a point on each line, by the rules for a text file. Clocks,
+// counters and markers are left out, and names pick the model's channels. A complex value is 1+2i, or two columns.
+// A message is passed over, and a damaged time sample counts as NaN.
+func readLines(f *form, source io.Reader, emit emitter) error {
 	const shortLine, bytesEach = 1 << 16, 64
-	lines := &lineReader{Recogniser: r, feed: table.NewFeed(source, shortLine+bytesEach*r.Width())}
-	return lines.next
+	l := &lineReader{form: f, feed: table.NewFeed(source, shortLine+bytesEach*f.layout.sentWidth), emit: emit}
+	l.feed.Passed = l.pass
+	err := l.start()
+	for err == nil {
+		err = l.next()
+	}
+	if l.doubted.Length > 0 {
+		err = cmp.Or(emit(l.doubted), err)
+	}
+	return explainLongLine(err)
 }
 
-// A lineReader turns the rows of a text feed into time samples.
+// A lineReader turns the rows of a text feed into pieces.
 type lineReader struct {
-	*Recogniser
-	feed   *table.Feed
-	uses   []columns.Use // for each of the model's channels, or two for each if I and Q have their own columns
-	places []int
-	values []complex128
+	*form
+	feed *table.Feed
+	emit emitter
+
+	uses    []columns.Use // for each of the model's channels, or two for each if I and Q have their own columns
+	places  []int
+	values  []complex128
+	rate    float64 // as the first rows show it
+	clock   *clock  // nil if there is none
+	doubted Piece   // a time sample at which the clock jumped
+
+	points *data.PointRows // nil unless the rows are points
+	row    []float64
+
+	passed  int    // lines since the last row
+	message string // the first of them
 }
 
-func (l *lineReader) next() (re, im []float64, err error) {
-	if l.places == nil {
-		if err := l.start(); err != nil {
-			return nil, nil, err
+func (l *lineReader) pass(line string) {
+	l.passed++
+	l.message = cmp.Or(l.message, line)
+}
+
+// next emits the next row, and any news that comes before it.
+func (l *lineReader) next() error {
+	isWhole, err := l.feed.Next(l.places, l.values)
+	if err != nil {
+		return err
+	}
+	if l.passed > 0 {
+		said := news(Message, "passed over the line %.60q", l.message)
+		if l.passed > 1 {
+			said.Note += fmt.Sprint(", and ", l.passed-1, " more")
+		}
+		l.passed, l.message = 0, ""
+		if err := l.emit(said); err != nil {
+			return err
 		}
 	}
-	ok, err := l.feed.Next(l.places, l.values)
-	if err != nil {
-		return nil, nil, explainLongLine(err)
+	if l.points != nil {
+		return l.emitPoint(isWhole)
 	}
-	re = make([]float64, l.layout.keptWidth)
+	return l.emitTimed(l.timeSample(isWhole), isWhole)
+}
+
+func (l *lineReader) emitPoint(isWhole bool) error {
+	for j := range l.row {
+		l.row[j] = l.feed.Value(j)
+	}
+	if isWhole {
+		if point := l.points.Point(l.row); point != nil {
+			return l.emit(rowsOfPoints(point, l.points.Channels, l.points.Rate))
+		}
+	}
+	return l.emit(news(Message, "passed over a point whose line was torn"))
+}
+
+// emitTimed emits a time sample. Where the clock jumps, the next one shows whether that is a gap or a torn line.
+func (l *lineReader) emitTimed(sample Piece, isWhole bool) error {
+	if l.clock == nil {
+		return l.emit(sample)
+	}
+	time := math.NaN()
+	if isWhole {
+		time = l.feed.Value(l.clock.place)
+	}
+	gap, isDoubted := l.clock.next(time)
+	for _, earlier := range []Piece{gap, l.doubted} {
+		if earlier.Event == "" && earlier.Length == 0 {
+			continue
+		}
+		if err := l.emit(earlier); err != nil {
+			return err
+		}
+	}
+	l.doubted = Piece{}
+	if isDoubted {
+		l.doubted = sample
+		return nil
+	}
+	return l.emit(sample)
+}
+
+func (l *lineReader) timeSample(isWhole bool) Piece {
+	re := make([]float64, l.layout.keptWidth)
+	var im []float64
 	if l.reading.Complex {
 		im = make([]float64, len(re))
 	}
@@ -54,19 +131,26 @@ func (l *lineReader) next() (re, im []float64, err error) {
 		if im != nil {
 			im[k] = imag(z)
 		}
-		if !ok || im == nil && imag(z) != 0 {
+		if !isWhole || im == nil && imag(z) != 0 {
 			re[k] = math.NaN()
 		}
 	}
-	return l.layout.spread(re), l.layout.spread(im), nil
+	return l.piece(re, im, l.rate)
 }
 
-// start learns which columns are the model's channels. It holds back no answer by waiting for more than a window.
+// start learns which columns are the model's channels. It holds back no answer by waiting for more than a sample.
 func (l *lineReader) start() error {
-	const rowsToJudge = 32
-	var statedRate float64
-	err := l.feed.Start(min(rowsToJudge, cmp.Or(l.window, rowsToJudge)), func(head *table.Sheet) (err error) {
-		statedRate = head.Rate
+	rows := 32
+	if r := l.Reading; r != nil && r.Kind != data.Points {
+		rows = min(rows, r.Shape[r.TimeAxis()])
+	}
+	known := *l.form
+	err := l.feed.Start(rows, func(head *table.Sheet) (err error) {
+		*l.form = known // rows that were refused have taught nothing
+		if l.points, err = l.PointRows(head); err != nil || l.points != nil {
+			l.row = make([]float64, len(head.Columns))
+			return err
+		}
 		if l.uses, err = l.channelsIn(head); err != nil {
 			return err
 		}
@@ -75,17 +159,14 @@ func (l *lineReader) start() error {
 	if errors.Is(err, table.ErrNoNumbers) {
 		return l.wrongWidth()
 	}
-	if err != nil {
-		return explainLongLine(err)
-	}
-	if err := l.noteRate(statedRate); err != nil {
+	if l.points != nil {
 		return err
 	}
 	for _, use := range l.uses {
 		l.places = append(l.places, use.Place)
 	}
 	l.values = make([]complex128, len(l.places))
-	return nil
+	return err
 }
 
 func explainLongLine(err error) error {
@@ -110,10 +191,15 @@ func (l *lineReader) checkHead(head *table.Sheet) error {
 	if err := columns.CheckTurns(head, uses); err != nil {
 		return err
 	}
-	if l.trueRate > 0 || head.Rate > 0 {
+	l.clock = clockOf(head, uses)
+	l.rate = head.Rate
+	if l.Rate > 0 || l.rate > 0 {
 		return nil
 	}
 	timing := columns.TimingOf(head, uses)
+	if l.Reading == nil && timing.Doubt <= mostDoubt && timing.Rate > 0 {
+		l.rate = columns.RoundRate(timing.Rate)
+	}
 	usual := cmp.Or(l.reading.ClockRate, l.reading.Rate)
 	if timing.Rate == 0 || usual == 0 || timing.Doubt > mostDoubt {
 		return nil

@@ -2,7 +2,6 @@ package stream
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strings"
@@ -29,14 +28,7 @@ func TestLinesAsDevicesSendThem(t *testing.T) {
 		for row := range want.Rows {
 			before += fmt.Sprintf(format+"\r\n", want.Row(row)[0], want.Row(row)[1], 10*row, 20*row)
 		}
-		feed := Must(New(model, Options{})).Lines(strings.NewReader(before))
-		for {
-			re, _, err := feed()
-			if err != nil {
-				return values, err
-			}
-			values = append(values, re...)
-		}
+		return drain(t, model, before, data.Options{})
 	}
 	boot := "\xffets Jun  8 2016 00:22:57\n" + strings.Repeat("load:0x3fff0030,len:1184\n", 40) + "IMU ready\n"
 	for _, c := range [][2]string{
@@ -49,7 +41,7 @@ func TestLinesAsDevicesSendThem(t *testing.T) {
 		{"", "%[1]v,%[2]v\nsensor awake and well"},
 	} {
 		got, err := read(c[0], c[1])
-		if err != io.EOF || !slices.Equal(got, want.Data) {
+		if err != nil || !slices.Equal(got, want.Data) {
 			t.Errorf("%q: got %d values, and %v", c[1], len(got), err)
 		}
 	}

@@ -4,88 +4,82 @@ import (
 	"context"
 	"slices"
 
+	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/nd"
 )
 
-// A cut is time samples start to end−1 of the feed, at the model's rate.
-type cut struct{ start, end int64 }
-
-// A candidate is the cuts that one gesture may have, the likeliest first.
-type candidate []cut
-
-// end returns the first time sample after all the cuts.
-func (c candidate) end() (end int64) {
-	for _, one := range c {
-		end = max(end, one.end)
-	}
-	return end
+// An answer is what the model makes of a cut. Its Gesture has no times yet.
+type answer struct {
+	cut // that is reported
+	Gesture
+	asked        cut  // of the Sample
+	isBackground bool // nothing is happening
 }
 
-// burst returns the burst that has just ended, with each of the margins.
-func (r *Recogniser) burst() (c candidate) {
-	block := int64(r.block)
-	for _, m := range margins {
-		c = append(c, cut{max(0, (r.detector.first-m[0])*block), min(r.now, (r.detector.last+1+m[1])*block)})
-	}
-	return c
-}
-
-// nameNext names the candidate that has waited longest. It tries its other
-// cuts if the first gives unknown, as the training samples were cut by another rule.
-func (r *Recogniser) nameNext(ctx context.Context) (first Gesture) {
-	next := r.waiting[0]
-	r.waiting = r.waiting[1:]
-	for k, c := range next {
-		g := r.name(ctx, c)
-		if !g.Unknown {
-			return g
-		}
-		if k == 0 {
-			first = g
-		}
-	}
-	return first
-}
+// isEvent reports whether the answer names something.
+func (a answer) isEvent() bool { return !a.Unknown && !a.isBackground }
 
 // mostDamaged is the share of a gesture's time samples that may have been bridged.
 const mostDamaged = 0.05
 
-func (r *Recogniser) name(ctx context.Context, c cut) Gesture {
-	sample := r.recorded(c)
-	sample.Surroundings = func(_ context.Context, before, after int) (nd.Array, int, error) {
-		wide := cut{max(0, c.start-int64(before)), min(r.now, c.end+int64(after))}
-		return r.recorded(wide), int(c.start - wide.start), nil
+// ask has the model answer for a cut, and learn nothing from it. Where the cut
+// reaches past the feed's start or end, or past a break, the sensor is taken to have stood still.
+func (r *Recogniser) ask(ctx context.Context, c cut) answer {
+	a := answer{cut: r.tape.unbroken(c), asked: c}
+	a.Sample = r.recorded(c)
+	if len(a.Sample.Re) == 0 { // no points
+		a.isBackground = true
+		return a
 	}
-	damaged := 0.0
-	for t := c.start; t < c.end; t++ {
-		if r.bad[r.slot(t)] {
-			damaged++
+	isDamaged := r.tape.damageIn(a.cut) > mostDamaged
+	if r.model != nil {
+		predict := r.model.Predict
+		if r.live != nil {
+			predict = r.live.Try
 		}
+		a.Prediction, a.Err = predict(ctx, r.surrounded(a.Sample, c))
 	}
-	g := Gesture{Start: c.start, End: c.end, Heard: r.now}
-	if d := r.downsampler.Load(); d != nil {
-		g.Start, g.End, g.Heard = d.inFeed(c.start), d.inFeed(c.end), d.heard()
-	}
-	isDamaged, predict := damaged > mostDamaged*float64(c.end-c.start), r.model.Predict
-	if r.live != nil && !isDamaged {
-		predict = r.live.Predict
-	}
-	g.Prediction, g.Err = predict(ctx, sample)
-	g.Unknown = g.Unknown || g.Err != nil || isDamaged
-	return g
+	a.Unknown = a.Unknown || a.Err != nil || isDamaged
+	a.isBackground = slices.Contains(r.reading.Background, a.Label)
+	return a
 }
 
-// recorded copies a cut out of the ring, which must still hold it.
+// recorded copies a cut from the tape.
 func (r *Recogniser) recorded(c cut) nd.Array {
-	byTime := nd.Array{Shape: append([]int{int(c.end - c.start)}, r.layout.kept...)}
-	for t := c.start; t < c.end; t++ {
-		byTime.Re = append(byTime.Re, r.at(r.re, t)...)
-		byTime.Im = append(byTime.Im, r.at(r.im, t)...)
+	sample := r.tape.copy(c, r.tape.unbroken(c).start)
+	if r.model == nil || r.reading.Kind == data.Points {
+		return sample
 	}
 	// With the Reading's own axes, the model takes the sample as it is, and picks no channels a second time.
-	time := r.reading.TimeAxis()
-	sample := byTime.MoveAxis(0, time)
-	sample.Axes = slices.Clone(r.reading.Axes)
-	sample.Axes[time].Names = nil
+	return sample.MoveAxis(0, r.reading.TimeAxis())
+}
+
+// surrounded lets the model's filters see the feed around a cut, for as long as the tape holds that.
+func (r *Recogniser) surrounded(sample nd.Array, c cut) nd.Array {
+	if r.before+r.after == 0 {
+		return sample
+	}
+	sample.Surroundings = func(_ context.Context, before, after int) (nd.Array, int, error) {
+		held := r.tape.unbroken(cut{c.start - int64(before), c.end + int64(after)})
+		wide := cut{min(c.start, held.start), max(c.end, held.end)}
+		return r.recorded(wide), int(c.start - wide.start), nil
+	}
 	return sample
+}
+
+// announce gives an answer out, unless it is background. A Recogniser that adapts learns from it, and only from it.
+func (r *Recogniser) announce(ctx context.Context, a answer) {
+	if a.isBackground {
+		return
+	}
+	if r.live != nil && !a.Unknown && r.fault == nil {
+		_, r.fault = r.live.Predict(ctx, r.surrounded(a.Sample, a.asked))
+	}
+	g := a.Gesture
+	g.Start, g.End, g.Heard = a.start, a.end, r.tape.now
+	if d := r.downsampler; d != nil {
+		g.Start, g.End, g.Heard = d.inFeed(a.start), d.inFeed(a.end), d.heard()
+	}
+	g.Start, g.End, g.Heard = g.Start+r.skipped, g.End+r.skipped, g.Heard+r.skipped
+	r.found = append(r.found, g)
 }

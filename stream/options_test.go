@@ -1,7 +1,6 @@
 package stream
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -32,30 +31,51 @@ func namedModel(t *testing.T) *pipe.Model {
 	return Must(eval.Train(t.Context(), set, "cov | logeuclid | mdm", eval.Options{})).Model
 }
 
-func drain(feed Feed) (values []float64, err error) {
-	for {
-		re, _, err := feed()
-		if err != nil {
-			return values, err
-		}
-		values = append(values, re...)
+func sourceOf(t testing.TB, model *pipe.Model, feed io.Reader, read data.Options) (*Source, error) {
+	if model != nil {
+		read.Reading = new(model.Reading())
 	}
+	return NewSource(t.Context(), feed, SourceOptions{Options: read})
+}
+
+// drain returns all the values of a feed that a model takes, each real part before its imaginary one.
+func drain(t testing.TB, model *pipe.Model, feed string, read data.Options) (values []float64, err error) {
+	source, err := sourceOf(t, model, strings.NewReader(feed), read)
+	if err != nil {
+		return nil, err
+	}
+	err = Must(New(model, Options{Rate: read.Rate})).Follow(t.Context(), source, func(p Piece, _ []Gesture) error {
+		values = slices.Concat(values, p.Re, p.Im)
+		return nil
+	})
+	return values, err
+}
+
+// follow returns what a Recogniser makes of a feed, and the notes on it.
+func follow(t testing.TB, r *Recogniser, feed io.Reader, read data.Options) (all []Gesture, notes string) {
+	Must(0, r.Follow(t.Context(), Must(sourceOf(t, r.model, feed, read)), func(p Piece, found []Gesture) error {
+		if all = append(all, found...); p.Note != "" && p.Event != Silent && p.Event != Resumed {
+			notes += p.Note + "\n"
+		}
+		return nil
+	}))
+	return all, notes
 }
 
 func TestChannelsAndRateReachATextFeed(t *testing.T) {
 	model, want := namedModel(t), Noise(Rand(9), 50, 2)
 	// read sends each row by a format, whose operands are x, y, noise, and the time in milliseconds at 50 Hz.
-	read := func(header, format string, opts Options) ([]float64, error) {
+	read := func(header, format string, opts data.Options) ([]float64, error) {
 		rng := Rand(3)
 		for row := range want.Rows {
 			header += fmt.Sprintf("\n"+format, want.Row(row)[0], want.Row(row)[1], rng.Float64(), 20*row)
 		}
-		return drain(Must(New(model, opts)).Lines(strings.NewReader(header)))
+		return drain(t, model, header, opts)
 	}
-	listing := func(list string) Options { return Options{Channels: strings.Split(list, ",")} }
+	listing := func(list string) data.Options { return data.Options{Channels: strings.Split(list, ",")} }
 	for _, c := range []struct {
 		header, format string
-		opts           Options
+		opts           data.Options
 	}{
 		{"u,v,w", "%[2]v,%[3]v,%[1]v", listing("w,U")},
 		{"u v w", "%[2]v %[3]v %[1]v", listing("3,1")},
@@ -63,12 +83,12 @@ func TestChannelsAndRateReachATextFeed(t *testing.T) {
 		{"", "p:%[1]v q:%[3]v r:%[2]v", listing("p,r")},
 		{"y,x,z", "%[2]v,%[1]v,%[3]v", listing("y,x")},
 		{"", "%[1]v,%[2]v", listing("x (g),y (g)")},
-		{"ms,x,y", "%[4]v,%[1]v,%[2]v", Options{Rate: 100}},
-		{"%Sample Rate = 50 Hz", "%[1]v,%[2]v", Options{Rate: 100}},
-		{"ms,u,v", "%[4]v,%[2]v,%[1]v", Options{Rate: 100, Channels: []string{"2", "1"}}},
+		{"ms,x,y", "%[4]v,%[1]v,%[2]v", data.Options{Rate: 100}},
+		{"%Sample Rate = 50 Hz", "%[1]v,%[2]v", data.Options{Rate: 100}},
+		{"ms,u,v", "%[4]v,%[2]v,%[1]v", data.Options{Rate: 100, Channels: []string{"2", "1"}}},
 	} {
 		got, err := read(c.header, c.format, c.opts)
-		if err != io.EOF || !slices.Equal(got, want.Data) {
+		if err != nil || !slices.Equal(got, want.Data) {
 			t.Errorf("%q with %v: got %d values, and %v", c.header, c.opts, len(got), err)
 		}
 	}
@@ -77,13 +97,13 @@ func TestChannelsAndRateReachATextFeed(t *testing.T) {
 
 	for _, c := range []struct {
 		header, format string
-		opts           Options
+		opts           data.Options
 		refusal        string
 	}{
-		{"gx gy", "%[1]v %[2]v", Options{}, "in the right order with --channels"},
-		{"ms,x,y", "%[4]v,%[1]v,%[2]v", Options{}, "--rate"},
-		{"%Sample Rate = 50 Hz", "%[1]v,%[2]v", Options{}, "sampled at 50 Hz"},
-		{"z,x,y", "%[3]v,%[1]v,", Options{}, `line 2, column 3: "" is not a number`},
+		{"gx gy", "%[1]v %[2]v", data.Options{}, "in the right order with --channels"},
+		{"ms,x,y", "%[4]v,%[1]v,%[2]v", data.Options{}, "--rate"},
+		{"%Sample Rate = 50 Hz", "%[1]v,%[2]v", data.Options{}, "sampled at 50 Hz"},
+		{"z,x,y", "%[3]v,%[1]v,", data.Options{}, `line 2, column 3: "" is not a number`},
 		{"u,v", "%[1]v,%[2]v", listing("u,w"), `no column "w"`},
 		{"u,v", "%[1]v,%[2]v", listing("1,3"), "no signal number 3"},
 		{"", "ok,%[1]v,%[2]v", listing("1,2"), "does not hold numbers"},
@@ -97,10 +117,11 @@ func TestChannelsAndRateReachATextFeed(t *testing.T) {
 func TestChannelsAndRateReachABinaryFeed(t *testing.T) {
 	model := namedModel(t)
 	packed := Must(binary.Append(nil, binary.LittleEndian, []int16{1, 2, 3, 4, 5, 6}))
-	r := Must(New(model, Options{Channels: []string{"3", "1"}, Rate: 100}))
-	got, _ := drain(Must(r.Binary(bytes.NewReader(packed), "int16,channels=3,rate=50")))
+	read := data.Options{Channels: []string{"3", "1"}, Rate: 100, Layout: "int16,channels=3,rate=50"}
+	got, _ := drain(t, model, string(packed), read)
 	Close(t, "picked", got, []float64{3, 1, 6, 4}, 0)
-	_, err := r.Binary(bytes.NewReader(packed), "int16,channels=2")
+	read.Layout = "int16,channels=2"
+	_, err := drain(t, model, string(packed), read)
 	Refuses(t, err, "numbers from 1 to 2")
 }
 
@@ -111,11 +132,9 @@ func TestAComplexModelTakesIAndQFromListedColumns(t *testing.T) {
 	}
 	set := Must(data.FromArrays([]nd.Array{tone(), tone(), tone(), tone()}, []string{"a", "b", "a", "b"}))
 	model := Must(eval.Train(t.Context(), set, "db | flat | euclid | knn(k=1)", eval.Options{})).Model
-	re, im, err := Must(New(model, Options{Channels: []string{"3", "1"}})).Lines(strings.NewReader("5,6,7\n"))()
-	if err != nil || re[0] != 7 || im[0] != 5 {
-		t.Errorf("got %v and %v, and %v", re, im, err)
-	}
-	_, _, err = Must(New(model, Options{})).Lines(strings.NewReader("5\n6\n"))()
+	got := Must(drain(t, model, "5,6,7\n", data.Options{Channels: []string{"3", "1"}}))
+	Close(t, "I and Q", got, []float64{7, 5}, 0)
+	_, err := drain(t, model, "5\n6\n", data.Options{})
 	Refuses(t, err, "numbers that the model takes")
 }
 
@@ -150,12 +169,10 @@ func TestTimesCountTheTimeSamplesOfAFasterFeed(t *testing.T) {
 	titled := Must(New(model, Options{Window: 64, Hop: 64}))
 	for r, feed := range map[*Recogniser]string{stated: strings.Replace(text, "200", "50", 1), titled: text} {
 		got := ""
-		Must(0, r.Follow(t.Context(), r.Lines(strings.NewReader(feed)), func(found []Gesture) error {
-			for _, g := range found {
-				got += fmt.Sprintf("%d-%d %s, ", g.Start, g.End, g.Label)
-			}
-			return nil
-		}))
+		found, _ := follow(t, r, strings.NewReader(feed), data.Options{})
+		for _, g := range found {
+			got += fmt.Sprintf("%d-%d %s, ", g.Start, g.End, g.Label)
+		}
 		heard, damaged := r.Position()
 		if got != "0-128 a, 128-256 b, " || heard != 256 || damaged != 1 || r.Rate() != 200 {
 			t.Errorf("got %q from %d time samples at %g Hz, with %d damaged", got, heard, r.Rate(), damaged)
@@ -183,8 +200,8 @@ func TestARateThatWasOverruledInTrainingIsOverruledInAFeed(t *testing.T) {
 	set := Must(data.FromArrays(clips, slices.Repeat([]string{"a", "b"}, 4)))
 	Must(0, set.Apply(t.Context(), data.Options{Rate: 100}))
 	r := Must(New(Must(eval.Train(t.Context(), set, "cov | logeuclid | mdm", eval.Options{})).Model, Options{}))
-	_, _, err := r.Lines(strings.NewReader("%Sample Rate = 200 Hz\n1,2\n3,1\n"))()
-	if err != nil || r.Rate() != 100 {
-		t.Errorf("the feed is taken at %g Hz, with %v", r.Rate(), err)
+	follow(t, r, strings.NewReader("%Sample Rate = 200 Hz\n1,2\n3,1\n"), data.Options{})
+	if r.Rate() != 100 {
+		t.Errorf("the feed is taken at %g Hz", r.Rate())
 	}
 }

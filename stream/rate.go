@@ -13,10 +13,10 @@ import (
 
 // Rate returns the feed's time samples a second, or 0 if nothing has said.
 func (r *Recogniser) Rate() float64 {
-	if d := r.downsampler.Load(); d != nil {
-		return d.rate
+	if r.downsampler != nil {
+		return r.downsampler.rate
 	}
-	return cmp.Or(r.trueRate, r.reading.Rate)
+	return cmp.Or(r.trueRate, r.reading.Rate, r.tape.rate)
 }
 
 // noteRate takes the rate that a title, a layout or a recording states, or 0. Options.Rate overrules it.
@@ -27,7 +27,7 @@ func (r *Recogniser) noteRate(stated float64) error {
 	switch {
 	case stated == 0, r.trueRate > 0, isAsInTraining:
 		return nil
-	case r.downsampler.Load() == nil && r.now == 0:
+	case r.downsampler == nil && r.tape.now == 0:
 		return r.setRate(stated)
 	}
 	return data.Reading{Kind: r.reading.Kind, Rate: r.Rate()}.CheckRate(stated)
@@ -47,7 +47,7 @@ func (r *Recogniser) setRate(rate float64) error {
 			"set the device to that rate, or give the true rate with --rate"
 		return fmt.Errorf(format, rate, r.reading.Rate)
 	}
-	r.downsampler.Store(&downsampler{rate: rate, step: step, width: r.layout.keptWidth})
+	r.downsampler = &downsampler{rate: rate, step: step, width: r.layout.keptWidth}
 	return nil
 }
 

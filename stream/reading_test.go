@@ -1,7 +1,6 @@
 package stream
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
@@ -45,16 +44,16 @@ func spell(found []Gesture) (labels string) {
 }
 
 // auto gives these two lengths different stages, which must have no say in how a feed is cut.
-func TestWindowsFollowFromTheSignalAndNotFromTheStages(t *testing.T) {
+func TestStatesFollowFromTheSignalAndNotFromTheStages(t *testing.T) {
 	for _, length := range []int{250, 256} {
 		feed := loudOn(Rand(2), 2, 8, 2*length)
-		if got := spell(hear(t, steadyModel(t, "auto", 8, length, data.Options{}), feed)); got != "bbb" {
+		if got := spell(hear(t, steadyModel(t, "auto", 8, length, data.Options{}), feed)); got != "b" {
 			t.Errorf("windows of %d give %q", length, got)
 		}
 	}
 }
 
-func TestClipsThatRestBeforeAndAfterGetBursts(t *testing.T) {
+func TestClipsThatRestBeforeAndAfterAreEvents(t *testing.T) {
 	rng := Rand(1)
 	clip := func(class int) nd.Array {
 		a := loudOn(rng, class, 3, 160)
@@ -88,18 +87,14 @@ func TestAFeedsChannelsArePickedAsInTraining(t *testing.T) {
 			fmt.Fprintln(&text, sample[0], sample[1], sample[2], sample[3])
 		}
 		packed := Must(binary.Append(nil, binary.LittleEndian, feed.Re))
-		for name, open := range map[string]func(*Recogniser) Feed{
-			"lines":  func(r *Recogniser) Feed { return r.Lines(strings.NewReader(text.String())) },
-			"binary": func(r *Recogniser) Feed { return Must(r.Binary(bytes.NewReader(packed), "float64,channels=4")) },
-		} {
-			r, got := Must(New(model, Options{})), ""
-			Must(0, r.Follow(t.Context(), open(r), func(found []Gesture) error { got += spell(found); return nil }))
-			if got != "bbb" {
-				t.Errorf("%s with the channels %v: got %q", name, channels, got)
+		for layout, sent := range map[string]string{"": text.String(), "float64,channels=4": string(packed)} {
+			read := data.Options{Layout: layout, Channels: channels}
+			found, _ := follow(t, Must(New(model, Options{Hop: 50})), strings.NewReader(sent), read)
+			if got := spell(found); got != "bbb" {
+				t.Errorf("the layout %q with the channels %v: got %q", layout, channels, got)
 			}
 		}
-		r := Must(New(model, Options{}))
-		if got := spell(hear(t, model, feed)); got != "bbb" || !r.Picks(channels) || r.Picks([]string{"1", "3"}) {
+		if got := spell(hear(t, model, feed)); got != "b" {
 			t.Errorf("an array with the channels %v: got %q", channels, got)
 		}
 	}

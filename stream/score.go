@@ -100,12 +100,16 @@ func (t *Tally) Add(g Gesture) {
 	if in := t.waiting[at]; in.Label == g.Label {
 		t.Right++
 	}
-	t.Found, t.delay = t.Found+1, t.delay+g.Heard-t.waiting[at].End
+	due := t.waiting[at].End
+	if g.Lasts {
+		due = t.waiting[at].Start
+	}
+	t.Found, t.delay = t.Found+1, t.delay+g.Heard-due
 	t.waiting = slices.Delete(t.waiting, at, at+1)
 }
 
 // Recall is the share of true gestures that were found.
 func (t *Tally) Recall() float64 { return float64(t.Found) / float64(max(1, t.Gestures)) }
 
-// Delay is the mean number of time samples from a true gesture's end until it was named.
+// Delay is the mean number of time samples from a true gesture's end, or a state's start, until it was named.
 func (t *Tally) Delay() float64 { return float64(t.delay) / float64(max(1, t.Found)) }

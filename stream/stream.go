@@ -1,4 +1,7 @@
 // Package stream finds and names gestures in an endless feed, in constant memory.
+//
+// A [Source] reads a pipe, a file or a serial port, with or without a model, and gives it in pieces.
+// A [Recogniser] takes those, or arrays from anywhere, and gives one answer for each event or change of state.
 package stream
 
 import (
@@ -6,9 +9,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
+	"io"
 	"slices"
-	"sync/atomic"
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/internal/engine"
@@ -20,103 +22,113 @@ import (
 // DefaultRise is how many decibels a gesture must stand above the noise floor.
 const DefaultRise = 5
 
-// Options say how a feed is read and cut. With the zero value, a model of steady signals such as
-// EEG gets windows of its training length, and any other looks for bursts of movement.
+// Options say how a feed is cut. With the zero value, the model's Reading says.
 type Options struct {
-	Window, Hop int     // in time samples at the model's rate; no Hop means half the Window
-	Rise        float64 // look for bursts that rise by this many decibels
-
-	// Rate is the feed's true rate, whatever its clock, its title or its layout says.
+	// Classes overrules the model on whether its classes are events or states.
+	Classes data.ClassKind
+	// Window and Hop count time samples at the model's rate; no Hop means half the Window.
+	// With either, every window is answered, unless Classes asks for states.
+	Window, Hop int
+	// Rise makes every burst that rises by this many decibels an event.
+	Rise float64
+	// Rate is the feed's true rate, whatever its pieces say.
 	// A signal that is faster than the model's is filtered and resampled, and a slower one is refused.
 	Rate float64
-	// Channels lists, by name or by number from 1, the channels of a text or binary feed that stand for the model's.
-	Channels []string
 }
 
-// A Gesture is a stretch of the feed, and the model's answer for it. Times count the feed's time samples from 0.
+func (o Options) check() error {
+	asksForWindows := o.Window > 0 || o.Hop > 0
+	switch {
+	case o.Window < 0 || o.Hop < 0 || !(o.Rise >= 0) || o.Rise > 0 && asksForWindows:
+		return errors.New("give a positive window and hop, or a positive rise")
+	case !(o.Rate >= 0):
+		return errors.New("give a positive rate")
+	case o.Rise > 0 && o.Classes == data.StateClasses:
+		return errors.New("a rise is for events, and not for states")
+	case asksForWindows && o.Classes == data.EventClasses:
+		return errors.New("events are cut as the training samples were, so they take no window or hop")
+	}
+	return o.Classes.Check()
+}
+
+// A Gesture is a stretch of the feed, and the model's answer for it. Times count
+// the feed's time samples from 0. For points, they are the radar's frame numbers.
 type Gesture struct {
 	Start, End int64 // End is the first time sample after it
 	Heard      int64 // how much of the feed had come when it was named
+	// Lasts says that it is a state, which began at Start and still held at End.
+	Lasts bool
 	pipe.Prediction
 	Err error // why the model had no answer; Unknown is then set
+	// Sample is the cut that the answer is for, as Predict and Calibrate take it.
+	Sample nd.Array
 }
 
 // A Recogniser cuts a feed into gestures, and names them. It is for one goroutine.
 type Recogniser struct {
-	model       *pipe.Model
-	live        *pipe.Live // nil unless it learns its user
-	reading     data.Reading
-	layout      layout
-	window, hop int // window is 0 when looking for bursts
-	block       int
-	detector    detector
+	model   *pipe.Model // nil if it only cuts
+	live    *pipe.Live  // nil unless it learns its user
+	reading data.Reading
+	layout  layout
 	// The model's filters see so many time samples before and after a gesture.
 	before, after int64
-	waiting       []candidate // for those after them to come
 
-	channels []string // as the user listed them
-	trueRate float64  // as the user stated it
-	// downsampler is nil if the feed has the model's rate. A text feed's title sets it, in the goroutine that reads.
-	downsampler atomic.Pointer[downsampler]
+	trueRate    float64      // as the user stated it
+	downsampler *downsampler // nil if the feed has the model's rate
+	framer      *framer      // for the points that Push takes
+	skipped     int64        // what the feed's count is ahead of the time samples that came
 
-	re, im  []float64 // a ring of the latest time samples, with only the model's channels
-	bad     []bool    // for each of them
-	now     int64
-	damaged int64
+	tape    *Tape
+	spotter spotter
+	spotted int64 // how far the spotter has come; it stays behind by what the filters need
+	found   []Gesture
+	fault   error // of learning
 }
 
 // New returns a Recogniser at the start of a feed.
-func New(model *pipe.Model, opts Options) (*Recogniser, error) {
-	r := &Recogniser{model: model, reading: model.Reading(), window: opts.Window}
-	r.channels, r.trueRate = slices.Clone(opts.Channels), opts.Rate
-	switch {
-	case !model.Spec().Learns():
+func New(model *pipe.Model, opts Options) (r *Recogniser, err error) {
+	r = &Recogniser{model: model, reading: model.Reading(), trueRate: opts.Rate}
+	if !model.Spec().Learns() {
 		return nil, errors.New("the model has no learner")
-	case r.reading.Kind == data.Points:
-		return nil, errors.New("the model takes detected points, which a feed cannot give; " +
-			"cut a recording of them with predict --window")
-	case r.reading.TimeAxis() < 0:
-		return nil, fmt.Errorf("the model takes %s that have no time axis; train it on the signals", r.reading)
-	case opts.Window < 0 || opts.Hop < 0 || !(opts.Rise >= 0) || opts.Rise > 0 && opts.Window+opts.Hop > 0:
-		return nil, errors.New("give a positive window and hop, or a positive rise")
-	case !(opts.Rate >= 0):
-		return nil, errors.New("give a positive rate")
 	}
-	var err error
-	if r.layout, err = layoutOf(r.reading); err != nil {
+	var f form
+	if err := cmp.Or(opts.check(), f.holdTo(r.reading)); err != nil {
 		return nil, err
 	}
+	r.layout = f.layout
 	if err := r.setRate(opts.Rate); err != nil {
 		return nil, fmt.Errorf("the feed: %w", err)
 	}
-	length := r.reading.Shape[r.reading.TimeAxis()]
-	if r.window == 0 && opts.Rise == 0 && (opts.Hop > 0 || r.reading.Steady) {
-		r.window = length
-	}
-	r.hop = cmp.Or(opts.Hop, (r.window+1)/2)
-	r.block = max(1, length/blocksInGesture)
-	r.detector.rise = cmp.Or(opts.Rise, DefaultRise)
-
-	if r.reading.Continuous {
+	if r.reading.Continuous && r.reading.Kind != data.Points {
 		before, after := engine.Reach(notation.Spec(model.Spec()), r.reading.Rate)
 		r.before, r.after = int64(before), int64(after)
 	}
-
-	kept := cmp.Or(r.window, r.block*(longestBurst+widestMargin+2)) + 1 + int(r.before+r.after)
-	size, err := nd.Count(kept, r.layout.keptWidth)
-	if err != nil {
+	r.spotter = spotterFor(r.reading, model.Regresses(), opts)
+	kept := r.spotter.reach() + r.before + r.after
+	if _, err := nd.Count(int(min(kept, 1<<30)), momentOverhead+r.layout.keptWidth); err != nil || kept < 0 {
 		return nil, fmt.Errorf("%d time samples of %s cannot be held", kept, nd.ShapeText(r.layout.kept))
 	}
-	r.re, r.bad = make([]float64, size), make([]bool, kept)
-	if r.reading.Complex {
-		r.im = make([]float64, size)
-	}
+	r.tape = NewTape(int(kept))
 	return r, nil
 }
 
-// Adapt makes the Recogniser learn its user from each gesture that it names, so that an answer depends on the
+// momentOverhead is how many values' worth of memory a time sample takes on a tape, besides its own.
+const momentOverhead = 8
+
+// NewCutter returns a Recogniser with no model. It gives each burst of movement with its Sample, which has
+// margins fit for training, and no label. usual is about how many time samples, or frames, a gesture takes.
+func NewCutter(usual int) *Recogniser {
+	r := &Recogniser{spotter: newBursts(data.Extent{Length: usual}, DefaultRise)}
+	r.tape = NewTape(int(r.spotter.reach()))
+	return r
+}
+
+// Adapt makes the Recogniser learn its user from each gesture that it announces, so that an answer depends on the
 // earlier ones. The Live model that it returns gives what has been learned, whenever no Push is under way.
 func (r *Recogniser) Adapt(ctx context.Context) (live *pipe.Live, err error) {
+	if r.model == nil {
+		return nil, errors.New("there is no model to adapt")
+	}
 	r.live, err = r.model.Live(ctx)
 	return r.live, err
 }
@@ -125,150 +137,209 @@ func (r *Recogniser) Adapt(ctx context.Context) (live *pipe.Live, err error) {
 // training files had. A complex value counts once.
 func (r *Recogniser) Width() int { return r.layout.sentWidth }
 
-// Delay returns how many time samples, at the model's rate, must follow a gesture before it can be named.
+// Delay returns how many time samples, at the model's rate, the model's filters make each answer wait.
 // It is 0 unless the model has a filter that runs backwards too.
 func (r *Recogniser) Delay() int { return int(r.after) }
 
 // Position returns how many time samples have come, and how many of them were not finite.
 func (r *Recogniser) Position() (heard, damaged int64) {
-	if d := r.downsampler.Load(); d != nil {
+	if d := r.downsampler; d != nil {
 		return d.heard(), d.damaged
 	}
-	return r.now, r.damaged
+	return r.tape.now, r.tape.damaged
 }
 
-// Push takes the next piece of the feed, of any length, laid out like the model's training
-// files. It returns the gestures that ended. How a feed is cut into pieces changes nothing.
-func (r *Recogniser) Push(ctx context.Context, piece nd.Array) ([]Gesture, error) {
-	if err := piece.CheckShape(); err != nil {
+// Follow takes a source's pieces until it or ctx ends. It calls heard with each, and
+// with the gestures that ended, and stops at an error from that.
+func (r *Recogniser) Follow(ctx context.Context, source *Source, heard func(Piece, []Gesture) error) error {
+	for {
+		piece, ended := source.Next(ctx)
+		var found []Gesture
+		var err error
+		if ended == nil {
+			found, err = r.Take(ctx, piece)
+		} else {
+			found, err = r.Flush(ctx)
+		}
+		if err = cmp.Or(err, ctx.Err()); err == nil {
+			err = heard(piece, found)
+		}
+		if err != nil || ended == io.EOF {
+			return err
+		}
+		if ended != nil {
+			return ended
+		}
+	}
+}
+
+// Take is Push for a piece from a Source. No gesture spans a long gap, or an unplugged cable.
+func (r *Recogniser) Take(ctx context.Context, p Piece) ([]Gesture, error) {
+	if err := r.take(ctx, p); err != nil {
 		return nil, err
 	}
-	if err := r.noteRate(piece.Rate); err != nil {
-		return nil, err
+	return r.collect(ctx)
+}
+
+func (r *Recogniser) take(ctx context.Context, p Piece) (err error) {
+	const shortestBreak = 4 // as a part of a gesture; a shorter gap may be no more than a late clock
+	isShort := p.Lost > 0 && p.Lost*shortestBreak < int64(extentOf(r.reading).Length)
+	switch {
+	case p.Skipped != 0, p.Event == Unplugged, p.Event == Gap && !isShort:
+		r.finish(ctx)
+		r.tape.since, r.skipped = r.tape.now, r.skipped+p.Skipped
+	case p.Event == Silent && r.tape.channels != nil:
+		r.finish(ctx)
 	}
-	piece.Rate = 0                                                     // it is settled
-	if r.Width() == 1 && slices.Contains(piece.Shape, len(piece.Re)) { // one channel may lie either way
-		return r.PushValues(ctx, piece.Re, piece.Im)
+	if p.Length <= 0 {
+		return nil
 	}
-	conformed, err := r.reading.Conform(piece)
+	if p, err = r.conform(p); err != nil {
+		return err
+	}
+	if err := r.tape.admit(p); err != nil {
+		return err
+	}
+	for re, im := range p.timeSamples() {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		d := r.downsampler
+		if d == nil {
+			r.advance(ctx, re, im)
+			continue
+		}
+		if d.add(re, im); d.isReady() {
+			slowRe, slowIm := d.next()
+			r.advance(ctx, slowRe, slowIm)
+		}
+	}
+	return nil
+}
+
+// conform holds a piece to the model's Reading.
+func (r *Recogniser) conform(p Piece) (Piece, error) {
+	if r.model == nil || r.reading.Kind == data.Points && data.HoldsPoints(p.Array) {
+		return p, nil
+	}
+	if err := cmp.Or(p.CheckShape(), r.noteRate(p.Rate)); err != nil {
+		return p, err
+	}
+	p.Rate = 0 // it is settled
+	conformed, err := r.reading.Conform(p.Array)
 	if err != nil {
-		return nil, err
+		return p, err
 	}
 	byTime := conformed.MoveAxis(r.reading.TimeAxis(), 0)
-	if !slices.Equal(byTime.Shape[1:], r.layout.kept) || piece.IsComplex() != r.reading.Complex {
+	if !slices.Equal(byTime.Shape[1:], r.layout.kept) || p.IsComplex() != r.reading.Complex {
 		const format = "it is %s, and the model was trained on samples like %s, which are %s"
-		return nil, fmt.Errorf(format, piece, nd.ShapeText(r.reading.Shape), r.reading)
+		return p, fmt.Errorf(format, p.Array, nd.ShapeText(r.reading.Shape), r.reading)
 	}
-	return r.pushKept(ctx, byTime.Re, byTime.Im)
+	byTime.Axes = timeFirst(r.reading)
+	return Piece{Array: byTime, Length: byTime.Shape[0]}, nil
+}
+
+// Push takes the next part of the feed, of any length, laid out like the model's training files.
+// Points have the radar's own frame numbers, under the names of data.PointChannels.
+// It returns the gestures that ended. How a feed is cut into parts changes nothing.
+func (r *Recogniser) Push(ctx context.Context, part nd.Array) ([]Gesture, error) {
+	if err := part.CheckShape(); err != nil {
+		return nil, err
+	}
+	switch {
+	case data.HoldsPoints(part):
+		return r.pushPoints(ctx, part)
+	case r.reading.Kind == data.Points:
+		return nil, fmt.Errorf("the model takes points, as a matrix whose rows are named %q", r.reading.Channels())
+	case r.model == nil:
+		part = part.MoveAxis(max(0, part.TimeAxis()), 0)
+	case r.Width() == 1 && slices.Contains(part.Shape, len(part.Re)): // one channel may lie either way
+		if err := r.noteRate(part.Rate); err != nil {
+			return nil, err
+		}
+		return r.PushValues(ctx, part.Re, part.Im)
+	}
+	return r.Take(ctx, Piece{Array: part, Length: part.Shape[0]})
+}
+
+func (r *Recogniser) pushPoints(ctx context.Context, points nd.Array) ([]Gesture, error) {
+	if r.framer == nil {
+		r.framer = &framer{channels: points.Axis(0).Names, rate: points.Rate}
+	}
+	if !slices.Equal(points.Axis(0).Names, r.framer.channels) {
+		return nil, fmt.Errorf("the feed has changed its form, to %s", points)
+	}
+	r.framer.add(inRows(points))
+	if err := r.takeFrames(ctx); err != nil {
+		return nil, err
+	}
+	return r.collect(ctx)
+}
+
+func (r *Recogniser) takeFrames(ctx context.Context) (err error) {
+	for _, p := range r.framer.ready {
+		err = cmp.Or(err, r.take(ctx, p))
+	}
+	r.framer.ready = nil
+	return err
 }
 
 // PushValues is Push for whole time samples that follow one another, as a sensor sends them.
 // im is nil for a real feed. A time sample that is not finite is replaced by the one before it.
 func (r *Recogniser) PushValues(ctx context.Context, re, im []float64) ([]Gesture, error) {
+	if r.model == nil || r.reading.Kind == data.Points {
+		return nil, errors.New("only a model of signals or frames knows what bare values are; use Push")
+	}
 	if len(re)%r.Width() != 0 || r.reading.Complex && len(im) != len(re) || !r.reading.Complex && im != nil {
 		return nil, fmt.Errorf("the model takes %s, with %d values in each time sample", r.reading, r.Width())
 	}
-	return r.pushKept(ctx, r.layout.pick(re), r.layout.pick(im))
-}
-
-// pushKept is PushValues for time samples that have only the model's channels.
-func (r *Recogniser) pushKept(ctx context.Context, re, im []float64) (found []Gesture, err error) {
-	width, d := r.layout.keptWidth, r.downsampler.Load()
-	for at := 0; at < len(re) && ctx.Err() == nil; at += width {
-		var oneIm []float64
-		if im != nil {
-			oneIm = im[at:][:width]
-		}
-		if d == nil {
-			found = r.advance(ctx, found, re[at:][:width], oneIm)
-			continue
-		}
-		d.add(re[at:][:width], oneIm)
-		if d.isReady() {
-			slowRe, slowIm := d.next()
-			found = r.advance(ctx, found, slowRe, slowIm)
-		}
-	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	return found, nil
-}
-
-// advance takes one time sample at the model's rate, and appends the gestures that it completes.
-func (r *Recogniser) advance(ctx context.Context, found []Gesture, re, im []float64) []Gesture {
-	r.keep(re, im)
-	switch block, window := int64(r.block), int64(r.window); {
-	case window > 0 && r.now >= window && (r.now-window)%int64(r.hop) == 0:
-		r.waiting = append(r.waiting, candidate{{r.now - window, r.now}})
-	case window == 0 && r.now%block == 0 && r.detector.next(r.now/block-1, r.level()):
-		r.waiting = append(r.waiting, r.burst())
-	}
-	for len(r.waiting) > 0 && r.waiting[0].end()+r.after <= r.now {
-		found = append(found, r.nameNext(ctx))
-	}
-	return found
+	f := form{layout: r.layout, axes: timeFirst(r.reading)}
+	return r.Take(ctx, f.piece(r.layout.pick(re), r.layout.pick(im), 0))
 }
 
 // Flush ends the feed, and returns the gestures that were under way, if any.
-func (r *Recogniser) Flush(ctx context.Context) (found []Gesture, err error) {
-	d := r.downsampler.Load()
-	for d != nil && d.hasRest() {
+func (r *Recogniser) Flush(ctx context.Context) ([]Gesture, error) {
+	if r.framer != nil {
+		r.framer.flush()
+		if err := r.takeFrames(ctx); err != nil {
+			return nil, err
+		}
+	}
+	for d := r.downsampler; d != nil && d.hasRest(); {
 		re, im := d.next()
-		found = r.advance(ctx, found, re, im)
+		r.advance(ctx, re, im)
 	}
-	if r.detector.close() {
-		r.waiting = append(r.waiting, r.burst())
-	}
-	for len(r.waiting) > 0 {
-		found = append(found, r.nameNext(ctx))
-	}
-	if found == nil {
-		return nil, nil
-	}
-	return found, ctx.Err()
+	r.finish(ctx)
+	return r.collect(ctx)
 }
 
-func (r *Recogniser) slot(t int64) int { return int((t + int64(len(r.bad))) % int64(len(r.bad))) }
-
-// at returns time sample t from one part of the ring.
-func (r *Recogniser) at(part []float64, t int64) []float64 {
-	if part == nil {
-		return nil
-	}
-	return part[r.slot(t)*r.layout.keptWidth:][:r.layout.keptWidth]
+// advance takes one time sample at the model's rate.
+func (r *Recogniser) advance(ctx context.Context, re, im []float64) {
+	r.tape.add(re, im)
+	r.spotUpTo(ctx, r.tape.now-r.after)
 }
 
-func (r *Recogniser) keep(re, im []float64) {
-	bad := nd.FirstNonFinite(re) >= 0 || nd.FirstNonFinite(im) >= 0
-	r.bad[r.slot(r.now)] = bad
-	if bad {
-		re, im = r.at(r.re, r.now-1), r.at(r.im, r.now-1)
-		r.damaged++
+func (r *Recogniser) spotUpTo(ctx context.Context, time int64) {
+	for r.spotted < time {
+		r.spotted++
+		r.spotter.step(ctx, r, r.spotted)
 	}
-	copy(r.at(r.re, r.now), re)
-	copy(r.at(r.im, r.now), im)
-	r.now++
 }
 
-// level is 10 log10 of the mean |x[t] − x[t−1]|² in the latest block. Whatever stands still cancels.
-func (r *Recogniser) level() float64 {
-	power, steps := 0.0, 0.0
-	for t := max(1, r.now-int64(r.block)); t < r.now; t++ {
-		if r.bad[r.slot(t)] || r.bad[r.slot(t-1)] {
-			continue
-		}
-		for _, part := range [2][]float64{r.re, r.im} {
-			before := r.at(part, t-1)
-			for k, x := range r.at(part, t) {
-				power += (x - before[k]) * (x - before[k])
-			}
-		}
-		steps++
+// finish announces what is under way, as nothing will be added to it.
+func (r *Recogniser) finish(ctx context.Context) {
+	r.spotUpTo(ctx, r.tape.now)
+	if r.tape.now > r.tape.since {
+		r.spotter.finish(ctx, r, r.tape.now)
 	}
-	const shortestStuck = 8 // time samples; a sensor that is stuck says nothing of the noise
-	if power == 0 && r.block >= shortestStuck || 2*steps < float64(r.block) {
-		return math.NaN()
+}
+
+// collect hands over what has been announced.
+func (r *Recogniser) collect(ctx context.Context) ([]Gesture, error) {
+	found, err := r.found, cmp.Or(ctx.Err(), r.fault)
+	r.found, r.fault = nil, nil
+	if err != nil {
+		return nil, err
 	}
-	return 10 * math.Log10(max(1e-300, min(power/steps, 1e300)))
+	return found, nil
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -90,25 +89,21 @@ func TestTheFormOfAFeedChangesNothing(t *testing.T) {
 		text += strings.ReplaceAll(fmt.Sprint(re, ";", feed.Im[i], "\r\n"), ".", ",")
 	}
 	for name, c := range map[string]struct {
-		open func(*Recogniser) Feed
-		err  error
+		feed         io.Reader
+		layout, note string
 	}{
-		"a byte at a time": {func(r *Recogniser) Feed {
-			return Must(r.Binary(iotest.OneByteReader(bytes.NewReader(raw)), "complex128"))
-		}, nil},
-		"cut short": {func(r *Recogniser) Feed { return Must(r.Binary(bytes.NewReader(raw[:len(raw)-3]), "complex128")) }, io.ErrUnexpectedEOF},
-		"lines":     {func(r *Recogniser) Feed { return r.Lines(strings.NewReader(text)) }, nil},
+		"a byte at a time": {iotest.OneByteReader(bytes.NewReader(raw)), "complex128", ""},
+		"cut short":        {bytes.NewReader(raw[:len(raw)-3]), "complex128", "the feed ended inside a time sample"},
+		"lines":            {strings.NewReader(text), "", ""},
 	} {
-		var got []Gesture
-		r := Must(New(radarModel(), Options{}))
-		err := r.Follow(t.Context(), c.open(r), func(found []Gesture) error { got = append(got, found...); return nil })
-		if !errors.Is(err, c.err) || len(want) == 0 || !reflect.DeepEqual(got, want) {
-			t.Errorf("%s: got %v and %v, want %v", name, got, err, want)
+		got, notes := follow(t, Must(New(radarModel(), Options{})), c.feed, data.Options{Layout: c.layout})
+		if !strings.HasPrefix(notes, c.note) || len(want) == 0 || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %d gestures and the notes %q, want %d", name, len(got), notes, len(want))
 		}
 	}
 }
 
-func TestSteadySignalsGetWindows(t *testing.T) {
+func TestSteadySignalsAreStates(t *testing.T) {
 	rng := Rand(1)
 	trial := func(loud int) nd.Array { // time x channels
 		m := Noise(rng, 100, 3)
@@ -124,7 +119,7 @@ func TestSteadySignalsGetWindows(t *testing.T) {
 	set := Must(data.FromArrays(trials, slices.Repeat([]string{"a", "b"}, 10)))
 	model := Must(eval.Train(t.Context(), set, "transpose | cov | tangent | logistic", eval.Options{})).Model
 	found := hear(t, model, nd.Real(slices.Concat(trial(0).Re, trial(1).Re), 200, 3))
-	if got := fmt.Sprint(len(found), found[0].Label, found[2].Label, found[2].Start, found[2].End); got != "3ab100 200" {
+	if got := fmt.Sprint(len(found), found[0].Label, found[1].Label, found[1].Lasts); got != "2abtrue" {
 		t.Errorf("got %s", got)
 	}
 	_, err := Must(New(model, Options{})).Push(t.Context(), Noise(rng, 50, 4).Array())
@@ -189,6 +184,7 @@ func FuzzFeeds(f *testing.F) {
 	f.Add([]byte("i,q\n1,2\nnan,nan\n3\n"), "int16,iq")
 	f.Add([]byte("\ufeff1+2i\r\n1,5;2\n"), "complex64,skip=3")
 	f.Add([]byte("%fs=250\r"+strings.Repeat("7 q=1 i=2 z=3\r", 40)), "pick i,2")
+	f.Add([]byte("frame,x,y,doppler\n"+strings.Repeat("7,1,2,3\n9,1,2,3\n", 20)+"2,1,1,1\n1e9,1,1\n"), "")
 	rng := Rand(1)
 	tone := func() nd.Array {
 		return nd.Array{Shape: []int{32}, Re: Noise(rng, 1, 32).Data, Im: Noise(rng, 1, 32).Data, Rate: 100}
@@ -196,18 +192,22 @@ func FuzzFeeds(f *testing.F) {
 	set := Must(data.FromArrays([]nd.Array{tone(), tone(), tone(), tone()}, []string{"a", "b", "a", "b"}))
 	model := Must(eval.Train(f.Context(), set, "db | flat | euclid | knn(k=1)", eval.Options{})).Model
 	f.Fuzz(func(t *testing.T, content []byte, layout string) {
-		opts := Options{Rate: []float64{0, 100, 101.5, 333}[len(content)%4]}
+		read := data.Options{Rate: []float64{0, 100, 101.5, 333}[len(content)%4], Layout: layout}
 		if list, ok := strings.CutPrefix(layout, "pick "); ok {
-			opts.Channels = strings.Split(list, ",")
+			read.Channels, read.Layout = strings.Split(list, ","), ""
 		}
-		r := Must(New(model, opts))
-		feed, err := r.Binary(bytes.NewReader(content), layout)
-		if err != nil {
-			feed = r.Lines(bytes.NewReader(content))
+		for _, r := range []*Recogniser{Must(New(model, Options{Rate: read.Rate})), NewCutter(4)} {
+			source, err := sourceOf(t, r.model, bytes.NewReader(content), read)
+			if err != nil {
+				continue
+			}
+			_ = r.Follow(t.Context(), source, func(p Piece, _ []Gesture) error { // it may be refused
+				if p.Length > 0 {
+					Must(0, p.check())
+				}
+				return nil
+			})
+			source.Close()
 		}
-		for re, im, err := feed(); err == nil; re, im, err = feed() {
-			Must(r.PushValues(t.Context(), re, im)) // a feed gives only whole time samples
-		}
-		Must(r.Flush(t.Context()))
 	})
 }

@@ -43,10 +43,7 @@ func dataFlags(cmd *cobra.Command) *data.Options {
 		}
 		return nil
 	})
-	flags.Func("kind", fmt.Sprint("the `KIND` of sample, one of ", data.Kinds), func(text string) error {
-		o.Kind = data.Kind(strings.ToLower(text))
-		return o.Check()
-	})
+	kindFlag(cmd, &o)
 	spanFlag(cmd, &o.Window, "window", "cut sliding windows of this `LENGTH`, as 2s, or 500 time samples or frames")
 	spanFlag(cmd, &o.Hop, "hop", "the `LENGTH` between windows (default half a window)")
 	return &o
@@ -73,6 +70,13 @@ func recordingFlags(cmd *cobra.Command, o *data.Options) {
 		if err != nil || !(o.Rate > 0) {
 			return errors.New("give a positive number")
 		}
+		return o.Check()
+	})
+}
+
+func kindFlag(cmd *cobra.Command, o *data.Options) {
+	cmd.Flags().Func("kind", fmt.Sprint("the `KIND` of sample, one of ", data.Kinds), func(text string) error {
+		o.Kind = data.Kind(strings.ToLower(text))
 		return o.Check()
 	})
 }

@@ -76,10 +76,7 @@ func (a *app) predictPaths(ctx context.Context, model *pipe.Model, paths []strin
 			a.complain(err)
 			ok = false
 		case a.json:
-			scores := map[string]float64{}
-			for class, score := range p.Scores {
-				scores[classes[class]] = score
-			}
+			scores := scoresByClass(classes, p)
 			line := answer{name, p.Label, scores, p.Unknown, p.Distance, nil}
 			if model.Regresses() {
 				line.Value = &p.Value
@@ -97,6 +94,14 @@ func verdict(p pipe.Prediction) string {
 		return fmt.Sprintf("unknown (nearest: %s)", plain(cmp.Or(p.Label, "none")))
 	}
 	return plain(p.Label)
+}
+
+func scoresByClass(classes []string, p pipe.Prediction) map[string]float64 {
+	scores := map[string]float64{}
+	for class, score := range p.Scores {
+		scores[classes[class]] = score
+	}
+	return scores
 }
 
 // modelLoader adds --reject, and returns what loads a model that can predict.

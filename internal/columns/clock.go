@@ -85,6 +85,24 @@ func readClock(values []float64, tick float64) (timing Timing) {
 	return timing
 }
 
+// Steps returns the mean of a clock's ordinary steps, and the size beyond which one is a gap. Both are 0 if it stands.
+func Steps(clock []float64) (usual, longest float64) {
+	known := finite(clock)
+	if len(known) < 2 {
+		return 0, 0
+	}
+	steps := stepsOf(known)
+	longest = longestOrdinaryStep(steps)
+	steps = slices.DeleteFunc(steps, func(step float64) bool { return math.Abs(step) > longest })
+	for _, step := range steps {
+		usual += step / float64(len(steps))
+	}
+	if !(usual > 0) {
+		return 0, 0
+	}
+	return usual, longest
+}
+
 // longestOrdinaryStep returns the size beyond which a step is a gap.
 func longestOrdinaryStep(steps []float64) float64 {
 	const (

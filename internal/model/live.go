@@ -42,12 +42,26 @@ func (l *Live) Predict(ctx context.Context, recording nd.Array) (Prediction, err
 	return l.Decide(ctx, q)
 }
 
+// Try answers as Predict would, and learns nothing.
+func (l *Live) Try(ctx context.Context, recording nd.Array) (Prediction, error) {
+	if err := l.catchUp(ctx); err != nil {
+		return Prediction{}, err
+	}
+	return l.current.Predict(ctx, recording)
+}
+
+// catchUp takes in what has been seen, if that is enough.
+func (l *Live) catchUp(ctx context.Context) (err error) {
+	if _, held := l.current.fitted.Own(); float64(l.waiting) > growthBeforeUpdate*float64(held) {
+		_, err = l.Model(ctx)
+	}
+	return err
+}
+
 // Decide is Predict for a recording that has been prepared.
 func (l *Live) Decide(ctx context.Context, q Query) (Prediction, error) {
-	if _, held := l.current.fitted.Own(); float64(l.waiting) > growthBeforeUpdate*float64(held) {
-		if _, err := l.Model(ctx); err != nil {
-			return Prediction{}, err
-		}
+	if err := l.catchUp(ctx); err != nil {
+		return Prediction{}, err
 	}
 	predictions, err := l.current.Decide(ctx, []Query{q})
 	if err != nil {

@@ -15,6 +15,9 @@ import (
 // A Feed reads rows of numbers as a device sends them. It learns their form from the first
 // few, by the rules for a file, and so passes over the messages of a device that is starting.
 type Feed struct {
+	// Passed, if set, hears each message that is passed over.
+	Passed func(line string)
+
 	scanner *bufio.Scanner
 	head    *Sheet
 	pending []string // lines that were read to learn the form
@@ -90,7 +93,20 @@ func (f *Feed) Start(rows int, accept func(head *Sheet) error) error {
 		return objection
 	}
 	f.pending = lines[f.head.Lines[0]-1:]
+	for _, line := range lines[:f.head.Lines[0]-1] {
+		if form := f.head.form; !isBlank(line) && !form.isRemark(line) {
+			f.cells = form.cells(f.cells, line)
+			f.pass(line)
+		}
+	}
 	return nil
+}
+
+// pass passes over the latest line, which is the header or a message.
+func (f *Feed) pass(line string) {
+	if f.Passed != nil && !slices.Equal(f.cells, f.head.form.names) {
+		f.Passed(line)
+	}
 }
 
 // Next fills values from some columns of the next row. ok is false if the row is damaged.
@@ -112,13 +128,11 @@ func (f *Feed) Next(columns []int, values []complex128) (ok bool, err error) {
 		if !slices.Equal(f.cells, form.names) && !form.isMessage(f.cells) {
 			break
 		}
+		f.pass(line)
 	}
 	ok = form.hasWidth(f.cells)
 	for k, column := range columns {
-		if f.order != nil && column < len(f.order) {
-			column = f.order[column]
-		}
-		cell := Row{Cells: f.cells}.Cell(column)
+		cell := f.cell(column)
 		v, isNumber := parseNumber(cell, f.head.decimalComma)
 		if !isNumber { // the first rows may have had no decimals
 			v, isNumber = parseNumber(cell, !f.head.decimalComma)
@@ -126,6 +140,22 @@ func (f *Feed) Next(columns []int, values []complex128) (ok bool, err error) {
 		values[k], ok = v, ok && isNumber
 	}
 	return ok, nil
+}
+
+// Value returns a number or a time of day from the latest row, or NaN if that column has none.
+func (f *Feed) Value(column int) float64 {
+	v, content := parseCell(f.cell(column), f.head.decimalComma)
+	if content == Words {
+		v, _ = parseCell(f.cell(column), !f.head.decimalComma)
+	}
+	return real(v)
+}
+
+func (f *Feed) cell(column int) string {
+	if f.order != nil && column < len(f.order) {
+		column = f.order[column]
+	}
+	return Row{Cells: f.cells}.Cell(column)
 }
 
 func (f *Feed) nextLine() (string, error) {

@@ -1,0 +1,142 @@
+package stream
+
+import (
+	"context"
+	"slices"
+
+	"github.com/subtend/subtend/data"
+)
+
+// A scan slides a window of the training length along the feed, and gives each event one answer. It asks about the
+// windows whose movement lies where that of the training samples did. Of those that hold the same movement, the
+// one that is least strange to the model speaks for all, if most of its neighbours agree with it.
+type scan struct {
+	length, hop, block int64
+	middle             int64 // of the movement in a training sample
+	// hasBackground says that the model can tell when nothing is happening, so that it may be asked more freely.
+	hasBackground bool
+	floor
+
+	sightings []sighting // since the last verdict, as far back as they may matter
+	leader    *sighting
+	spent     cut // the movement of the last event
+}
+
+// A sighting is the answer for a window, and where the movement in that lies.
+type sighting struct {
+	answer
+	moving cut
+}
+
+const hopsInWindow = 8
+
+func newScan(e data.Extent, hasBackground bool) *scan {
+	s := &scan{length: int64(e.Length), block: blockOf(e), middle: int64(e.Middle), hasBackground: hasBackground}
+	s.hop = max(1, s.length/hopsInWindow)
+	return s
+}
+
+func (s *scan) reach() int64 { return 2 * s.length }
+
+func (s *scan) step(ctx context.Context, r *Recogniser, now int64) {
+	if now%s.block == 0 {
+		s.add(r.tape.level(cut{now - s.block, now}))
+	}
+	s.look(ctx, r, now)
+}
+
+// finish slides the window on past the end, so that a gesture which ends with the feed is seen from both sides.
+func (s *scan) finish(ctx context.Context, r *Recogniser, now int64) {
+	for end := now + 1; end <= now+s.length/2; end++ {
+		s.look(ctx, r, end)
+	}
+	s.decide(ctx, r)
+	s.sightings = nil
+}
+
+// look considers the window that ends at some time, if one does.
+func (s *scan) look(ctx context.Context, r *Recogniser, end int64) {
+	window := cut{end - s.length, end}
+	if start := window.start - r.tape.since; start%s.hop != 0 || start < -s.length/2 {
+		return
+	}
+	if s.leader != nil && end-s.leader.asked.end > s.length/2 {
+		s.decide(ctx, r)
+	}
+	if !s.isLoud(r.tape, window) {
+		return
+	}
+	moving, middle := r.tape.movement(window)
+	if offset := middle - window.start - s.middle; max(offset, -offset) > 2*s.hop {
+		return
+	}
+	if s.leader != nil && !isSameMovement(moving, s.leader.moving) {
+		s.decide(ctx, r)
+	}
+	if isSameMovement(moving, s.spent) {
+		return
+	}
+	seen := sighting{r.ask(ctx, window), moving}
+	s.sightings = slices.DeleteFunc(s.sightings, func(old sighting) bool { return old.asked.end < window.start })
+	s.sightings = append(s.sightings, seen)
+	if !seen.isBackground && (s.leader == nil || seen.beats(*s.leader)) {
+		s.leader = &seen
+	}
+}
+
+// isLoud reports whether a window holds more than noise or a click.
+func (s *scan) isLoud(t *Tape, window cut) bool {
+	if len(s.history) == 0 {
+		return false
+	}
+	floor, rise := s.threshold(DefaultRise)
+	if s.hasBackground {
+		rise = DefaultRise
+	}
+	var levels []float64
+	held := t.unbroken(window)
+	for start := held.start; start+s.block <= held.end; start += s.block {
+		levels = append(levels, t.level(cut{start, start + s.block}))
+	}
+	if slices.Contains(levels, still) { // a sensor with no noise has no floor
+		floor = still
+	}
+	levels = slices.DeleteFunc(levels, func(level float64) bool { return !(level > floor+edgeShare*rise) })
+	return len(levels) >= 2 && slices.Max(levels) > floor+rise
+}
+
+// isSameMovement reports whether two spans share over a third of the shorter.
+func isSameMovement(a, b cut) bool {
+	return 3*a.shared(b) > min(a.length(), b.length())
+}
+
+func (s sighting) beats(other sighting) bool {
+	if s.Unknown != other.Unknown {
+		return other.Unknown
+	}
+	return s.Strangeness < other.Strangeness
+}
+
+// decide announces the leader, unless the windows around it mostly saw nothing happen.
+func (s *scan) decide(ctx context.Context, r *Recogniser) {
+	leader := s.leader
+	if leader == nil {
+		return
+	}
+	s.leader = nil
+	agreeing, others := 0, 0
+	for _, seen := range s.sightings {
+		switch {
+		case seen.asked.shared(leader.asked) < s.length-2*s.hop:
+		case seen.isBackground:
+			others++
+		default:
+			agreeing++
+		}
+	}
+	if agreeing <= others {
+		return
+	}
+	s.spent = leader.moving
+	r.announce(ctx, leader.answer)
+}
