@@ -118,7 +118,7 @@ func TestSteadySignalsAreStates(t *testing.T) {
 	}
 	set := Must(data.FromArrays(trials, slices.Repeat([]string{"a", "b"}, 10)))
 	model := Must(eval.Train(t.Context(), set, "transpose | cov | tangent | logistic", eval.Options{})).Model
-	found := hear(t, model, nd.Real(slices.Concat(trial(0).Re, trial(1).Re), 200, 3))
+	found := hear(t, model, nd.Real(slices.Concat(trial(0).Re, trial(0).Re, trial(1).Re, trial(1).Re), 400, 3))
 	if got := fmt.Sprint(len(found), found[0].Label, found[1].Label, found[1].Lasts); got != "2abtrue" {
 		t.Errorf("got %s", got)
 	}
