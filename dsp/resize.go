@@ -116,10 +116,20 @@ func triangleTap(n int, centre, radius float64) tap {
 	return newTap(n, centre, radius, func(d float64) float64 { return max(0, 1-math.Abs(d)/radius) })
 }
 
-func gaussianTaps(from, to int, sigma float64) (taps []tap) {
+func gaussianTaps(from, to int, sigma float64) []tap {
 	sigma = max(sigma, 0.1)
-	for i := range to {
-		taps = append(taps, newTap(from, centreOf(i, from, to), 1+4*sigma, func(d float64) float64 { return math.Exp(-d * d / (2 * sigma * sigma)) }))
+	radius := 1 + 4*sigma
+	bell := func(d float64) float64 { return math.Exp(-d * d / (2 * sigma * sigma)) }
+	if from == to { // every offset is then a whole number, so each height is worked out once
+		heights := make([]float64, min(from, int(radius)+1))
+		for d := range heights {
+			heights[d] = bell(float64(d))
+		}
+		bell = func(d float64) float64 { return heights[int(math.Abs(d)+0.5)] }
+	}
+	taps := make([]tap, to)
+	for i := range taps {
+		taps[i] = newTap(from, centreOf(i, from, to), radius, bell)
 	}
 	return taps
 }

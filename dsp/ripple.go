@@ -7,19 +7,25 @@ import (
 	"sync/atomic"
 
 	"github.com/subtend/subtend/internal/linalg"
-	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/nd"
 )
 
-// envelope is the Gaussian's deviation, over the scale.
-const envelope = 0.9
-
-// A ripple is a complex filter along one axis, with a tap for each output.
+// A ripple is a complex filter along one axis. The zero ripple changes nothing.
+//
+// As a matrix from inputs to outputs it is a narrow band, so only the blocks that the band passes through are kept.
 type ripple struct {
-	re, im []tap
-	// matrices returns the same with a column for each output, which is quicker on a picture.
-	matrices func() (re, im *nd.Matrix)
+	outputs int
+	blocks  []rippleBlock
 }
+
+// A rippleBlock has a row for each input from the first that it reads, and a column for each of its outputs.
+type rippleBlock struct {
+	firstInput, firstOutput int
+	re, im                  *nd.Matrix
+}
+
+// outputsInBlock is a whole number of the product's tiles, both down and across.
+const outputsInBlock = 48
 
 type rippleKey struct {
 	n                int
@@ -33,74 +39,91 @@ var (
 	oddRipples atomic.Int64
 )
 
-const (
-	longestUsualRipple = 256
-	mostOddRipples     = 256 // of at most 300 kB each
-)
+const longestUsualRipple, mostOddRipples = 256, 128
 
 // rippleOf repeats the edge values outwards, and keeps two outputs to a deviation.
-func rippleOf(n int, sigma, frequency float64) *ripple {
+func rippleOf(n int, sigma, frequency float64) ripple {
 	key := rippleKey{n, sigma, frequency}
 	if known, ok := ripples.Load(key); ok {
-		return known.(*ripple)
+		return known.(ripple)
 	}
-	r, count := &ripple{}, max(1, n/max(1, int(sigma/2)))
-	for k := range count {
-		re, im := rippleTaps(n, centreOf(k, n, count), sigma, frequency)
-		r.re, r.im = append(r.re, re), append(r.im, im)
+	r := ripple{outputs: max(1, n/max(1, int(sigma/2)))}
+	reach := int(4 * sigma)
+	centreOfOutput := func(k int) float64 { return centreOf(k, n, r.outputs) }
+	var weights []complex128
+	fraction := math.NaN()
+	for first := 0; first < r.outputs; first += outputsInBlock {
+		count := min(outputsInBlock, r.outputs-first)
+		lo := max(0, int(centreOfOutput(first))-reach)
+		hi := min(n-1, int(centreOfOutput(first+count-1))+reach+1)
+		b := rippleBlock{lo, first, nd.NewMatrix(hi-lo+1, count), nd.NewMatrix(hi-lo+1, count)}
+		for k := range count {
+			centre := centreOfOutput(first + k)
+			if part := centre - math.Trunc(centre); part != fraction { // else the last weights serve again
+				fraction, weights = part, rippleWeights(weights[:0], part, reach, sigma, frequency)
+			}
+			for j, w := range weights {
+				input := max(0, min(int(centre)-reach+j, n-1))
+				b.re.Row(input - lo)[k] += real(w)
+				b.im.Row(input - lo)[k] += imag(w)
+			}
+		}
+		r.blocks = append(r.blocks, b)
 	}
-	r.matrices = func() (re, im *nd.Matrix) { return matrixOfTaps(r.re, n), matrixOfTaps(r.im, n) }
-	isUsual := n <= longestUsualRipple && n%8 == 0
-	if isUsual {
-		r.matrices = sync.OnceValues(r.matrices)
-	}
-	if isUsual || oddRipples.Add(1) <= mostOddRipples {
+	if n <= longestUsualRipple && n%8 == 0 || oddRipples.Add(1) <= mostOddRipples {
 		ripples.Store(key, r)
 	}
 	return r
 }
 
-// rippleTaps samples exp(−d² / 2s² + 2πi frequency d) / (s √2π) at each distance d from a centre among n inputs.
-func rippleTaps(n int, centre, sigma, frequency float64) (re, im tap) {
-	s, reach := envelope*sigma, int(4*sigma)
-	first, last := int(centre)-reach, int(centre)+reach+1
-	start, end := max(0, first), min(last, n-1)
-	re, im = tap{start, make([]float64, end-start+1)}, tap{start, make([]float64, end-start+1)}
-	for i := first; i <= last; i++ {
-		d := float64(i) - centre
-		w := cmplx.Rect(math.Exp(-d*d/(2*s*s))/(s*math.Sqrt(2*math.Pi)), 2*math.Pi*frequency*d)
-		at := max(start, min(i, end)) - start
-		re.weights[at] += real(w)
-		im.weights[at] += imag(w)
+// rippleWeights appends those of the inputs from −reach to reach+1, for a centre that lies a fraction past input 0.
+func rippleWeights(weights []complex128, fraction float64, reach int, sigma, frequency float64) []complex128 {
+	s := envelope * sigma
+	for i := -reach; i <= reach+1; i++ {
+		d := float64(i) - fraction
+		height := math.Exp(-d*d/(2*s*s)) / (s * math.Sqrt(2*math.Pi))
+		weights = append(weights, cmplx.Rect(height, 2*math.Pi*frequency*d))
 	}
-	return re, im
+	return weights
 }
 
-func matrixOfTaps(taps []tap, n int) *nd.Matrix {
-	m := nd.NewMatrix(n, len(taps))
-	for k, t := range taps {
-		for i, weight := range t.weights {
-			m.Set(t.start+i, k, weight)
-		}
+func realPart(b rippleBlock) *nd.Matrix { return b.re }
+func imagPart(b rippleBlock) *nd.Matrix { return b.im }
+
+// These filter each row of a matrix by one part of the ripple.
+func (r ripple) realAlong(m *nd.Matrix) *nd.Matrix { return r.along(m, realPart) }
+func (r ripple) imagAlong(m *nd.Matrix) *nd.Matrix { return r.along(m, imagPart) }
+
+func (r ripple) along(m *nd.Matrix, part func(rippleBlock) *nd.Matrix) *nd.Matrix {
+	out := nd.NewMatrix(m.Rows, r.outputs)
+	for _, b := range r.blocks {
+		inputs := linalg.N(m).ColRange(b.firstInput, b.firstInput+b.re.Rows)
+		columns := &nd.Matrix{Rows: out.Rows, Cols: out.Cols, Data: out.Data[b.firstOutput:]}
+		linalg.Sum{A: inputs, B: linalg.N(part(b))}.Add(columns)
 	}
-	return m
+	return out
 }
 
-// answer returns down' · picture · along. A down of nil leaves the rows apart.
-func answer(picture *nd.Matrix, down, along *ripple) (re, im *nd.Matrix) {
-	if down == nil {
-		filtered := func(taps []tap) *nd.Matrix {
-			values := filterAxis(picture.Data, picture.Cols, 1, taps)
-			return &nd.Matrix{Rows: picture.Rows, Cols: len(taps), Data: values}
-		}
-		return filtered(along.re), filtered(along.im)
+// realDown filters each column. Its result may be m itself.
+func (r ripple) realDown(m *nd.Matrix) *nd.Matrix {
+	if r.blocks == nil {
+		return m
 	}
-	alongRe, alongIm := along.matrices()
-	downRe, downIm := down.matrices()
-	x, y := linalg.Mul(linalg.N(picture), linalg.N(alongRe)), linalg.Mul(linalg.N(picture), linalg.N(alongIm))
-	re, im = linalg.Mul(linalg.T(downIm), linalg.N(y)), linalg.Mul(linalg.T(downIm), linalg.N(x))
-	simd.Scale(-1, re.Data)
-	linalg.Sum{A: linalg.T(downRe), B: linalg.N(x)}.Add(re)
-	linalg.Sum{A: linalg.T(downRe), B: linalg.N(y)}.Add(im)
-	return re, im
+	return r.down(m, realPart)
+}
+
+func (r ripple) imagDown(m *nd.Matrix) *nd.Matrix {
+	if r.blocks == nil {
+		return nd.NewMatrix(m.Rows, m.Cols)
+	}
+	return r.down(m, imagPart)
+}
+
+func (r ripple) down(m *nd.Matrix, part func(rippleBlock) *nd.Matrix) *nd.Matrix {
+	out := nd.NewMatrix(r.outputs, m.Cols)
+	for _, b := range r.blocks {
+		inputs := linalg.N(m).RowRange(b.firstInput, b.firstInput+b.re.Rows)
+		linalg.Sum{A: linalg.T(part(b)), B: inputs}.Add(out.RowRange(b.firstOutput, b.firstOutput+b.re.Cols))
+	}
+	return out
 }

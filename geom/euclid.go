@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tphakala/simd/f64"
+
 	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/par"
 	"github.com/subtend/subtend/internal/simd"
@@ -103,12 +105,10 @@ func takeRoots(table *nd.Matrix, symmetric bool) (*nd.Matrix, error) {
 		if symmetric {
 			row = row[:i+1]
 		}
-		for j, square := range row {
-			if !(square <= math.MaxFloat64) {
-				return nil, errors.New("a distance overflows; scale the values down")
-			}
-			row[j] = math.Sqrt(square)
+		if !(f64.Sum(row) <= math.MaxFloat64) {
+			return nil, errors.New("a distance overflows; scale the values down")
 		}
+		f64.Sqrt(row, row)
 	}
 	if symmetric {
 		linalg.Mirror(table)

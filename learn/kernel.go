@@ -8,6 +8,7 @@ import (
 
 	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/par"
+	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/nd"
 )
 
@@ -30,10 +31,18 @@ func (l Laplace) At(d float64) float64 { return math.Exp(-l.Gamma * d) }
 func Apply(ctx context.Context, k Kernel, dists *nd.Matrix) (*nd.Matrix, error) {
 	values := nd.NewMatrix(dists.Rows, dists.Cols)
 	return values, par.Ranges(ctx, len(dists.Data), 1<<14, func(lo, hi int) {
-		for i, d := range dists.Data[lo:hi] {
-			values.Data[lo+i] = k.At(d)
-		}
+		atEach(k, values.Data[lo:hi], dists.Data[lo:hi])
 	})
+}
+
+func atEach(k Kernel, values, dists []float64) {
+	if gauss, ok := k.(Gauss); ok && gauss.Gamma >= 0 {
+		simd.Gaussians(values, dists, gauss.Gamma)
+		return
+	}
+	for i, d := range dists {
+		values[i] = k.At(d)
+	}
 }
 
 // Gram is Apply for a symmetric table, at half the cost. The result may be indefinite.
@@ -44,10 +53,7 @@ func Gram(ctx context.Context, k Kernel, dists *nd.Matrix) (*nd.Matrix, error) {
 	gram := nd.NewMatrix(dists.Rows, dists.Cols)
 	err := par.Ranges(ctx, dists.Rows, 16, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			row := gram.Row(i)
-			for j, d := range dists.Row(i)[:i+1] {
-				row[j] = k.At(d)
-			}
+			atEach(k, gram.Row(i), dists.Row(i)[:i+1])
 		}
 	})
 	return linalg.Mirror(gram), err

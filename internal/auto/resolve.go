@@ -19,6 +19,9 @@ type Groups func(engine.Training) [][]int
 // slightWeight is the share of the heaviest view's weight under which a view is left out.
 const slightWeight = 0.1
 
+// Past manySamples, the choice costs more than the fit and is no better for it, so it is made on a sample.
+const manySamples, samplesToChooseOn = 1200, 900
+
 // Resolve returns the plan's best pipeline for a fold's training samples. Each group is predicted from the others.
 //
 // The family with the least held-out loss wins. It starts with equal weights and a small
@@ -26,28 +29,43 @@ const slightWeight = 0.1
 func Resolve(ctx context.Context, fold *engine.Fold, plan Plan, groupsOf Groups) (spec notation.Spec, err error) {
 	fold.Note("auto reads the samples as %s", plan.Description)
 	fold = fold.For(plan.spec)
-	j := newJudge(fold.Training().Labels, groupsOf(fold.Training()))
+	trial := fold
+	if len(fold.Training().Rows) > manySamples && !slices.ContainsFunc(plan.families, family.isBroad) {
+		trial = fold.Sample(samplesToChooseOn)
+	}
+	j := newJudge(trial.Training().Labels, groupsOf(trial.Training()))
 	options, _ := plan.spec.Auto()
 	if options.Small && options.Recenter != "" {
 		return spec, errors.New("recenter needs training samples in the model, so it cannot go with size=small")
 	}
-	err = fold.Charge(func() (err error) {
-		spec, err = resolve(ctx, fold, plan.families, j, options.Small)
+	rivals := plan.families
+	if options.Small {
+		rivals = withOnlyVectors(rivals)
+	}
+	err = fold.Charge(func() error {
+		chosen, best, err := choose(ctx, trial, rivals, j)
+		switch {
+		case err != nil:
+		case options.Small:
+			spec, err = smallModel(ctx, trial, chosen, j, best)
+		case j.labels.Values != nil:
+			spec, err = modelOfNumbers(ctx, trial, chosen, j)
+		default:
+			spec, err = modelOfClasses(ctx, fold, chosen, j, best)
+		}
 		return err
 	})
 	return spec, err
 }
 
-func resolve(ctx context.Context, fold *engine.Fold, rivals []family, j judge, small bool) (notation.Spec, error) {
-	if small {
-		rivals = withOnlyVectors(rivals)
-	}
+// choose returns the best of the families with its weights, and the verdict on it.
+func choose(ctx context.Context, fold *engine.Fold, rivals []family, j judge) (family, verdict, error) {
 	var chosen family
 	var best verdict
 	for _, rival := range rivals {
 		rival, gram, err := rival.withFirstWeights().withoutFlatViews(ctx, fold)
 		if err != nil {
-			return notation.Spec{}, err
+			return nil, best, err
 		}
 		tune := j.bestLambda
 		if rival.isBroad() {
@@ -55,20 +73,13 @@ func resolve(ctx context.Context, fold *engine.Fold, rivals []family, j judge, s
 		}
 		v, err := tune(ctx, gram)
 		if err != nil {
-			return notation.Spec{}, err
+			return nil, best, err
 		}
 		if chosen == nil || rival.handicapped(linalg.Total(v.losses), j) < linalg.Total(best.losses) {
 			chosen, best = rival, v
 		}
 	}
-	chosen, best, err := chosen.refined(ctx, fold, j, best)
-	if err != nil {
-		return notation.Spec{}, err
-	}
-	if small {
-		return smallModel(ctx, fold, chosen, j, best)
-	}
-	return usualModel(ctx, fold, chosen, j, best)
+	return chosen.refined(ctx, fold, j, best)
 }
 
 // rounded keeps so many significant digits, which keeps a pipeline's text short.

@@ -58,18 +58,25 @@ func (f family) compressed(dim int, regresses bool) (out family) {
 	return out
 }
 
-// usualModel returns the chosen views, compressed, under a ridge. best is the verdict on them as they were.
-func usualModel(ctx context.Context, fold *engine.Fold, chosen family, j judge, best verdict) (notation.Spec, error) {
-	regresses := j.labels.Values != nil
-	views := chosen.compressed(min(max(numbersInSample/len(chosen), fewestDirections), mostDirections), regresses)
-	if regresses {
-		gram, err := views.gram(ctx, fold)
-		if err != nil {
-			return notation.Spec{}, err
-		}
-		best, err = j.bestLambda(ctx, gram)
-		return j.pipeline(views, "ridge", best), err
+// directions is how many each view keeps in a usual model.
+func (f family) directions() int {
+	return min(max(numbersInSample/len(f), fewestDirections), mostDirections)
+}
+
+// modelOfNumbers returns the chosen views, compressed, under a ridge with the lambda that then suits them.
+func modelOfNumbers(ctx context.Context, fold *engine.Fold, chosen family, j judge) (notation.Spec, error) {
+	views := chosen.compressed(chosen.directions(), true)
+	gram, err := views.gram(ctx, fold)
+	if err != nil {
+		return notation.Spec{}, err
 	}
+	best, err := j.bestLambda(ctx, gram)
+	return j.pipeline(views, "ridge", best), err
+}
+
+// modelOfClasses returns the chosen views, compressed, under a ridge. best is the verdict on them as they were.
+func modelOfClasses(ctx context.Context, fold *engine.Fold, chosen family, j judge, best verdict) (notation.Spec, error) {
+	views := chosen.compressed(chosen.directions(), false)
 	before, err := chosen.numbers(ctx, fold)
 	if err != nil {
 		return notation.Spec{}, err

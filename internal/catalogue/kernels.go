@@ -7,6 +7,7 @@ import (
 
 	"github.com/subtend/subtend/geom"
 	"github.com/subtend/subtend/internal/stage"
+	"github.com/subtend/subtend/internal/survey"
 	"github.com/subtend/subtend/learn"
 )
 
@@ -60,12 +61,27 @@ func (e exponential) Gamma(ctx context.Context, t *stage.Training, _ stage.Loss)
 	if e.gamma != fitted {
 		return e.gamma, nil
 	}
+	median, err := medianDistance(ctx, t)
+	return math.Pow(e.width*median, -e.power), err
+}
+
+// medianDistance is that among the training points. Of many vectors it takes a sample, unless those are all alike.
+func medianDistance(ctx context.Context, t *stage.Training) (float64, error) {
+	const manyVectors, sampled = 1200, 400
+	if points := t.Batch.Points(); len(points) > manyVectors && t.Metric.Takes == stage.Vectors {
+		dists, err := t.Metric.Pairs(ctx, survey.Evenly(points, sampled))
+		if err != nil {
+			return 0, err
+		}
+		if median, err := learn.MedianDistance(dists); err == nil {
+			return median, nil
+		}
+	}
 	dists, err := t.Distances(ctx, t.Metric)
 	if err != nil {
 		return 0, err
 	}
-	median, err := learn.MedianDistance(dists)
-	return math.Pow(e.width*median, -e.power), err
+	return learn.MedianDistance(dists)
 }
 
 func (e exponential) WithGamma(gamma float64, _ []any) (learn.Kernel, error) {

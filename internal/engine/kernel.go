@@ -109,7 +109,7 @@ func (f *Fitted) combine(
 		if err != nil {
 			return nil, err
 		}
-		values, err := apply(ctx, v.fittedKernel, dists)
+		values, err := apply(ctx, v.fittedKernel.Kernel, dists)
 		if err != nil {
 			return nil, err
 		}

@@ -29,11 +29,17 @@ func (f *Fold) For(spec notation.Spec) *Fold {
 		return f
 	}
 	if f.landmarks == nil {
-		training := f.training.landmarks(landmarkCount)
-		train := f.train.store.newPass(training.Rows, fitting, f.train.memo)
-		f.landmarks = &Fold{training: training, train: train, heldOut: f.heldOut, notes: f.notes, whole: f}
+		f.landmarks = f.Sample(landmarkCount)
+		f.landmarks.whole = f
 	}
 	return f.landmarks
+}
+
+// Sample returns a fold that trains on only so many of f's samples, with each class in its share.
+func (f *Fold) Sample(count int) *Fold {
+	training := f.training.landmarks(count)
+	train := f.train.store.newPass(training.Rows, fitting, f.train.memo)
+	return &Fold{training: training, train: train, heldOut: f.heldOut, notes: f.notes}
 }
 
 func (t Training) landmarks(count int) Training {

@@ -193,12 +193,15 @@ func addEdge(edge []float64, back, rows, cols int, dst []float64, dstRow int, ti
 
 // Mirror copies the lower triangle of a square matrix over the upper, and returns it.
 func Mirror(m *nd.Matrix) *nd.Matrix {
-	const block = 8
+	const block = 32
 	n := m.Rows
 	for top := 0; top < n; top += block {
 		bottom := min(top+block, n)
-		for j := range bottom {
-			for i := max(top, j+1); i < bottom; i++ {
+		for left := 0; left < top; left += block {
+			simd.Transpose(m.Data[left*n+top:], m.Data[top*n+left:], bottom-top, block, n, n)
+		}
+		for j := top; j < bottom; j++ {
+			for i := j + 1; i < bottom; i++ {
 				m.Data[j*n+i] = m.Data[i*n+j]
 			}
 		}

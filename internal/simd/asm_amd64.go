@@ -106,3 +106,6 @@ func widenAVX2(n int, dst *float64, x *float32)
 
 //go:noescape
 func countSumsAVX2(n int, a, b, c, d *float32, level float32) int
+
+//go:noescape
+func gaussiansAVX2(n int, dst, dists *float64, factor float64, terms *float64)

@@ -21,6 +21,8 @@ var (
 	reachesAVX2   func(n int, dst, x *float64, level float64)
 	classifyAVX2  func(n int, x *float64) (nonZero, one uint64)
 
+	gaussiansAVX2 func(n int, dst, dists *float64, factor float64, terms *float64)
+
 	countSumsAVX2 func(n int, a, b, c, d *float32, level float32) int
 
 	hammingAVX2, hammingAVX512 func(n int, a, b *uint64, stride int, counts *[4]uint64)
