@@ -2,22 +2,16 @@
 package slurm
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
-	"strings"
-	"time"
 
 	"github.com/subtend/subtend/internal/atomicfile"
-	"github.com/subtend/subtend/progress"
 )
 
 // MaxParts is the size of Slurm's largest job array by default.
@@ -33,9 +27,10 @@ type Plan struct {
 	Dir string `json:"-"` // that holds the plan, the parts and the logs
 }
 
-// Save writes the plan in a subfolder of root that is named for its identity, so that parts of different jobs never mix.
+// Save writes the plan in a subfolder of root. That is named for its identity, so that parts of two jobs never mix.
 func (p *Plan) Save(ctx context.Context, root string) (err error) {
-	if p.Dir, err = filepath.Abs(filepath.Join(root, fmt.Sprintf("%.8x", sha256.Sum256([]byte(p.Identity))))); err != nil {
+	name := fmt.Sprintf("%.8x", sha256.Sum256([]byte(p.Identity)))
+	if p.Dir, err = filepath.Abs(filepath.Join(root, name)); err != nil {
 		return err
 	}
 	text, err := json.MarshalIndent(p, "", "  ")
@@ -96,63 +91,4 @@ func (p *Plan) Missing() (parts []string) {
 		}
 	}
 	return parts
-}
-
-// The program and the folder reach the script as arguments, so no path is read as shell text.
-const script = `#!/bin/sh
-exec "$1" worker "$2" "$SLURM_ARRAY_TASK_ID" --threads "${SLURM_CPUS_PER_TASK:-1}"
-`
-
-// Submit runs the given parts as a job array, and waits for it. If ctx ends, the array is cancelled.
-func (p *Plan) Submit(ctx context.Context, program string, parts, options []string) error {
-	if _, err := exec.LookPath("sbatch"); err != nil {
-		return errors.New("sbatch is not on the PATH; run this on a Slurm login node, or use --plan-only")
-	}
-	if err := write(ctx, filepath.Join(p.Dir, "task.sh"), []byte(script)); err != nil {
-		return err
-	}
-	args := append([]string{"--job-name=subtend", "--output=%a.log"}, options...)
-	cmd := exec.CommandContext(ctx, "sbatch", append(args, "--parsable", "--wait", "--array="+strings.Join(parts, ","), "task.sh", program, p.Dir)...)
-	var complaint bytes.Buffer
-	cmd.Dir, cmd.Stderr = p.Dir, &complaint
-	out, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		return err
-	}
-	line, _ := bufio.NewReader(out).ReadString('\n') // empty if the job was refused
-	id, _, _ := strings.Cut(strings.TrimSpace(line), ";")
-	ended := make(chan error)
-	go func() { ended <- cmd.Wait() }()
-	err = p.watch(ctx, parts, ended)
-	missing := p.Missing()
-	switch {
-	case ctx.Err() != nil && id != "":
-		return errors.Join(ctx.Err(), exec.Command("scancel", id).Run())
-	case id == "":
-		return fmt.Errorf("sbatch refused the job (%v): %s", err, strings.Join(strings.Fields(complaint.String()), " "))
-	case missing != nil:
-		return fmt.Errorf("%d of %d parts did not finish; see %s, then run the same command to redo only those", len(missing), p.Parts, filepath.Join(p.Dir, missing[0]+".log"))
-	}
-	return nil
-}
-
-// watch counts the parts as they appear, until sbatch ends.
-func (p *Plan) watch(ctx context.Context, parts []string, ended <-chan error) error {
-	step, seen := progress.Start(ctx, "waiting", len(parts)), map[string]bool{}
-	for tick := time.Tick(2 * time.Second); ; {
-		select {
-		case err := <-ended:
-			return err
-		case <-tick:
-		}
-		for _, part := range parts {
-			if _, err := os.Stat(filepath.Join(p.Dir, part+".part")); err == nil && !seen[part] {
-				seen[part] = true
-				step()
-			}
-		}
-	}
 }
