@@ -25,8 +25,8 @@ func ExampleRun() {
 		fmt.Println(row.Label, "was tried on", len(row.Folds), "people")
 	}
 	// Output:
-	// db | yen | flat | pca(dim=30) | euclid | knn(k=1) was tried on 3 people
-	// db | yen | flat | pca(dim=30) | euclid | knn(k=3) was tried on 3 people
+	// db | yen | flat | pca(dim=30) | euclid | knn(k=1, balance=false) was tried on 3 people
+	// db | yen | flat | pca(dim=30) | euclid | knn(k=3, balance=false) was tried on 3 people
 }
 
 // Train, save, load and predict.

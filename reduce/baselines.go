@@ -13,8 +13,11 @@ import (
 	"github.com/subtend/subtend/nd"
 )
 
+// The numbers of neighbours that SSPDDR takes in the code of its author, Harandi.
+const UsualWithin, UsualBetween = 3, 1
+
 // SSPDDR draws each matrix towards its Within nearest of the same class, and away
-// from its Between nearest of other classes. 0 means 5 of each.
+// from its Between nearest of other classes. 0 means UsualWithin and UsualBetween.
 type SSPDDR struct {
 	Search
 	Within, Between int
@@ -27,7 +30,7 @@ func (m SSPDDR) Fit(ctx context.Context, t Train) (*Bilinear, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := neighbourAffinity(squares, t.Labels.Of, cmp.Or(m.Within, 5), cmp.Or(m.Between, 5))
+	a := neighbourAffinity(squares, t.Labels.Of, cmp.Or(m.Within, UsualWithin), cmp.Or(m.Between, UsualBetween))
 	return m.minimiseGraph(ctx, t, graph{t.Points, edgesOf(a), m.Divergence})
 }
 

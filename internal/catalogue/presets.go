@@ -8,6 +8,9 @@ type Preset struct {
 }
 
 // Presets lists them all. It must not be changed.
+//
+// The radar paper gives every sample the same weight, however uneven the classes, so its presets say balance=false.
+// docs/papers.md lists where their constants differ from the paper's.
 var Presets = []Preset{
 	{
 		Name: "none",
@@ -15,52 +18,52 @@ var Presets = []Preset{
 	},
 	{
 		Name:  "pca-knn",
-		Chain: "flat | pca(dim=30) | euclid | knn(k=5)",
+		Chain: "flat | pca(dim=30) | euclid | knn(k=5, balance=false)",
 		Help:  "the radar paper's nearest-neighbour baseline",
 	},
 	{
 		Name:  "pca-locsvm16",
-		Chain: "flat | pca(dim=30) | euclid | hermite(n=16, q=2) | svm(c=10)",
+		Chain: "flat | pca(dim=30) | euclid | hermite(n=16, q=2) | svm(c=10, balance=false)",
 		Help:  "its smaller localized kernel",
 	},
 	{
 		Name:  "pca-locsvm64",
-		Chain: "flat | pca(dim=30) | euclid | hermite(n=64, q=18) | svm(c=10)",
+		Chain: "flat | pca(dim=30) | euclid | hermite(n=64, q=18) | svm(c=10, balance=false)",
 		Help:  "its larger localized kernel",
 	},
 	{
 		Name:  "gaussian-svd",
-		Chain: "svd(rank=4) | svddist(power=2) | gauss(gamma=1) | svm(c=10)",
+		Chain: "svd(rank=4) | svddist(power=2) | gauss(gamma=1) | svm(c=10, balance=false)",
 		Help:  "its Gaussian kernel on singular vectors and values; after yen(to=unit) it takes rank=3",
 	},
 	{
 		Name:  "laplace-svd",
-		Chain: "svd(rank=11) | svddist(power=1) | laplace(gamma=1) | svm(c=10)",
+		Chain: "svd(rank=11) | svddist(power=1) | laplace(gamma=1) | svm(c=10, balance=false)",
 		Help:  "its Laplace kernel on them; after yen(to=unit) it takes rank=19",
 	},
 	{
 		Name:  "grassmann-svd",
-		Chain: "subspace(rank=5) | projection | gauss(gamma=0.2) | svm(c=10)",
+		Chain: "subspace(rank=5) | projection | gauss(gamma=0.2) | svm(c=10, balance=false)",
 		Help:  "its Grassmann kernel; after yen(to=unit) it takes rank=7",
 	},
 	{
 		Name:  "arma-grassmann",
-		Chain: "arma(dim=5, blocks=5) | projection | gauss(gamma=0.2) | svm(c=10)",
+		Chain: "arma(dim=5, blocks=5) | projection | gauss(gamma=0.2) | svm(c=10, balance=false)",
 		Help:  "its Grassmann kernel for video",
 	},
 	{
 		Name:  "euclid-svm",
-		Chain: "flat | euclid | gauss | svm(c=10)",
+		Chain: "flat | euclid | gauss | svm(c=10, balance=false)",
 		Help:  "its Euclidean baseline for video",
 	},
 	{
 		Name:  "pca-emd",
-		Chain: "cloud | pca(dim=10) | emd | knn(k=1)",
+		Chain: "cloud | pca(dim=10) | emd | knn(k=1, balance=false)",
 		Help:  "its baseline by the earth mover's distance between frames",
 	},
 	{
 		Name:  "pca-hd",
-		Chain: "cloud | pca(dim=10) | hausdorff | knn(k=1)",
+		Chain: "cloud | pca(dim=10) | hausdorff | knn(k=1, balance=false)",
 		Help:  "the same by the Hausdorff distance",
 	},
 	{

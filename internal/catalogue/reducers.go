@@ -37,9 +37,11 @@ var isometry = reducer[reduce.Isometry]{
 }
 
 var sspddr = reducer[reduce.SSPDDR]{
-	name:     "sspddr",
-	help:     "reduce so that neighbours in a class draw together, and others part",
-	defaults: reduce.SSPDDR{Search: usualSearch, Within: 5, Between: 5, Divergence: reduce.SquaredAIRM},
+	name: "sspddr",
+	help: "reduce so that neighbours in a class draw together, and others part",
+	defaults: reduce.SSPDDR{
+		Search: usualSearch, Within: reduce.UsualWithin, Between: reduce.UsualBetween, Divergence: reduce.SquaredAIRM,
+	},
 	search:   func(o *reduce.SSPDDR) *reduce.Search { return &o.Search },
 	givesLog: never[reduce.SSPDDR],
 	options: func(o *reduce.SSPDDR) []stage.Binding {

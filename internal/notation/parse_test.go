@@ -14,7 +14,7 @@ var expansions = map[string]string{
 	"{none, log1p} | resize(rows={8, 1e1})":            "resize(rows=8); resize(rows=10); log1p | resize(rows=8); log1p | resize(rows=10)",
 	"{crop, resize}(rows={1,2})":                       "crop(rows=1); crop(rows=2); resize(rows=1); resize(rows=2)",
 	"flat | euclid | {knn, gauss | svm(c=1e+7)}":       "flat | euclid | knn; flat | euclid | gauss | svm(c=10000000)",
-	"pca-knn(k=1, dim=9)":                              "flat | pca(dim=9) | euclid | knn(k=1)",
+	"pca-knn(k=1, dim=9)":                              "flat | pca(dim=9) | euclid | knn(k=1, balance=false)",
 	"flat | euclid | gauss + laplace | svm":            "flat | euclid | (gauss) + (laplace) | svm",
 	"db | (flat|euclid|gauss)+(yen|flat|euclid|gauss)": "db | (flat | euclid | gauss) + (yen | flat | euclid | gauss)",
 }
