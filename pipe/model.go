@@ -65,6 +65,13 @@ func (m *Model) Calibrate(ctx context.Context, samples []data.Sample) (*Model, e
 	return (*Model)(calibrated), err
 }
 
+// WithBackground returns a copy of the model in which these classes, and no others, mean that nothing is happening.
+// It serves a class that Calibrate has added. A feed never announces them.
+func (m *Model) WithBackground(classes ...string) (*Model, error) {
+	marked, err := m.inner().WithBackground(classes)
+	return (*Model)(marked), err
+}
+
 // A Live model learns its user from the recordings that it answers, without labels, in bounded memory.
 // It is for one goroutine.
 type Live model.Live

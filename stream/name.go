@@ -81,5 +81,6 @@ func (r *Recogniser) announce(ctx context.Context, a answer) {
 		g.Start, g.End, g.Heard = d.inFeed(a.start), d.inFeed(a.end), d.heard()
 	}
 	g.Start, g.End, g.Heard = g.Start+r.skipped, g.End+r.skipped, g.Heard+r.skipped
+	g.Skipped = r.skipped
 	r.found = append(r.found, g)
 }

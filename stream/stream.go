@@ -56,6 +56,8 @@ func (o Options) check() error {
 type Gesture struct {
 	Start, End int64 // End is the first time sample after it
 	Heard      int64 // how much of the feed had come when it was named
+	// Skipped is the sum of Piece.Skipped before it. Without that, its times are those of a Tape of the same pieces.
+	Skipped int64
 	// Lasts says that it is a state, which began at Start and still held at End.
 	Lasts bool
 	pipe.Prediction

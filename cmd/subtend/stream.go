@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"os/signal"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -84,6 +86,9 @@ in time samples or frames.`,
 			if live, err = l.Adapt(ctx); err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
+		}
+		if output != "" { // so that a write fails when the output closes, and what was learned is still saved
+			signal.Ignore(syscall.SIGPIPE)
 		}
 		l.noteDelay(rate)
 		if truthPath != "" {

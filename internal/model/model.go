@@ -5,6 +5,7 @@ package model
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/subtend/subtend/data"
@@ -75,6 +76,18 @@ func (m *Model) Fitted() *engine.Fitted {
 
 // Reading returns a copy of the training files' Reading.
 func (m *Model) Reading() data.Reading { return m.reading.Clone() }
+
+// WithBackground returns a copy of the model in which these classes, and no others, are background.
+func (m *Model) WithBackground(classes []string) (*Model, error) {
+	for _, name := range classes {
+		if !slices.Contains(m.classes, name) {
+			return nil, fmt.Errorf("the background class %q is not among the classes, which are %q", name, m.classes)
+		}
+	}
+	marked := *m
+	marked.reading.Background = slices.Clone(classes)
+	return &marked, nil
+}
 
 // Classes returns a copy of the class names.
 func (m *Model) Classes() []string { return slices.Clone(m.classes) }
