@@ -1,6 +1,12 @@
 package data
 
-import "context"
+import (
+	"context"
+	"slices"
+
+	"github.com/subtend/subtend/internal/format/table"
+	"github.com/subtend/subtend/nd"
+)
 
 // Apply arranges and cuts the samples of a set that was not opened from files, as Open does with the same options.
 func (s *Set) Apply(ctx context.Context, opts Options) error {
@@ -8,7 +14,40 @@ func (s *Set) Apply(ctx context.Context, opts Options) error {
 		return err
 	}
 	s.stated = opts.stated()
+	if opts.Reading == nil && len(s.Samples) > 0 && s.settleNamedPoints(ctx, opts) {
+		opts.Kind = Points
+	}
 	return s.makeSamples(ctx, opts)
+}
+
+// settleNamedPoints is settlePoints for matrices whose columns have names, as those of a data frame do.
+func (s *Set) settleNamedPoints(ctx context.Context, opts Options) bool {
+	first, _ := lookAtSome(ctx, s.Samples, glance, sheetOf) // a fault is reported when its sample is used
+	if len(first) == 0 || first[0] == nil {
+		return false
+	}
+	sheets, _ := lookAtSome(ctx, s.Samples, surveyOfRecordings, sheetOf)
+	sheets = slices.DeleteFunc(sheets, func(sheet *table.Sheet) bool { return sheet == nil })
+	if !s.holdsPoints(sheets, opts) {
+		return false
+	}
+	s.stated.Degrees = slices.ContainsFunc(sheets, func(sheet *table.Sheet) bool {
+		t, err := opts.pointsIn(sheet)
+		return err == nil && t.showsDegrees()
+	})
+	return true
+}
+
+// sheetOf returns the columns of a real matrix, with no lines of text, or nil if they have no names.
+func sheetOf(a nd.Array) *table.Sheet {
+	if len(a.Shape) != 2 || a.IsComplex() || a.Axis(1).Names == nil {
+		return nil
+	}
+	sheet := &table.Sheet{Named: true}
+	for j, values := range linesOf(a, 0) {
+		sheet.Columns = append(sheet.Columns, table.Column{Name: a.Axes[1].Names[j], Holds: table.Numbers, Re: values})
+	}
+	return sheet
 }
 
 // Alike returns options under which more data, such as a test set, are read as this set was.

@@ -75,18 +75,24 @@ func (o Options) pointsIn(sheet *table.Sheet) (pointTable, error) {
 	return t, err
 }
 
+// holdsPoints goes by what has been said, or else by what most of the sheets show.
+func (s *Set) holdsPoints(sheets []*table.Sheet, opts Options) bool {
+	if opts.statesPoints() {
+		return true
+	}
+	if !opts.leavesKindOpen() || s.hasColumns {
+		return false
+	}
+	showing := slices.DeleteFunc(slices.Clone(sheets), func(sheet *table.Sheet) bool {
+		return !opts.showsPoints(sheet)
+	})
+	return 2*len(showing) > len(sheets)
+}
+
 // settlePoints reports whether most of a set's text files hold points, and if so settles how they are read.
 func (s *Set) settlePoints(sheets []*table.Sheet, opts Options) bool {
-	if !opts.statesPoints() {
-		if !opts.leavesKindOpen() || s.hasColumns {
-			return false
-		}
-		showing := slices.DeleteFunc(slices.Clone(sheets), func(sheet *table.Sheet) bool {
-			return !opts.showsPoints(sheet)
-		})
-		if 2*len(showing) <= len(sheets) {
-			return false
-		}
+	if !s.holdsPoints(sheets, opts) {
+		return false
 	}
 	s.stated.Kind = Points
 	hasLabels := false

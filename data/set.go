@@ -122,6 +122,21 @@ func FromArrays(arrays []nd.Array, labels []string, groups ...string) (*Set, err
 	return set, nil
 }
 
+// AddColumn gives each sample its value of a column, such as its session.
+func (s *Set) AddColumn(name string, values []string) error {
+	if len(values) != len(s.Samples) {
+		return fmt.Errorf("there are %d samples, and %d values of %s", len(s.Samples), len(values), name)
+	}
+	name = table.ColumnName(name)
+	for i, value := range values {
+		if s.Samples[i].Columns == nil {
+			s.Samples[i].Columns = map[string]string{}
+		}
+		s.Samples[i].Columns[name] = value
+	}
+	return nil
+}
+
 // Subset returns a set of some samples, which is read as s is. They load from s's files, so s must stay open.
 func (s *Set) Subset(samples []Sample) *Set {
 	return &Set{Samples: samples, Form: s.Form, stated: s.stated}

@@ -42,6 +42,8 @@ type Options struct {
 	Regress bool
 	// Details adds to a Report what a page about it shows.
 	Details bool
+	// Outputs has Train also give what a pipeline without a learner makes of the samples.
+	Outputs bool
 	Seed    uint64
 
 	// Background, for Train, lists the classes that mean that nothing is happening. A feed never announces them.

@@ -23,7 +23,9 @@ type Fitted struct {
 	Duplicates   int
 	Alternatives int // that the pipeline was chosen from
 	Notes        []string
-	Skipped      []string // each unusable sample, with the cause
+	ReadingNotes []string     // the Notes that are not about labels
+	Skipped      []string     // each unusable sample, with the cause
+	Output       *pipe.Output // if Options asked for it
 }
 
 // Train fits a pipeline on a whole set. Among alternatives it takes the best on
@@ -69,13 +71,21 @@ func Train(ctx context.Context, set *data.Set, pipeline string, opts Options) (*
 	if err != nil {
 		return nil, err
 	}
+	var output *pipe.Output
+	if opts.Outputs && !spec.Learns() {
+		if output, err = outputOf(ctx, f, spec); err != nil {
+			return nil, err
+		}
+	}
 	return &Fitted{
 		Model:        (*pipe.Model)(trained),
 		Samples:      len(st.usable),
 		Duplicates:   st.copies,
 		Alternatives: len(specs),
 		Notes:        slices.Concat(st.notes, f.Notes()),
+		ReadingNotes: slices.Concat(st.readingNotes, f.Notes()),
 		Skipped:      st.skipped,
+		Output:       output,
 	}, nil
 }
 

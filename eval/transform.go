@@ -34,7 +34,20 @@ func Transform(ctx context.Context, set *data.Set, spec pipe.Spec, opts Options)
 	if err != nil {
 		return nil, err
 	}
-	f, fitted, err := st.fitOnAll(ctx)
+	f, err := st.store.Fold(st.training(st.usable), nil)
+	if err != nil {
+		return nil, err
+	}
+	out, err := outputOf(ctx, f, st.specs[0])
+	if err != nil {
+		return nil, err
+	}
+	return st.transformed(out, f.Notes()), nil
+}
+
+// outputOf returns what a pipeline makes of the samples that it is fitted on.
+func outputOf(ctx context.Context, f *engine.Fold, spec notation.Spec) (*pipe.Output, error) {
+	fitted, err := f.Fit(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -42,21 +55,16 @@ func Transform(ctx context.Context, set *data.Set, spec pipe.Spec, opts Options)
 	if err != nil {
 		return nil, err
 	}
-	out, err := fitted.Stack(entries)
-	if err != nil {
-		return nil, err
-	}
-	return st.transformed(out, f.Notes()), nil
+	return fitted.Stack(entries)
 }
 
 // fitOnAll fits the study's one pipeline on all its samples.
-func (st *study) fitOnAll(ctx context.Context) (*engine.Fold, *engine.Fitted, error) {
+func (st *study) fitOnAll(ctx context.Context) (*engine.Fitted, error) {
 	f, err := st.store.Fold(st.training(st.usable), nil)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	fitted, err := f.Fit(ctx, st.specs[0])
-	return f, fitted, err
+	return f.Fit(ctx, st.specs[0])
 }
 
 func (st *study) transformed(out *pipe.Output, notes []string) *Transformed {
@@ -98,7 +106,7 @@ func (t triangle) measure(ctx context.Context, part int) ([]byte, error) {
 	if part < 0 || part >= t.parts {
 		return nil, fmt.Errorf("there is no part %d of %d", part, t.parts)
 	}
-	_, fitted, err := t.fitOnAll(ctx)
+	fitted, err := t.fitOnAll(ctx)
 	if err != nil {
 		return nil, err
 	}

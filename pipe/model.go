@@ -17,7 +17,7 @@ import (
 )
 
 // A Model is a fitted pipeline, with the Reading of its training files and a guard for unknown.
-// Any number of goroutines may use it. Its one field, Reject, is the share of genuine samples that it may call unknown.
+// Any number of goroutines may use it. Its field Reject is the share of genuine samples that it may call unknown.
 type Model model.Model
 
 // DefaultReject is the Reject of a new model.
@@ -116,6 +116,9 @@ func (m *Model) Open(ctx context.Context, path string, opts data.Options) (*data
 	opts.Reading = new(m.Reading())
 	return data.Open(ctx, path, opts)
 }
+
+// Seed returns the seed that the model was trained with.
+func (m *Model) Seed() uint64 { return m.inner().Seed() }
 
 // Spec returns the pipeline.
 func (m *Model) Spec() Spec { return Spec(m.inner().Fitted().Spec()) }

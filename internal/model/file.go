@@ -20,6 +20,8 @@ type meta struct {
 	Classes  []string     `json:"classes"`
 	Reject   float64      `json:"reject"`
 	Seed     uint64       `json:"seed"`
+
+	TextLabels bool `json:"text_labels,omitempty"`
 }
 
 // Write writes the model as an npz archive.
@@ -27,7 +29,7 @@ func (m *Model) Write(out io.Writer) error {
 	if m.fitted == nil {
 		return errEmpty
 	}
-	about := meta{modelfile.Current, m.fitted.Spec().String(), m.reading, m.classes, m.Reject, m.seed}
+	about := meta{modelfile.Current, m.fitted.Spec().String(), m.reading, m.classes, m.Reject, m.seed, m.TextLabels}
 	return modelfile.Write(out, about, func(w *modelfile.Writer) {
 		m.fitted.Save(w)
 		if m.guard != nil {
@@ -56,6 +58,7 @@ func decode(about meta, r *modelfile.Reader) *Model {
 		return nil
 	}
 	m := &Model{Reject: about.Reject, reading: about.Reading, classes: about.Classes, seed: about.Seed}
+	m.TextLabels = about.TextLabels
 	m.fitted = engine.Load(r, specs[0], len(m.classes))
 	if r.OK() && specs[0].Learns() {
 		m.guard = novelty.Load(r.In("guard"), m.fitted)

@@ -21,6 +21,8 @@ const DefaultReject = 0.01
 type Model struct {
 	// Reject is the share of genuine samples that may be called unknown.
 	Reject float64
+	// TextLabels tells Python to keep the classes as text, although they read as numbers.
+	TextLabels bool
 
 	fitted  *engine.Fitted
 	reading data.Reading
@@ -91,6 +93,9 @@ func (m *Model) WithBackground(classes []string) (*Model, error) {
 
 // Classes returns a copy of the class names.
 func (m *Model) Classes() []string { return slices.Clone(m.classes) }
+
+// Seed returns the seed that the model was trained with.
+func (m *Model) Seed() uint64 { return m.seed }
 
 // Notes returns what calibration had to say.
 func (m *Model) Notes() []string { return slices.Clone(m.notes) }

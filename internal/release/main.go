@@ -1,4 +1,4 @@
-// Release builds an archive for each platform, and their checksums. Run it from the module's root:
+// Release builds an archive and a Python wheel for each platform, and their checksums. Run it from the module's root:
 //
 //	go run ./internal/release DIR [OS/ARCH ...]
 package main
@@ -20,6 +20,12 @@ import (
 )
 
 var platforms = []string{"linux/amd64", "linux/arm64", "linux/armv7", "darwin/amd64", "darwin/arm64", "windows/amd64"}
+
+// A file is one that is held in memory.
+type file struct {
+	name    string
+	content []byte
+}
 
 func main() {
 	log.SetFlags(0)
@@ -45,15 +51,17 @@ func release(out string) error {
 	}
 	var sums []byte
 	for _, platform := range platforms {
-		name, archive, err := build(platform, common)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(out, name), archive, 0o666)
-		}
+		files, err := build(platform, common)
 		if err != nil {
 			return fmt.Errorf("%s: %w", platform, err)
 		}
-		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive), name)
-		fmt.Println(name)
+		for _, f := range files {
+			if err := os.WriteFile(filepath.Join(out, f.name), f.content, 0o666); err != nil {
+				return err
+			}
+			sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(f.content), f.name)
+			fmt.Println(f.name)
+		}
 	}
 	return os.WriteFile(filepath.Join(out, "SHA256SUMS"), sums, 0o666)
 }
@@ -72,8 +80,8 @@ func gather(dir string) error {
 	return err
 }
 
-// build returns the name and the content of one platform's archive.
-func build(platform, common string) (string, []byte, error) {
+// build returns one platform's archive, and its wheel if it is one of the usual platforms.
+func build(platform, common string) ([]file, error) {
 	system, arch, _ := strings.Cut(platform, "/")
 	name, program := "subtend-"+system+"-"+arch, "subtend"
 	if system == "windows" {
@@ -81,29 +89,38 @@ func build(platform, common string) (string, []byte, error) {
 	}
 	dir, err := os.MkdirTemp("", name)
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
 	defer os.RemoveAll(dir)
 	if err := os.CopyFS(filepath.Join(dir, name), os.DirFS(common)); err != nil {
-		return "", nil, err
+		return nil, err
 	}
 	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=auto", "-ldflags=-s", "-o", filepath.Join(dir, name, program), "./cmd/subtend")
 	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+strings.TrimSuffix(arch, "v7"), "GOARM=7"), os.Stderr
 	if err := cmd.Run(); err != nil {
-		return "", nil, err
+		return nil, err
 	}
-	return pack(name, os.DirFS(dir), system == "windows")
+	archive, err := pack(name, os.DirFS(dir), system == "windows")
+	if err != nil || wheelPlatforms[platform] == nil {
+		return []file{archive}, err
+	}
+	binary, err := os.ReadFile(filepath.Join(dir, name, program))
+	if err != nil {
+		return nil, err
+	}
+	python, err := wheel(os.DirFS("."), platform, file{program, binary})
+	return []file{archive, python}, err
 }
 
-func pack(name string, files fs.FS, asZip bool) (string, []byte, error) {
+func pack(name string, files fs.FS, asZip bool) (file, error) {
 	var archive bytes.Buffer
 	if asZip {
 		w := zip.NewWriter(&archive)
 		err := errors.Join(w.AddFS(files), w.Close())
-		return name + ".zip", archive.Bytes(), err
+		return file{name + ".zip", archive.Bytes()}, err
 	}
 	compressed := gzip.NewWriter(&archive)
 	w := tar.NewWriter(compressed)
 	err := errors.Join(w.AddFS(files), w.Close(), compressed.Close())
-	return name + ".tar.gz", archive.Bytes(), err
+	return file{name + ".tar.gz", archive.Bytes()}, err
 }

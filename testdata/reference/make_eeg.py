@@ -21,12 +21,12 @@ rng = np.random.default_rng(15)
 
 
 def short(values: Floats) -> list[Any]:
-    """Keeps ten decimals, which keeps the file small."""
-    return np.asarray(values).round(10).tolist()
+    """Keep ten decimals, which keeps the file small."""
+    return list(np.asarray(values).round(10).tolist())
 
 
 def preparation() -> Case:
-    """Filters, references and a baseline, of one signal with offsets."""
+    """Return filters, references and a baseline, of one signal with offsets."""
     x = (rng.normal(size=(3, 40)) + np.array([[5], [-20], [0]])).round(2)
     info = mne.create_info(["a", "b", "c"], RATE, "eeg")
 
@@ -89,7 +89,7 @@ def discriminant(counts: list[int], features: int, *, shrinks: bool, balanced: b
 
 
 def main() -> None:
-    """Writes the file beside this one."""
+    """Write the file beside this one."""
     mne.set_log_level("error")
     reference = {
         "preparation": preparation(),

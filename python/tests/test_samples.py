@@ -1,0 +1,164 @@
+"""Each form that samples come in gives what a plain array of them does."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import mne
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.model_selection import cross_val_score
+
+import subtend
+
+from conftest import TANGENT, Array, Epochs, simulate
+
+NAMES = ["C3", "Cz", "C4", "Pz"]
+
+
+def as_received(X: Any) -> Array:
+    """Return the values that the binary sees."""
+    return subtend.Transformer("crop").fit_transform(X)
+
+
+@pytest.mark.parametrize("dtype", [*"?bBhHiIqQefdgFDGO", ">f8", ">i2", ">c16"], ids=lambda code: str(np.dtype(code)))
+def test_any_type_and_order(dtype: str) -> None:
+    """The sizes are odd, so that a list's samples need padding between them."""
+    rng = np.random.default_rng(1)
+    values = rng.uniform(0 if np.dtype(dtype).kind == "u" else -100, 100, size=(3, 3, 7))
+    X = (values + 1j * values[::-1] if np.dtype(dtype).kind == "c" else values).astype(dtype)
+    for form in (X, np.asfortranarray(X), X[::-1, :, ::2], list(X), X.tolist()):
+        np.testing.assert_array_equal(as_received(form), np.asarray(form).astype(complex))
+
+
+def test_pieces_larger_than_a_pipe_keep_their_order() -> None:
+    """Large samples are written by themselves, and small ones are joined."""
+    rng = np.random.default_rng(1)
+    X = [rng.normal(size=(2, length)).astype("f4") for length in (5, 200_001, 7, *[4001] * 40, 9001)]
+    ends = subtend.Transformer("crop(cols=5, left=0)").fit_transform([sample[:, ::-1] for sample in X])
+    np.testing.assert_array_equal(ends, [sample[:, :-6:-1] for sample in X])
+
+
+def test_unequal_lengths(epochs: Epochs) -> None:
+    """A list, an array of objects and a column of a data frame all hold them, and scikit-learn can split them."""
+    X, y, _ = epochs
+    ragged = [sample[:, : 40 + i % 20] for i, sample in enumerate(X)]
+    column = pd.Series(ragged, index=range(100, 100 + len(X)))
+    expected = subtend.Classifier(TANGENT).fit(ragged, y).predict_proba(ragged)
+    for form in (tuple(ragged), column, column.to_numpy()):
+        np.testing.assert_array_equal(subtend.Classifier(TANGENT).fit(form, y).predict_proba(form), expected)
+    assert cross_val_score(subtend.Classifier(TANGENT), ragged, y).min() > 0.9
+
+
+def test_axes_are_remembered(epochs: Epochs) -> None:
+    """These samples are too short for their shape to show where time is."""
+    X = epochs[0][:, :, :3]
+    model = subtend.Transformer("cov", axes=("time", "channel")).fit(X.transpose(0, 2, 1))
+    expected = subtend.Transformer("cov", axes="channel,time").fit_transform(X)
+    np.testing.assert_array_equal(model.transform(X.transpose(0, 2, 1)), expected)
+
+
+def test_a_tables_columns_go_by_their_names(epochs: Epochs) -> None:
+    """They may be of mixed types, and in another order later."""
+    X, y, _ = epochs
+    table = pd.DataFrame(X.std(axis=2), columns=NAMES).assign(loud=lambda t: t.Pz > 1).astype({"Cz": "Float64"})
+    model = subtend.Classifier().fit(table, pd.Series(y, dtype="category"))
+    assert model.feature_names_in_.tolist() == list(table.columns)
+    np.testing.assert_array_equal(model.predict(table[table.columns[::-1]]), y)
+    with pytest.raises(ValueError, match="C3"):
+        model.predict(table.drop(columns="C3"))
+    with pytest.raises(ValueError, match="column 'who'"):
+        model.fit(table.assign(who="ann"), y)
+
+
+def test_a_frame_for_each_recording(epochs: Epochs) -> None:
+    """Time runs down its rows, and a clock among its columns is no channel."""
+    X, y, _ = epochs
+    frames = [pd.DataFrame(sample.T, columns=NAMES).assign(time=i + np.arange(64) / 100) for i, sample in enumerate(X)]
+    with pytest.warns(subtend.Note, match="time"):
+        model = subtend.Classifier(TANGENT).fit(frames, y)
+    expected = subtend.Classifier(TANGENT).fit(X, y).predict_proba(X)
+    np.testing.assert_allclose(model.predict_proba([frame[frame.columns[::-1]] for frame in frames]), expected)
+
+
+def test_points_from_frames_are_those_from_files(command: Callable[..., str], tmp_path: Path) -> None:
+    """Each frame has a row for each point that the radar detected."""
+    command("simulate", "-o", "points", "--format", "points", "--people", 2, "--repeats", 2)
+    listed = pd.read_csv(tmp_path / "points" / "manifest.csv")
+    frames = [pd.read_csv(tmp_path / "points" / path, float_precision="round_trip") for path in listed.path]
+    frames = [frame.assign(subject=1) for frame in frames]
+    pipeline = "points | histogram | flat"
+    expected = subtend.Transformer(pipeline).fit_transform(tmp_path / "points")
+    np.testing.assert_allclose(subtend.Transformer(pipeline).fit(frames).transform(frames), expected)
+
+
+def as_mne(X: Array, y: Array, rate: float = 100) -> mne.EpochsArray:
+    """Return epochs with an eye channel, and a trigger that gives the labels away."""
+    extras = np.stack([X[:, 0] ** 2, X[:, 1] * y[:, np.newaxis] ** 4 + 1e-3 * X[:, 2] ** 2], axis=1)
+    info = mne.create_info([*NAMES, "EOG", "STI"], rate, ["eeg"] * 4 + ["eog", "stim"])
+    return mne.EpochsArray(np.concatenate([X, extras], axis=1), info, verbose="error")
+
+
+def test_epochs_bring_their_rate_and_names(epochs: Epochs) -> None:
+    """Only their good channels of EEG count, in whatever order they come."""
+    X, y, _ = epochs
+    pipeline = f"bandpass(lo=8, hi=30) | {TANGENT}"
+    given = as_mne(X, y)
+    given.info["bads"] = ["Pz"]
+    model = subtend.Classifier(pipeline).fit(given, y)
+    plain = subtend.Classifier(pipeline, rate=100).fit(X[:, :3], y)
+    expected = plain.predict_proba(X[:, :3])
+    shuffled = as_mne(X, y).reorder_channels(given.ch_names[::-1])
+    for answers in (model.predict_proba(shuffled), model.predict_proba(X[:, :3]), plain.predict_proba(given)):
+        np.testing.assert_array_equal(answers, expected)
+    with pytest.raises(ValueError, match="C3"):
+        model.predict(as_mne(X, y).drop_channels("C3"))
+    with pytest.raises(ValueError, match="50 Hz"):
+        model.predict(as_mne(X, y, rate=50))
+    np.testing.assert_array_equal(cross_val_score(model, given, y), cross_val_score(plain, X[:, :3], y))
+
+
+def test_files_take_the_commands_options(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    """A path counts from where Python is, which is not where the process started."""
+    X, y, groups = simulate()
+    (tmp_path / "set").mkdir()
+    for i, sample in enumerate(X):
+        np.save(tmp_path / "set" / f"{groups[i]}_{y[i]}_{i:02}.npy", sample)
+    expected = subtend.Classifier(TANGENT).fit(X[:, :3], y, groups).predict_proba(X[:, :3])
+    monkeypatch.chdir(tmp_path)
+    model = subtend.Classifier(TANGENT).fit(subtend.Files("set", paths="{subject}_{label}_*.npy", channels=[1, 2, 3]))
+    np.testing.assert_allclose(model.predict_proba(X), expected)
+    np.testing.assert_array_equal(model.predict("set"), y)
+    with pytest.raises(ValueError, match="colour"):
+        model.predict(subtend.Files("set", colour="red"))
+    with pytest.raises(ValueError, match="leave out y"):
+        model.fit("set", y)
+
+
+def test_bad_samples_are_named(epochs: Epochs) -> None:
+    """A model that has refused some still answers."""
+    X, y, groups = epochs
+    model = subtend.Classifier(TANGENT).fit(X, y)
+    holed = X.copy()
+    holed[7, 1, 2] = np.nan
+    for samples, message in [
+        (holed, "sample 7: NaN at row 2, column 3"),
+        (np.ma.masked_array(X, np.isnan(holed)), "sample 7: NaN"),
+        (X[:, :3], "sample 0: .*3"),
+        (X[:0], "no samples"),
+        ([], "no samples"),
+        ([X[0], X[1, :, :0]], "sample 1: it is empty"),
+        ([X[0], [["a"]]], "sample 1: the values must be numbers"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            model.predict(samples)
+    for arguments, message in [
+        ((y[1:],), "54 samples, and y has 53"),
+        ((y, groups[1:]), "groups has 53"),
+        (([None, *y[1:]],), "no value for sample 0"),
+        ((pd.Series(["a", *y[1:]]),), "mixes text and numbers"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            model.fit(X, *arguments)
+    assert model.score(X, y) == 1
