@@ -74,3 +74,11 @@ var gestures = []gesture{
 		return p
 	}},
 }
+
+// Gestures returns the names of the gestures that a study's people make.
+func Gestures() (names []string) {
+	for _, g := range gestures {
+		names = append(names, g.name)
+	}
+	return names
+}

@@ -122,7 +122,7 @@ func (a *app) root() *cobra.Command {
 	flags.IntVar(&a.threads, "threads", runtime.GOMAXPROCS(0), "processors to use; results do not depend on it")
 	root.AddCommand(
 		a.demo(), a.simulate(), a.inspect(), a.eval(), a.train(), a.predict(),
-		a.transform(), a.calibrate(), a.stream(), a.stages(), a.worker(), a.resident(),
+		a.transform(), a.calibrate(), a.stream(), a.teach(), a.stages(), a.worker(), a.resident(),
 	)
 	return root
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"bytes"
-	"context"
 	"encoding/xml"
 	"io"
 	"os"
@@ -10,13 +9,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/eval"
 	. "github.com/subtend/subtend/internal/testkit"
+	"github.com/subtend/subtend/internal/testkit/browser"
 	"github.com/subtend/subtend/sim"
 )
 
@@ -64,17 +63,12 @@ func TestExportedFiles(t *testing.T) {
 }
 
 func TestPageInChromium(t *testing.T) {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(Program(t, "chromium")),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.WSURLReadTimeout(time.Minute))
+	ctx := browser.Tab(t)
 	path := filepath.Join(t.TempDir(), "report.html")
 	var page bytes.Buffer
 	Must(0, awkwardPage(t).WriteHTML(&page))
 	Must(0, os.WriteFile(path, page.Bytes(), 0o666))
 
-	ctx, closeAllocator := chromedp.NewExecAllocator(context.Background(), options...)
-	defer closeAllocator()
-	ctx, closeBrowser := chromedp.NewContext(ctx)
-	defer closeBrowser()
 	for _, width := range []int64{1280, 375} {
 		Must(chromedp.Run(ctx, chromedp.EmulateViewport(width, 800)))
 		Must(chromedp.Run(ctx, chromedp.Navigate("file://"+path)))

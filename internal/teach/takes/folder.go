@@ -112,9 +112,6 @@ func (f *Folder) lock() error {
 // Close lets another process open the folder.
 func (f *Folder) Close() { f.unlock() }
 
-// Dir returns the folder's path.
-func (f *Folder) Dir() string { return f.dir }
-
 // Hidden returns the path of a file in the folder's hidden part.
 func (f *Folder) Hidden(name string) string { return filepath.Join(f.dir, hiddenName, name) }
 
@@ -123,6 +120,9 @@ func (f *Folder) Remember(name string, value any) error {
 	write := func(file *os.File) error { return json.NewEncoder(file).Encode(value) }
 	return atomicfile.Write(context.Background(), f.Hidden(name), write)
 }
+
+// Recall is Folder.Recall for a folder that is not open.
+func Recall(dir, name string, value any) error { return (&Folder{dir: dir}).Recall(name, value) }
 
 // Recall reads what Remember wrote. If there is no such file, it leaves the value as it is.
 func (f *Folder) Recall(name string, value any) error {

@@ -70,7 +70,20 @@ func writeText(w io.Writer, sample nd.Array) error {
 
 // Read returns a take's sample, with its roles and its rate. Any goroutine may call it.
 func (f *Folder) Read(ctx context.Context, t Take) (nd.Array, error) {
-	opts := data.Options{Rate: t.Rate}
+	return f.read(ctx, t, nil)
+}
+
+// ReadAs is Read for a model, whose channels it picks and to whose rate it resamples.
+func (f *Folder) ReadAs(ctx context.Context, t Take, r data.Reading) (nd.Array, error) {
+	// What the model knows of its own files does not hold for a take's.
+	return f.read(ctx, t, &data.Reading{
+		Kind: r.Kind, Axes: r.Axes, Basis: r.Basis, Complex: r.Complex, Shape: r.Shape, Ragged: true,
+		Rate: r.Rate, Recorded: r.Recorded,
+	})
+}
+
+func (f *Folder) read(ctx context.Context, t Take, reading *data.Reading) (nd.Array, error) {
+	opts := data.Options{Rate: t.Rate, Reading: reading}
 	for role := range strings.FieldsSeq(t.Axes) {
 		opts.Axes = append(opts.Axes, nd.Role(role))
 	}
