@@ -1,7 +1,9 @@
 package eval
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -58,7 +60,8 @@ func (st *study) usersOf(samples []int) (users [][]int) {
 	return users
 }
 
-// setExamplesAside takes each user's first samples of each class out of a fold's test samples, with all that overlap them.
+// setExamplesAside takes each user's first samples of each class out of a fold's test samples.
+// Those that overlap them go too.
 func (st *study) setExamplesAside(f *fold) error {
 	used := map[int]bool{}
 	for _, user := range st.usersOf(f.test) {
@@ -133,9 +136,11 @@ func (st *study) answer(ctx context.Context, m *model.Model, u user) (prediction
 		}
 	}
 	if len(samples) > 0 {
-		if m, err = m.CalibrateOn(ctx, samples, queries); err != nil {
+		calibrated, err := m.CalibrateOn(ctx, samples, queries)
+		if err != nil && !errors.Is(err, model.ErrAllUnknown) {
 			return nil, err
 		}
+		m = cmp.Or(calibrated, m)
 	}
 	if st.personal.Adapt != AdaptLive {
 		return m.Decide(ctx, u.tested)

@@ -211,7 +211,8 @@ func (st *study) noteFolds(folds []fold) {
 		for _, i := range f.train {
 			trained[st.class[i]] = true
 		}
-		if at := slices.IndexFunc(f.test, func(i int) bool { return !trained[st.class[i]] }); at >= 0 {
+		at := slices.IndexFunc(f.test, func(i int) bool { return !trained[st.class[i]] })
+		if at >= 0 && st.personal.Calibrate == 0 {
 			const format = "class %q has no training samples in some fold, so its test samples there count as wrong"
 			st.note(format, st.classes[st.class[f.test[at]]])
 		}

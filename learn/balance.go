@@ -19,9 +19,12 @@ func (l Labels) Counts() []int {
 }
 
 // Uneven reports whether naming the commonest class would pay. Classes of one or two points do not count.
-func (l Labels) Uneven() bool {
+func (l Labels) Uneven() bool { return Uneven(l.Counts()) }
+
+// Uneven is Labels.Uneven for the sizes of the classes.
+func Uneven(counts []int) bool {
 	fewest, most := math.MaxInt32, 0
-	for _, count := range l.Counts() {
+	for _, count := range counts {
 		if count >= fewestToBalance {
 			fewest, most = min(fewest, count), max(most, count)
 		}

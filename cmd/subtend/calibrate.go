@@ -20,6 +20,8 @@ serve too, for a model of auto, ridge or linear: give a few dozen or more, as th
 		Args: cobra.ExactArgs(2),
 	}
 	var output string
+	var noLabels bool
+	cmd.Flags().BoolVar(&noLabels, "no-labels", false, "ignore the labels that folders or a list would give")
 	read := dataFlags(cmd)
 	cmd.Flags().StringVarP(&output, "output", "o", "", "the `MODEL` file to write")
 	_ = cmd.MarkFlagRequired("output") // fails only for a flag that does not exist
@@ -39,6 +41,9 @@ serve too, for a model of auto, ridge or linear: give a few dozen or more, as th
 		}
 		defer set.Close()
 		a.report(set.Notes, nil)
+		for i := 0; i < len(set.Samples) && noLabels; i++ {
+			set.Samples[i].Label = ""
+		}
 		adapted, err := model.Calibrate(ctx, set.Samples)
 		if err == nil {
 			err = adapted.Save(ctx, output)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -18,6 +19,7 @@ type answer struct {
 	Label    string             `json:"label"`
 	Scores   map[string]float64 `json:"scores"`
 	Unknown  bool               `json:"unknown"`
+	Reason   string             `json:"reason,omitempty"`
 	Distance float64            `json:"distance"`
 	Value    *float64           `json:"value,omitempty"` // of a regression
 }
@@ -65,9 +67,12 @@ func (a *app) predictPaths(ctx context.Context, model *pipe.Model, paths []strin
 		a.report(set.Notes, nil)
 		samples = append(samples, set.Samples...)
 	}
-	classes, next := model.Classes(), 0
+	classes, next, reasons := model.Classes(), 0, map[string]int{}
 	for p, err := range model.PredictAll(ctx, samples) {
 		name := samples[next].Name
+		if err == nil && p.Unknown {
+			reasons[p.Reason]++
+		}
 		next++
 		switch {
 		case ctx.Err() != nil || a.outErr != nil:
@@ -77,13 +82,18 @@ func (a *app) predictPaths(ctx context.Context, model *pipe.Model, paths []strin
 			ok = false
 		case a.json:
 			scores := scoresByClass(classes, p)
-			line := answer{name, p.Label, scores, p.Unknown, p.Distance, nil}
+			line := answer{name, p.Label, scores, p.Unknown, p.Reason, p.Distance, nil}
 			if model.Regresses() {
 				line.Value = &p.Value
 			}
 			a.printJSON(line)
 		default:
 			a.printf("%s\t%s\n", plain(name), verdict(p))
+		}
+	}
+	for _, reason := range slices.Sorted(maps.Keys(reasons)) {
+		if 2*reasons[reason] > len(samples) { // something is likely to be wrong with them all
+			a.tell("note: ", fmt.Sprintf("%d of %d are unknown, each as %s", reasons[reason], len(samples), reason))
 		}
 	}
 	return ok

@@ -10,9 +10,10 @@ import (
 )
 
 var direct = stage.Def[directOptions]{
-	Name:   "direct",
-	Help:   "no training: a class scores the kernel's sum over its samples, and a number is their weighted mean",
-	Traits: stage.Traits{Regresses: true},
+	Name:     "direct",
+	Help:     "no training: a class scores the kernel's sum over its samples, and a number is their weighted mean",
+	Traits:   stage.Traits{Regresses: true},
+	Defaults: directOptions{balanceAlways}, // a sum of wide kernels would go to whichever class has a few more
 	Options: func(o *directOptions) []stage.Binding {
 		return []stage.Binding{o.balance.bind()}
 	},

@@ -3,7 +3,9 @@ package engine
 import (
 	"context"
 	"slices"
+	"strconv"
 
+	"github.com/subtend/subtend/internal/notation"
 	"github.com/subtend/subtend/internal/stage"
 	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/nd"
@@ -47,7 +49,9 @@ func (m *fittedMap) adapted(ctx context.Context, p *Pass, f front, before []*fit
 
 // Taught returns f after it has learned from a user's samples: some with labels, whose classes
 // start with f's own, and some without. The stages before the learner stay as they are.
-func (f *Fitted) Taught(ctx context.Context, taught []Recording, labels learn.Labels, seen []Recording) (*Fitted, error) {
+func (f *Fitted) Taught(
+	ctx context.Context, taught []Recording, labels learn.Labels, seen []Recording,
+) (*Fitted, error) {
 	if f.refits() && len(seen) > 0 {
 		return nil, ErrCannotAdapt
 	}
@@ -71,6 +75,7 @@ func (f *Fitted) extended(ctx context.Context, more []Recording, labels learn.La
 		return nil, err
 	}
 	out := f.withExamples(joined(f.examples(), added), f.labels.Join(labels))
+	out.plan = planOf(f.withBalanceSettled())
 	out.counts = labels.Counts()
 	for class, count := range f.counts {
 		out.counts[class] += count
@@ -82,6 +87,16 @@ func (f *Fitted) extended(ctx context.Context, more []Recording, labels learn.La
 		return nil, err
 	}
 	return out, nil
+}
+
+// withBalanceSettled returns the pipeline with balance=auto spelled out as what it was in training.
+// A few examples of a new class would otherwise make the classes uneven, and each of them outvote many others.
+func (f *Fitted) withBalanceSettled() notation.Spec {
+	learner := *f.spec.Learner()
+	if learner.Value("balance") == "auto" {
+		learner = learner.SetWord("balance", strconv.FormatBool(learn.Uneven(f.counts)))
+	}
+	return notation.Sum(f.spec.Views(), &learner)
 }
 
 // tableOfExamples is what the learner is fitted on, for examples that belong to no fold.

@@ -40,7 +40,7 @@ type ownSample struct {
 }
 
 // noise is the variance that a target has of its own, on the scale of a kernel that is 1 at distance 0.
-type noise struct{ example, labelled, unlabelled float64 }
+type noise struct{ labelled, unlabelled float64 }
 
 const (
 	// MostUnlabelled bounds the samples without labels that a model holds.
@@ -55,6 +55,8 @@ const (
 	// Class means pin the errors down less than a whole training set does. So the kernel is narrowed, and more so
 	// if the labelled samples only favour some of the known classes.
 	powerAtMeans, powerForSomeClasses = 3, 6
+	// Then an error that all those samples share has this variance, and is not passed on to the other classes.
+	sharedByAll                       = 0.3
 	noiseAtMeans, noiseOfGuessAtMeans = 0.03, 0.2
 	// Without a kernel, the width is this many median distances from the user's samples to the examples.
 	widthAtMeans = 2
@@ -66,7 +68,7 @@ var ErrCannotAdapt = errors.New("only auto, ridge and linear can learn classes f
 // Adapts reports whether f can learn from samples that have no labels.
 func (f *Fitted) Adapts() bool { return f.process() != nil && f.labels.Values == nil }
 
-// refits reports whether f learns labelled samples by Extended, and not by an Adapter.
+// refits reports whether f learns labelled samples by fitting its learner again, and not by an Adapter.
 func (f *Fitted) refits() bool { return f.ruleLearner() != nil && f.process() == nil }
 
 // NewAdapter starts from what f knows of its user, and some more samples with labels, which may have new classes.
@@ -151,12 +153,12 @@ func (a *Adapter) start(ctx context.Context) (err error) {
 	}
 	among = a.shape.of(among)
 	ridge := learn.Ridge{Lambda: noiseAtMeans}
-	a.noise = noise{noiseAtMeans, noiseAtMeans, noiseOfGuessAtMeans}
+	a.noise = noise{noiseAtMeans, noiseOfGuessAtMeans}
 	if isRidge {
 		if ridge, err = f.process().Solver(ctx, among, f.labels); err != nil {
 			return err
 		}
-		a.noise = noise{ridge.Lambda, ridge.Lambda, max(ridge.Lambda, leastNoiseOfGuess)}
+		a.noise = noise{ridge.Lambda, max(ridge.Lambda, leastNoiseOfGuess)}
 		// A score is linear in the kernel values, so the mean score is that of their means.
 		if a.usual, err = h.rule.Scores(nd.Pick(columnMeans(among), h.rule.Refs())); err != nil {
 			return err
@@ -181,7 +183,7 @@ func columnMeans(m *nd.Matrix) []float64 {
 // shapeAtMeans returns the kernel for a head that is no ridge.
 func (a *Adapter) shapeAtMeans(ctx context.Context) (likeness, error) {
 	f, shape := a.base, likeness{power: powerAtMeans}
-	if len(a.samples) > 0 && slices.Contains(a.labels.Counts(), 0) && a.labels.Classes == f.labels.Classes {
+	if len(a.samples) > 0 && slices.Contains(a.labels.Counts(), 0) && !slices.ContainsFunc(a.labels.Of, a.isNew) {
 		shape.power = powerForSomeClasses
 	}
 	if f.views[0].kernel != nil || len(a.samples) == 0 {
@@ -230,7 +232,7 @@ func (a *Adapter) Fitted(ctx context.Context) (*Fitted, error) {
 		person.Usual = padded(a.usual, a.labels.Classes)
 		person.Temperature = cmp.Or(a.base.temperature(), usualTemperature)
 	}
-	e, err := person.Fit(ctx)
+	e, err := a.fit(ctx, person)
 	if err != nil {
 		return nil, err
 	}
@@ -248,39 +250,6 @@ func (a *Adapter) Fitted(ctx context.Context) (*Fitted, error) {
 	out := *a.base
 	out.own = &personal{points: points, labels: a.labels, shape: a.shape, correction: e}
 	return &out, nil
-}
-
-// covariance returns V with its noise, and with personalGain on the kernel among the favoured samples.
-func (a *Adapter) covariance(kernel, explained *nd.Matrix, favoured []int) *nd.Matrix {
-	v := kernel.Clone()
-	for _, i := range favoured {
-		for _, j := range favoured {
-			v.Row(i)[j] *= personalGain
-		}
-	}
-	simd.Axpy(-1, explained.Data, v.Data)
-	all := a.base.labels.Join(a.labels)
-	counted := all.Weights(a.base.process() != nil && !a.base.isLinear() && a.base.process().Balances(all))
-	for i := range v.Rows {
-		if i < len(a.labels.Of) {
-			v.Row(i)[i] += a.noise.labelled / counted[a.labels.Of[i]]
-		} else {
-			v.Row(i)[i] += a.noise.unlabelled
-		}
-	}
-	return linalg.Symmetrise(v)
-}
-
-// favoured picks the most labelled samples that give every class the same number.
-//
-// Only those may count for more than anyone else's. If some classes had more of them than the rest,
-// the learner would take "made by this person" for a sign of those classes.
-func (a *Adapter) favoured() (picked []int) {
-	each := slices.Min(a.labels.Counts())
-	for _, members := range a.labels.Members() {
-		picked = append(picked, members[:each]...)
-	}
-	return picked
 }
 
 // rows gathers one vector of every sample.

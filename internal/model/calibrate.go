@@ -39,6 +39,8 @@ func (m *Model) checkCalibration(samples []data.Sample) error {
 		return nil
 	case !fitted.Spec().Learns():
 		return errors.New("the model has no learner and no recenter, so there is nothing to calibrate")
+	case !slices.ContainsFunc(samples, isLabelled) && m.Regresses():
+		return errors.New("the samples have no labels, and a regression needs the number that goes with each")
 	case !slices.ContainsFunc(samples, isLabelled):
 		return fmt.Errorf("the samples have no labels, and %w", engine.ErrCannotAdapt)
 	}
@@ -91,8 +93,15 @@ func (m *Model) CalibrateOn(ctx context.Context, samples []data.Sample, queries 
 
 func (m *Model) note(format string, a ...any) { m.notes = append(m.notes, fmt.Sprintf(format, a...)) }
 
+// ErrAllUnknown is the error of calibrating on samples that could teach nothing.
+var ErrAllUnknown = errors.New("the samples have no labels, and the model calls them all unknown; " +
+	"give them labels, which may name a new class")
+
 // learn takes samples with labels, and those without that the learner can use.
 func (m *Model) learn(ctx context.Context, samples []data.Sample, taught, seen []Query) error {
+	if err := m.checkNewClasses(ctx, samples, taught); err != nil {
+		return err
+	}
 	labels, err := m.labelsOf(samples)
 	if err != nil {
 		return err
@@ -103,6 +112,9 @@ func (m *Model) learn(ctx context.Context, samples []data.Sample, taught, seen [
 	case m.fitted.Adapts():
 		if seen, err = m.withoutUnknown(ctx, seen); err != nil {
 			return err
+		}
+		if len(seen)+len(taught) == 0 {
+			return ErrAllUnknown
 		}
 	default:
 		m.note("%d samples have no label and are left out, as %v", len(seen), engine.ErrCannotAdapt)

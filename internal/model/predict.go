@@ -23,7 +23,8 @@ type Prediction struct {
 	Distance float64
 	// Strangeness is what Unknown is judged by: the Distance, made less by a high score from a ridge.
 	Strangeness float64
-	Unknown     bool // the recording is unlike the training data, so Label means little
+	Unknown     bool   // the recording is unlike the training data, so Label means little
+	Reason      string // why it is Unknown, in words
 }
 
 // A Query is a recording that has been held to the Reading, and prepared.
@@ -97,7 +98,11 @@ func (m *Model) Decide(ctx context.Context, queries []Query) ([]Prediction, erro
 	for i, answer := range answers {
 		p := Prediction{Label: m.classes[learn.Best(answer.Scores)], Scores: answer.Scores, Distance: nearest[i]}
 		p.Strangeness = m.guard.Strangeness(nearest[i], answer.Top)
-		p.Unknown = answer.NoEstimate || m.guard.Unknown(nearest[i], answer.Top, queries[i].Texture, m.Reject)
+		p.Reason = m.guard.Objection(nearest[i], answer.Top, queries[i].Texture, m.Reject)
+		if answer.NoEstimate {
+			p.Reason = "no training sample is near enough for an estimate"
+		}
+		p.Unknown = p.Reason != ""
 		if m.Regresses() {
 			p.Value = answer.Scores[0]
 			p.Label = strconv.FormatFloat(p.Value, 'g', -1, 64)

@@ -84,10 +84,20 @@ func (g *Guard) Strangeness(nearest, top float64) float64 {
 	return nearest * math.Exp(-g.scoreWeight*min(top, 1))
 }
 
-// Unknown judges a recording. rate is the share of genuine samples that may be called unknown for their strangeness.
-func (g *Guard) Unknown(nearest, top float64, t Texture, rate float64) bool {
-	isFar := g.scoreWeight > 0 && nearest > g.farthest
-	return isFar || g.strangeness.Unusual(g.Strangeness(nearest, top), rate) || !g.usual.hold(t)
+// Objection says why a recording is unknown, or is empty if it is not.
+// rate is the share of genuine samples that may be called unknown for their strangeness.
+func (g *Guard) Objection(nearest, top float64, t Texture, rate float64) string {
+	switch {
+	case !g.usual.holdLevel(t):
+		return "its level is unlike the training samples', so check its units and gain"
+	case !g.usual.hold(t):
+		return "it is rougher or smoother than any training sample"
+	case g.scoreWeight > 0 && nearest > g.farthest:
+		return "it is far from all the training samples"
+	case g.strangeness.Unusual(g.Strangeness(nearest, top), rate):
+		return "it is unlike every class"
+	}
+	return ""
 }
 
 // Separation returns the least distance between distinct training samples.

@@ -105,3 +105,7 @@ func (b bounds) hold(t Texture) bool {
 	}
 	return true
 }
+
+func (b bounds) holdLevel(t Texture) bool {
+	return t[level] >= b.low[level] && t[level] <= b.high[level]
+}

@@ -111,11 +111,22 @@ type Step struct {
 func (s *Stage) With(given map[string]string) Step { return s.bind(given) }
 
 // Set returns the step with one more option given, which must take that number.
-func (s Step) Set(option string, value float64) Step {
+func (s Step) Set(option string, value float64) Step { return s.SetWord(option, numberText(value)) }
+
+// SetWord is Set for one of the option's words.
+func (s Step) SetWord(option, word string) Step {
 	given := map[string]string{}
 	maps.Copy(given, s.given)
-	given[option] = numberText(value)
+	given[option] = word
 	return s.With(given)
+}
+
+// Value spells an option's value. It is empty if the stage has no such option.
+func (s Step) Value(option string) string {
+	if at := slices.IndexFunc(s.Options, func(o Option) bool { return o.Name == option }); at >= 0 {
+		return s.values[at]
+	}
+	return ""
 }
 
 // Without returns the step with an option left to its default.
