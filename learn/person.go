@@ -27,11 +27,9 @@ type Person struct {
 
 const (
 	guessingRounds = 30
-	// Guesses would feed on a leaning that all the samples share, so this much of their mean error is taken out.
-	sharedErrorRemoved = 0.8
 	// At most this much of the gap between the person's mean score and the usual one is put down to the person.
 	// The rest may come from which classes they happened to use.
-	mostOfOffset = 0.7
+	mostOfOffset = 0.9
 	// With this many samples, their mean is trusted by half.
 	samplesForHalfOffset = 10
 )
@@ -83,18 +81,15 @@ func (p Person) errors(scores, guesses *nd.Matrix) *nd.Matrix {
 		Temper(errs.Row(i), p.Temperature)
 	}
 	simd.Axpy(-1, scores.Data, errs.Data)
-	if labelled < errs.Rows {
-		shared := linalg.CentreColumns(errs.RowRange(labelled, errs.Rows).Clone())
-		for i := labelled; i < errs.Rows; i++ {
-			simd.Axpy(-sharedErrorRemoved, shared, errs.Row(i))
-		}
+	if labelled < errs.Rows { // guesses would feed on a leaning that they all share
+		linalg.CentreColumns(errs.RowRange(labelled, errs.Rows))
 	}
 	return errs
 }
 
 // offsets moves the mean score of the n unlabelled samples towards the usual one:
 //
-//	mostOfOffset · evenness · n / (n + samplesForHalfOffset) · (usual − mean)
+//	mostOfOffset · evenness² · n / (n + samplesForHalfOffset) · (usual − mean)
 func (p Person) offsets() []float64 {
 	offsets := make([]float64, p.Scores.Cols)
 	if len(p.Labels.Of) == p.Scores.Rows {
@@ -102,18 +97,20 @@ func (p Person) offsets() []float64 {
 	}
 	unlabelled := p.Scores.RowRange(len(p.Labels.Of), p.Scores.Rows)
 	n := float64(unlabelled.Rows)
-	share := mostOfOffset * evenness(unlabelled) * n / (n + samplesForHalfOffset)
+	even := p.evenness(unlabelled)
+	share := mostOfOffset * even * even * n / (n + samplesForHalfOffset)
 	simd.Axpy(share, p.Usual, offsets)
 	simd.Axpy(-share, linalg.CentreColumns(unlabelled.Clone()), offsets)
 	return offsets
 }
 
-// evenness is the entropy of the answers over the most that it could be: 0 if they are all one class, and 1 if even.
-func evenness(scores *nd.Matrix) (entropy float64) {
-	shares := make([]float64, scores.Cols)
-	for row := range slices.Chunk(scores.Data, scores.Cols) {
-		shares[Best(row)] += 1 / float64(scores.Rows)
+// evenness is the entropy of the mean probabilities over the most that it could be: 0 for one class, and 1 if even.
+func (p Person) evenness(scores *nd.Matrix) (entropy float64) {
+	probabilities := scores.Clone()
+	for row := range slices.Chunk(probabilities.Data, scores.Cols) {
+		Temper(row, p.Temperature)
 	}
+	shares := linalg.CentreColumns(probabilities)
 	for _, share := range shares {
 		if share > 0 {
 			entropy -= share * math.Log(share)

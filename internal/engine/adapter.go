@@ -49,8 +49,10 @@ const (
 	// personalGain is how much more one person's labelled samples say about each other than about anyone else's.
 	personalGain = 2
 
-	leastNoiseOfGuess = 0.05
-	usualTemperature  = 0.15 // of a ridge that was given none
+	// A guess has the ridge's own noise, within these bounds. One person's samples differ less than everyone's do.
+	leastNoiseOfGuess, mostNoiseOfGuess = 0.05, 0.25
+
+	usualTemperature = 0.15 // of a ridge that was given none
 
 	// Class means pin the errors down less than a whole training set does. So the kernel is narrowed, and more so
 	// if the labelled samples only favour some of the known classes.
@@ -158,7 +160,7 @@ func (a *Adapter) start(ctx context.Context) (err error) {
 		if ridge, err = f.process().Solver(ctx, among, f.labels); err != nil {
 			return err
 		}
-		a.noise = noise{ridge.Lambda, max(ridge.Lambda, leastNoiseOfGuess)}
+		a.noise = noise{ridge.Lambda, min(max(ridge.Lambda, leastNoiseOfGuess), mostNoiseOfGuess)}
 		// A score is linear in the kernel values, so the mean score is that of their means.
 		if a.usual, err = h.rule.Scores(nd.Pick(columnMeans(among), h.rule.Refs())); err != nil {
 			return err
