@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/nd"
@@ -30,6 +32,8 @@ const (
 	// At most this much of the gap between the person's mean score and the usual one is put down to the person.
 	// The rest may come from which classes they happened to use.
 	mostOfOffset = 0.9
+	// Guesses are trusted in full from this evenness on.
+	evenEnough = 0.7
 	// With this many samples, their mean is trusted by half.
 	samplesForHalfOffset = 10
 )
@@ -49,7 +53,8 @@ func (p Person) Fit(ctx context.Context) (*Expansion, error) {
 	if err != nil {
 		return nil, err
 	}
-	offsets, scores := p.offsets(), p.Scores.Clone()
+	offsets, trust := p.offsets()
+	scores := p.Scores.Clone()
 	for i := range samples {
 		simd.Axpy(1, offsets, scores.Row(i))
 	}
@@ -59,7 +64,7 @@ func (p Person) Fit(ctx context.Context) (*Expansion, error) {
 			return nil, ctx.Err()
 		}
 		// With H = V⁻¹ and errors R, the others alone would put sample i's error at R_i − (H R)_i / H_ii.
-		errs := p.errors(scores, guesses)
+		errs := p.errors(scores, guesses, trust)
 		pulls := linalg.Mul(linalg.N(precision), linalg.N(errs))
 		for i := labelled; i < samples; i++ {
 			for class, old := range guesses.Row(i) {
@@ -68,12 +73,12 @@ func (p Person) Fit(ctx context.Context) (*Expansion, error) {
 			}
 		}
 	}
-	weights := linalg.Mul(linalg.T(p.errors(scores, guesses)), linalg.N(precision))
+	weights := linalg.Mul(linalg.T(p.errors(scores, guesses, trust)), linalg.N(precision))
 	return &Expansion{Centres: nd.Range(samples), Weights: weights, Offsets: offsets}, nil
 }
 
 // errors returns each sample's target less its scores. The target is its label, or else the probabilities of its guess.
-func (p Person) errors(scores, guesses *nd.Matrix) *nd.Matrix {
+func (p Person) errors(scores, guesses *nd.Matrix, trust float64) *nd.Matrix {
 	labelled := len(p.Labels.Of)
 	errs := guesses.Clone()
 	copy(errs.Data, p.Labels.targets().T().Data)
@@ -82,41 +87,42 @@ func (p Person) errors(scores, guesses *nd.Matrix) *nd.Matrix {
 	}
 	simd.Axpy(-1, scores.Data, errs.Data)
 	if labelled < errs.Rows { // guesses would feed on a leaning that they all share
-		linalg.CentreColumns(errs.RowRange(labelled, errs.Rows))
+		guessed := errs.RowRange(labelled, errs.Rows)
+		linalg.CentreColumns(guessed)
+		simd.Scale(trust, guessed.Data)
 	}
 	return errs
 }
 
 // offsets moves the mean score of the n unlabelled samples towards the usual one:
 //
-//	mostOfOffset · evenness² · n / (n + samplesForHalfOffset) · (usual − mean)
-func (p Person) offsets() []float64 {
-	offsets := make([]float64, p.Scores.Cols)
+//	mostOfOffset · evenness · n / (n + samplesForHalfOffset) · (usual − mean)
+//
+// It also says how far to trust guesses. Those for samples of one class could only split it, or draw others to it.
+func (p Person) offsets() (offsets []float64, trust float64) {
+	offsets = make([]float64, p.Scores.Cols)
 	if len(p.Labels.Of) == p.Scores.Rows {
-		return offsets
+		return offsets, 0
 	}
 	unlabelled := p.Scores.RowRange(len(p.Labels.Of), p.Scores.Rows)
 	n := float64(unlabelled.Rows)
 	even := p.evenness(unlabelled)
-	share := mostOfOffset * even * even * n / (n + samplesForHalfOffset)
+	share := mostOfOffset * even * n / (n + samplesForHalfOffset)
 	simd.Axpy(share, p.Usual, offsets)
 	simd.Axpy(-share, linalg.CentreColumns(unlabelled.Clone()), offsets)
-	return offsets
+	return offsets, math.Pow(min(1, even/evenEnough), 2)
 }
 
-// evenness is the entropy of the mean probabilities over the most that it could be: 0 for one class, and 1 if even.
-func (p Person) evenness(scores *nd.Matrix) (entropy float64) {
-	probabilities := scores.Clone()
+// evenness is 0 if the samples are all taken for one class, and 1 if they are spread evenly.
+// Both the answers and the probabilities have a say: unsure probabilities look even, and so do a few stray answers.
+func (p Person) evenness(scores *nd.Matrix) float64 {
+	probabilities, answers := scores.Clone(), make([]float64, scores.Cols)
 	for row := range slices.Chunk(probabilities.Data, scores.Cols) {
+		answers[Best(row)] += 1 / float64(scores.Rows)
 		Temper(row, p.Temperature)
 	}
-	shares := linalg.CentreColumns(probabilities)
-	for _, share := range shares {
-		if share > 0 {
-			entropy -= share * math.Log(share)
-		}
-	}
-	return entropy / math.Log(float64(max(2, scores.Cols)))
+	most := math.Log(float64(max(2, scores.Cols)))
+	return stat.Entropy(answers) / most * stat.Entropy(linalg.CentreColumns(probabilities)) / most
 }
 
 // Temper replaces scores by the probabilities softmax(scores / temperature).
