@@ -307,6 +307,7 @@ func samplesOf(rows []Sample, all [][]span, length int, loader func(span) Loader
 	for _, k := range order {
 		for _, s := range all[k] {
 			sample := rows[k].part(cmp.Or(s.place, strconv.Itoa(s.lo)), loader(s))
+			sample.Start, sample.End = s.lo, s.hi
 			if s.place == "" && s.hi-s.lo == length { // nothing was cut off
 				sample.Name = rows[k].Name
 				if rows[k].Columns[Recording] == "" {

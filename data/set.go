@@ -22,6 +22,8 @@ const Subject = "subject"
 type Sample struct {
 	Name string // for messages: its file, and its place if the file holds several
 	File string // that it is read from, if any
+	// Start and End are the time samples of its recording that it was cut from. End is 0 if it was not cut.
+	Start, End int
 	// Source is shared by samples that overlap in one recording. No split parts them.
 	Source  string
 	Label   string            // empty if it has none

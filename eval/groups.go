@@ -243,7 +243,7 @@ func (st *study) findUnits() {
 			st.unit = data.Joined(st.unit, keys)
 		}
 	}
-	if st.split.isDefault && st.split.together == "" {
+	if st.split.isDefault {
 		st.joinBlocks()
 	}
 }

@@ -97,6 +97,9 @@ func (st *study) divideWithin(repeats int) (all []fold, failure error) {
 	values, members := membersOf(st.within, st.usable)
 	for _, value := range values {
 		folds, _, err := st.divideSome(members[value], repeats)
+		if st.values == nil && slices.Max(st.labels(members[value]).Counts()) == len(members[value]) {
+			folds, err = nil, errors.New("its samples are all of one class")
+		}
 		if err != nil {
 			st.note("%s %s is left out, as %v", st.withinColumns, value, err)
 			failure = cmp.Or(failure, fmt.Errorf("within %s %s: %w", st.withinColumns, value, err))
@@ -164,7 +167,7 @@ func (st *study) foldsFor(all []int) (int, error) {
 		lonely := st.classInOneOf(all, keys)
 		if lonely != "" && units <= len(st.classes) || units < 2 {
 			const format = "the samples of %q are all copies, or cut from one recording, so none can be held out; " +
-				"add recordings, or mark several stretches with start and end in a manifest"
+				"add recordings, or mark stretches with pauses between them by start and end in a manifest"
 			return 0, fmt.Errorf(format, cmp.Or(lonely, st.classes[0]))
 		}
 		if lonely != "" {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/subtend/subtend/data"
 	. "github.com/subtend/subtend/internal/testkit"
+	"github.com/subtend/subtend/nd"
 )
 
 // rareClass has one sample in eight of a class that lies 1.5 deviations from the rest, so at best 77% are right in each.
@@ -89,22 +90,46 @@ func TestWithinTrainsOnOnePersonAtATime(t *testing.T) {
 
 // The samples only drift, so whatever is right comes from a neighbour in time.
 func TestBlocksOfLabelsStayInOneFold(t *testing.T) {
-	rng := Rand(2)
-	place := make([]float64, 8)
-	set := makeSet(600, func(i int) ([]float64, any, any) {
-		for k := range place {
-			place[k] = 0.9*place[k] + rng.NormFloat64()
+	const n = 600
+	drifting := func(label func(i int) any) *data.Set {
+		rng, place := Rand(2), make([]float64, 8)
+		set := makeSet(n, func(i int) ([]float64, any, any) {
+			for k := range place {
+				place[k] = 0.9*place[k] + rng.NormFloat64()
+			}
+			return slices.Clone(place), label(i), "one"
+		})
+		for i := range set.Samples {
+			s := &set.Samples[i]
+			s.File, s.Start, s.End = "recording.edf", 100*i, 100*i+100
 		}
-		return slices.Clone(place), i / 30 % 2, "one"
-	})
-	for i := range set.Samples {
-		set.Samples[i].File = "recording.edf"
+		return set
 	}
-	for split, leaks := range map[string]bool{"": false, "kfold:5": true} {
-		opts := Options{Split: Must(ParseSplit(split))}
-		got := Must(Run(t.Context(), set, []string{"flat | euclid | knn(k=1)"}, opts)).Results[0].Accuracy
-		if leaks && got < 0.8 || !leaks && got > 0.6 {
-			t.Errorf("the split %q gives %g", split, got)
+	inBlocks := func(i int) any { return i / 30 % 2 }
+	shuffled, inTrials := drifting(inBlocks), drifting(inBlocks)
+	shuffled.Samples = nd.Pick(shuffled.Samples, Rand(1).Perm(n))
+	for i, s := range inTrials.Samples {
+		s.Columns["trial"] = fmt.Sprint(i / 2)
+	}
+	withRest := drifting(func(i int) any { return []any{inBlocks(i), "rest"}[i%2] })
+	for name, set := range map[string]*data.Set{
+		"in order": drifting(inBlocks), "shuffled": shuffled, "in trials": inTrials, "with rest": withRest,
+	} {
+		rightOf := func(split string) float64 { // the first two classes, between themselves
+			report := Must(Run(t.Context(), set, []string{nearest}, Options{Split: Must(ParseSplit(split))}))
+			c := report.Results[0].Confusion
+			return shareRight([][]int{c[0][:2], c[1][:2]})
+		}
+		if usual, leaking := rightOf(""), rightOf("kfold:5"); usual > 0.6 || leaking < 0.75 {
+			t.Errorf("%s: the default gives %g, and kfold:5 gives %g", name, usual, leaking)
 		}
 	}
+	_, err := Run(t.Context(), drifting(func(i int) any { return 2 * i / n }), []string{nearest}, Options{})
+	Refuses(t, err, "none can be held out")
+}
+
+func TestWithinNeedsSeveralClassesInEachValue(t *testing.T) {
+	set := makeSet(40, func(i int) ([]float64, any, any) { return Noise(Rand(i), 1, 3).Data, i / 20, i / 10 })
+	_, err := Run(t.Context(), set, []string{nearest}, Options{Within: "subject"})
+	Refuses(t, err, "within subject 0: its samples are all of one class")
 }

@@ -23,7 +23,7 @@ var (
 	arrayFile       = fileKind{"an npy file", opensWith(`\A.NUMPY`)}
 	pictureFile     = fileKind{"a PNG file", opensWith(`\A.PNG`)}
 	truthFile       = fileKind{"the truth of a feed", opensWith(`\A` + truthHeader)}
-	predictionsFile = fileKind{"a table of predictions", opensWith(`\A\x{feff}?sample,fold,label,answer`)}
+	predictionsFile = fileKind{"a table of predictions", opensWith(`\Asample,fold,label,answer`)}
 	reportFile      = fileKind{"a report", opensWith(`: subtend report</title>`)}
 )
 

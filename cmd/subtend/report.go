@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -64,7 +65,8 @@ func (f *reportFlags) writePredictions(ctx context.Context, r *eval.Report) erro
 		return nil
 	}
 	return atomicfile.Write(ctx, f.predictions, func(file *os.File) error {
-		_, err := file.Write(report.Predictions(r).CSV())
+		// It is for programs, which would take a byte order mark for a part of the first name.
+		_, err := file.Write(bytes.TrimPrefix(report.Predictions(r).CSV(), []byte("\ufeff")))
 		return err
 	})
 }
