@@ -71,7 +71,8 @@ func (g Gabor) atScale(picture *nd.Matrix, sigma float64) []float64 {
 		sin, cos := math.Sincos(math.Pi * float64(k) / float64(angles))
 		across, along := down(cycles/sigma*sin), rippleOf(picture.Cols, sigma, cycles/sigma*cos)
 		x, y := along.realAlong(picture), along.imagAlong(picture)
-		// The answer is (across.re + i across.im)' (x + i y). The mirrored angle has −y for y, and so the same products.
+		// The answer is (across.re + i across.im)' (x + i y).
+		// The mirrored angle has −y for y, and so the same products.
 		rx, ry, ix, iy := across.realDown(x), across.realDown(y), across.imagDown(x), across.imagDown(y)
 		simd.Axpy(-1, smooth.Data, rx.Data)
 		byAngle[k] = slices.Concat(p.halves(rx, -1, iy), p.halves(ix, 1, ry))

@@ -77,7 +77,8 @@ func (st *study) withinOf(i int) string {
 // classKey is equal for the samples of one class that the same folds divide.
 func (st *study) classKey(i int) string { return strconv.Quote(st.withinOf(i)) + st.samples[i].Label }
 
-// blocks parts the samples into runs that share a file and a label. Those of the class pause end no run, and start none.
+// blocks parts the samples into runs that share a file and a label.
+// Those of the class pause end no run, and start none.
 func (st *study) blocks(order []int, pause string) (blocks [][]int) {
 	for _, i := range order {
 		s, continues := st.samples[i], false

@@ -33,7 +33,8 @@ func (st *study) identity(plan ...any) string {
 	for _, spec := range st.specs {
 		fmt.Fprintln(h, spec.String())
 	}
-	fmt.Fprintf(h, "%#v %v %v %v %v %v", st.reading, []any{st.split, st.withinColumns, st.personal}, st.seed, st.values != nil, st.usable, plan)
+	fmt.Fprintf(h, "%#v %v %q %v ", st.reading, st.split, st.withinColumns, st.personal)
+	fmt.Fprintln(h, st.seed, st.values != nil, st.usable, plan)
 	return fmt.Sprintf("%x", h.Sum(nil))
 }
 

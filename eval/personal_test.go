@@ -144,7 +144,8 @@ func TestEvaluationAdaptsAsASavedModelWould(t *testing.T) {
 	}
 	adapted := run(Personal{Adapt: AdaptAll})
 	Close(t, "unadapted", scores(adapted.Unadapted), scoresOf(t, model, test), 1e-9)
-	Close(t, "all", scores(adapted.Score), scoresOf(t, Must(model.Calibrate(t.Context(), withoutLabels(test))), test), 1e-9)
+	guessed := Must(model.Calibrate(t.Context(), withoutLabels(test)))
+	Close(t, "all", scores(adapted.Score), scoresOf(t, guessed, test), 1e-9)
 	calibrated := Must(model.Calibrate(t.Context(), test[:10]))
 	Close(t, "calibrated", scores(run(Personal{Calibrate: 2}).Score), scoresOf(t, calibrated, test[10:]), 1e-9)
 

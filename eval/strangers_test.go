@@ -22,6 +22,8 @@ type bench struct {
 	means   map[string][2]float64
 }
 
+var percentIf = map[bool]float64{true: 100}
+
 const noiseLabel = "~noise" // it sorts last
 
 // newBench adds to the set, for every second sample, one that has the same values in a random order.
@@ -37,11 +39,10 @@ func newBench(b *testing.B, set *data.Set, pipeline string) *bench {
 		}
 		set.Samples = append(set.Samples, s)
 	}
-	given := slices.Concat(make([]bool, genuine), slices.Repeat([]bool{true}, len(set.Samples)-genuine))
 	opts := Options{Seed: 1, keepsModel: true, Test: set.Subset(set.Samples[genuine:])}
 	st := Must(newStudy(b.Context(), set.Subset(set.Samples[:genuine]), Must(notation.Parse(pipeline)), opts))
 	st.classes = st.classes[:len(st.classes)-1]
-	return &bench{b, st, slices.DeleteFunc(slices.Clone(st.usable), func(i int) bool { return given[i] }), map[string][2]float64{}}
+	return &bench{b, st, nd.Range(genuine), map[string][2]float64{}}
 }
 
 func (b *bench) where(samples []int, keep func(i int) bool) []int {
@@ -129,18 +130,19 @@ func BenchmarkAdaptingToOddUse(b *testing.B) {
 			genuine := b.where(own, func(i int) bool { return b.class[i] < classes })
 			noise := b.where(own, func(i int) bool { return b.class[i] == classes })
 			for _, p := range Must(t.Decide(b.Context(), t.of(genuine))) {
-				b.add("%genuine-unknown", map[bool]float64{true: 100}[p.Unknown])
+				b.add("%genuine-unknown", percentIf[p.Unknown])
 			}
 			for draw := range draws {
 				seen, test := b.halves(genuine, draws*person+draw)
 				rng := Rand(draws*person + draw)
 				order, before := rng.Perm(classes), b.balanced(t, nil, test)
 				isAmong := func(i, first int) bool { return slices.Contains(order[:first], b.class[i]) }
+				skewed := b.where(seen, func(i int) bool { return isAmong(i, max(1, classes/4)) || rng.IntN(10) == 0 })
 				for name, some := range map[string][]int{
 					"even": seen,
 					"one":  b.where(seen, func(i int) bool { return isAmong(i, 1) }),
 					"two":  b.where(seen, func(i int) bool { return isAmong(i, 2) }),
-					"skew": b.where(seen, func(i int) bool { return isAmong(i, max(1, classes/4)) || rng.IntN(10) == 0 }),
+					"skew": skewed,
 					"junk": slices.Concat(seen, noise[:min(len(noise), len(seen)/2)]),
 				} {
 					b.add(name, b.balanced(t, some, test)-before)
@@ -156,7 +158,8 @@ func BenchmarkAnUntrainedClass(b *testing.B) {
 		for person, own := range b.people() {
 			for turn := range 2 {
 				left := (2*person + turn) % len(b.classes)
-				t := b.train(b.where(b.genuine, func(i int) bool { return !slices.Contains(own, i) && b.class[i] != left }), own)
+				others := b.where(b.genuine, func(i int) bool { return !slices.Contains(own, i) && b.class[i] != left })
+				t := b.train(others, own)
 				known := b.where(own, func(i int) bool { return b.class[i] != left && b.class[i] < len(b.classes) })
 				untrained := b.where(own, func(i int) bool { return b.class[i] == left })
 				if len(untrained) == 0 {
@@ -167,13 +170,14 @@ func BenchmarkAnUntrainedClass(b *testing.B) {
 					for _, p := range Must(t.Decide(b.Context(), t.of(samples))) {
 						strangeness[side] = append(strangeness[side], p.Strangeness)
 						distances[side] = append(distances[side], p.Distance)
-						b.add([]string{"%untrained-unknown", "%known-unknown"}[side], map[bool]float64{true: 100}[p.Unknown])
+						b.add([]string{"%untrained-unknown", "%known-unknown"}[side], percentIf[p.Unknown])
 					}
 				}
 				b.add("AUC", auc(strangeness[0], strangeness[1]))
 				b.add("AUC-of-distance", auc(distances[0], distances[1]))
 				seen, test := b.halves(known, person)
-				seen = slices.Concat(seen[:min(len(seen), 2*len(untrained))], untrained[:min(len(untrained), len(seen)/2)])
+				third := min(len(untrained), len(seen)/2)
+				seen = slices.Concat(seen[:2*third], untrained[:third])
 				b.add("a-third-untrained", b.balanced(t, seen, test)-b.balanced(t, nil, test))
 			}
 		}
@@ -186,7 +190,8 @@ func BenchmarkAdaptingAcrossSittings(b *testing.B) {
 	window, hop := data.Span{Length: 50}, data.Span{Length: 200}
 	for name, opts := range map[string]data.Options{
 		"myo": {Paths: "{subject}-{session}/*.txt", LabelColumn: "9", Window: window, Hop: hop},
-		"muse/P300": {Paths: musePaths, Epoch: [2]float64{0, 0.8}, Events: map[string]string{"1": "other", "2": "target"},
+		"muse/P300": {Paths: musePaths, Epoch: [2]float64{0, 0.8},
+			Events:   map[string]string{"1": "other", "2": "target"},
 			Channels: []string{"TP9", "AF7", "AF8", "TP10"}},
 	} {
 		b.Run(name, func(outer *testing.B) {

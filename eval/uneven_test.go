@@ -10,7 +10,8 @@ import (
 	"github.com/subtend/subtend/nd"
 )
 
-// rareClass has one sample in eight of a class that lies 1.5 deviations from the rest, so at best 77% are right in each.
+// rareClass has one sample in eight of a class that lies 1.5 deviations from the rest.
+// So at best 77% are right in each.
 func rareClass() *data.Set {
 	rng := Rand(3)
 	return makeSet(640, func(i int) ([]float64, any, any) {

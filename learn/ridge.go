@@ -111,7 +111,8 @@ func leastSquares(ctx context.Context, basis *nd.Matrix, lambda float64, targets
 		for j := range i {
 			r.Row(i)[j] = simd.Dot(q.Row(i), q.Row(j))
 		}
-		if r.Row(i)[i] = linalg.Orthogonalise(q.Row(i), q.RowRange(0, i)); r.Row(i)[i] < 1e-14*r.Row(0)[0] || ctx.Err() != nil {
+		r.Row(i)[i] = linalg.Orthogonalise(q.Row(i), q.RowRange(0, i))
+		if r.Row(i)[i] < 1e-14*r.Row(0)[0] || ctx.Err() != nil {
 			return nil, cmp.Or(ctx.Err(), linalg.ErrSingular)
 		}
 	}
@@ -158,7 +159,9 @@ func (r Ridge) HeldOut(ctx context.Context, gram *nd.Matrix, labels Labels, grou
 }
 
 // BestLambda returns the one among lambdas with the least mean squared leave-one-out error, and that error.
-func (r Ridge) BestLambda(ctx context.Context, gram *nd.Matrix, labels Labels, lambdas ...float64) (best, least float64, err error) {
+func (r Ridge) BestLambda(
+	ctx context.Context, gram *nd.Matrix, labels Labels, lambdas ...float64,
+) (best, least float64, err error) {
 	least = math.Inf(1)
 	for _, r.Lambda = range lambdas {
 		scores, err := r.HeldOut(ctx, gram, labels, nil)

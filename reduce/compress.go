@@ -167,8 +167,9 @@ func (c *Code) addProducts(ctx context.Context, strip *nd.Matrix, left int, code
 	for top := 0; top < len(c.Basis); top += rowsAtOnce {
 		rows := c.Basis[top:min(top+rowsAtOnce, len(c.Basis))]
 		part := nd.NewMatrix(strip.Rows, len(rows))
-		err := geom.Window{c.Window.Size()}.Strips(ctx, rows, func(_ int, whole *nd.Matrix) error { // one axis, one strip
-			return linalg.Sum{A: linalg.N(strip), B: linalg.T(whole).RowRange(left, left+strip.Cols)}.AddParallel(ctx, part)
+		err := geom.Window{c.Window.Size()}.Strips(ctx, rows, func(_ int, whole *nd.Matrix) error {
+			same := linalg.T(whole).RowRange(left, left+strip.Cols) // vectors of one axis come in one strip
+			return linalg.Sum{A: linalg.N(strip), B: same}.AddParallel(ctx, part)
 		})
 		if err != nil {
 			return err

@@ -75,7 +75,9 @@ func modelOfNumbers(ctx context.Context, fold *engine.Fold, chosen family, j jud
 }
 
 // modelOfClasses returns the chosen views, compressed, under a ridge. best is the verdict on them as they were.
-func modelOfClasses(ctx context.Context, fold *engine.Fold, chosen family, j judge, best verdict) (notation.Spec, error) {
+func modelOfClasses(
+	ctx context.Context, fold *engine.Fold, chosen family, j judge, best verdict,
+) (notation.Spec, error) {
 	views := chosen.compressed(chosen.directions(), false)
 	before, err := chosen.numbers(ctx, fold)
 	if err != nil {

@@ -16,7 +16,8 @@ var (
 
 // compressOf defines compress for a kind of point that is a vector at heart.
 func compressOf[P any](vectorOf func(P) *geom.Vector) stage.Def[reduce.Compress] {
-	fit := func(ctx context.Context, o reduce.Compress, points []P, t *stage.Training) (stage.Map[P, *geom.Vector], error) {
+	type encoder = stage.Map[P, *geom.Vector]
+	fit := func(ctx context.Context, o reduce.Compress, points []P, t *stage.Training) (encoder, error) {
 		c := coding[P]{vectorOf: vectorOf}
 		window, table, err := featureTable(c.vectors(points), "resize the samples")
 		if err != nil {
@@ -26,7 +27,7 @@ func compressOf[P any](vectorOf func(P) *geom.Vector) stage.Def[reduce.Compress]
 		c.code, err = o.Fit(ctx, window, table, len(points))
 		return c, err
 	}
-	load := func(_ reduce.Compress, r *modelfile.Reader) stage.Map[P, *geom.Vector] {
+	load := func(_ reduce.Compress, r *modelfile.Reader) encoder {
 		return coding[P]{loadCode(r), vectorOf}
 	}
 	return stage.Def[reduce.Compress]{

@@ -14,7 +14,8 @@ var logistic = stage.Def[logisticOptions]{
 	Help:     "multinomial logistic regression, with no standardising; the scores are its probabilities",
 	Defaults: logisticOptions{c: 1},
 	Options: func(o *logisticOptions) []stage.Binding {
-		return []stage.Binding{stage.Number(&o.c, "c", 1e-12, 1e12, "the inverse of the penalty on weights"), o.balance.bind()}
+		c := stage.Number(&o.c, "c", 1e-12, 1e12, "the inverse of the penalty on weights")
+		return []stage.Binding{c, o.balance.bind()}
 	},
 	Does: stage.Then(stage.MeasureBy[logisticOptions](geom.Euclid{}), stage.LearnScorer(fitLinear, loadLinear)),
 }

@@ -43,10 +43,10 @@ type networkOptions struct {
 
 type network struct{ fitted *cnn.Network }
 
-func fitNetwork(ctx context.Context, o networkOptions, pictures []*geom.Vector, t *stage.Training) (vectorScorer, error) {
+func fitNetwork(ctx context.Context, o networkOptions, points []*geom.Vector, t *stage.Training) (vectorScorer, error) {
 	o.Seed = t.Seed
 	o.Balanced = o.balance.appliesTo(t.Labels)
-	n, _, err := o.Fit(ctx, pictures, t.Labels)
+	n, _, err := o.Fit(ctx, points, t.Labels)
 	return network{n}, err
 }
 

@@ -191,7 +191,8 @@ func TestALargeSetStaysExactWhileItFits(t *testing.T) {
 		}
 		return all
 	}
-	ridge, linear := specOf("flat | euclid | gauss(gamma=0.02) | ridge"), specOf("flat | euclid | gauss(gamma=0.02) | linear")
+	const kernel = "flat | euclid | gauss(gamma=0.02) | "
+	ridge, linear := specOf(kernel+"ridge"), specOf(kernel+"linear")
 	wantOfRidge, wantOfLinear := scores(ridge), scores(linear)
 	defer func(a, b int) { mostShared, landmarkCount = a, b }(mostShared, landmarkCount)
 	mostShared, landmarkCount = 300, 150
