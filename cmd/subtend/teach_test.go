@@ -127,8 +127,9 @@ func (u user) seesTakes(row, count int) {
 // records names a class, and performs it, all by the keyboard.
 func (u user) records(d *desk, name string, gesture, times int) {
 	u.Helper()
-	u.types(name + kb.Enter)
-	u.sees(".is-chosen", name)
+	u.waitsFor("document.activeElement.id == 'new-name'")
+	u.types(kb.Backspace + name + kb.Enter) // chromedp types the letter of a shortcut too, as no keyboard does
+	u.waitsFor(fmt.Sprintf("document.querySelector('.is-chosen .name')?.textContent == %q", name))
 	u.waitsFor("document.activeElement.id == 'record'")
 	u.types(" ")
 	u.sees("#record", "Stop")

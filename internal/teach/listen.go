@@ -52,6 +52,13 @@ type mark struct {
 
 func (l *listener) mark(m mark) { l.marks = append(l.marks[max(0, len(l.marks)+1-mostMarks):], m) }
 
+func (l *listener) markedUpTo() int64 {
+	if len(l.marks) == 0 {
+		return 0
+	}
+	return l.marks[len(l.marks)-1].end
+}
+
 // listen passes on a piece that is already on the tape. While takes are being recorded, the model is silent.
 func (s *Session) listen(piece stream.Piece) {
 	l, model := &s.listener, s.learner.current
@@ -65,7 +72,7 @@ func (s *Session) listen(piece stream.Piece) {
 	var found []stream.Gesture
 	var err error
 	if l.gestures == nil {
-		err = s.takeUp(model)
+		found, err = s.takeUp(model)
 	} else {
 		found, err = l.gestures.next(s.ctx, piece)
 	}
@@ -74,16 +81,24 @@ func (s *Session) listen(piece stream.Piece) {
 		s.changes++
 	}
 	for _, g := range found {
-		s.announce(g)
+		if g.Lasts || (g.Start+g.End)/2 >= l.markedUpTo() { // else it is a take, or the last model has answered it
+			s.announce(g)
+		}
 	}
 }
 
-func (s *Session) takeUp(model *pipe.Model) error {
+// takeUp starts to listen with a model. It returns the state that holds already, if there is one.
+func (s *Session) takeUp(model *pipe.Model) (held []stream.Gesture, err error) {
 	recogniser, err := stream.New(model, stream.Options{})
-	if err == nil {
-		s.listener.gestures, err = s.join(recogniser.Take)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	var past []stream.Gesture
+	s.listener.gestures, past, err = s.join(recogniser)
+	if last := len(past) - 1; last >= 0 && past[last].Lasts {
+		held = past[last:]
+	}
+	return held, err
 }
 
 func (s *Session) announce(g stream.Gesture) {

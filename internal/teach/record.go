@@ -36,7 +36,7 @@ type recorder struct {
 	like    takes.Take // the class, person and recording of its takes
 	count   int        // of its takes so far
 	bursts  *spotter   // when cutting by movement
-	start   int64      // of the take under way, when cutting otherwise
+	start   int64      // of the take under way; when cutting by movement, of the recording
 	windows []int      // the lengths that they have in turn, when cutting by time
 }
 
@@ -60,7 +60,7 @@ func (s *Session) startRecording() (err error) {
 	}
 	switch r.cutting {
 	case byMovement:
-		if r.bursts, err = s.join(stream.NewCutter(s.usualLength()).Take); err != nil {
+		if r.bursts, _, err = s.join(stream.NewCutter(s.usualLength())); err != nil {
 			return err
 		}
 	case byTime:
@@ -131,7 +131,9 @@ func (s *Session) cut(r *recorder, piece stream.Piece) error {
 	case r.cutting == byMovement:
 		found, err := r.bursts.next(s.ctx, piece)
 		for _, g := range found {
-			err = errors.Join(err, s.keep(r, g.Start, g.End))
+			if g.Start >= r.start && !g.Unknown { // and not the reach for the key, or a burst with damage in it
+				err = errors.Join(err, s.keep(r, g.Start, g.End))
+			}
 		}
 		return err
 	case r.cutting == byKey && isBroken:

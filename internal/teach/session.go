@@ -29,10 +29,11 @@ type Options struct {
 
 // A Session is all that the page shows and does. The page itself holds nothing, so a reload loses nothing.
 type Session struct {
-	opts Options
-	ctx  context.Context // ends at Close
-	stop context.CancelFunc
-	work sync.WaitGroup // training
+	opts        Options
+	isSimulated bool
+	ctx         context.Context // ends at Close
+	stop        context.CancelFunc
+	work        sync.WaitGroup // training
 
 	mu       sync.Mutex // guards all that follows
 	run      string     // tells this process from the one before a restart

@@ -22,12 +22,13 @@ type performer struct {
 // anything is asked of the performer while nothing is being recorded.
 const anything = ""
 
-// Simulate returns a feed with no hardware behind it, and the function that ends it.
+// Simulate returns a feed with no hardware behind it, and the function that ends it. It is called before Serve.
 func (s *Session) Simulate() (source Source, stop func()) {
 	study := sim.Study{People: 1, Repeats: 1, Seed: s.opts.Seed}
 	gestures, _ := study.Feed(false) // the study is sound
 	quiet, _ := study.Feed(true)
 	p := &performer{session: s}
+	s.isSimulated = true
 	var stopGestures, stopQuiet func()
 	p.gesture, stopGestures = iter.Pull(gestures)
 	p.quiet, stopQuiet = iter.Pull(quiet)
@@ -40,7 +41,10 @@ func (s *Session) Simulate() (source Source, stop func()) {
 func (p *performer) Next(context.Context) (stream.Piece, error) {
 	const pieceLength = sim.Rate / 20
 	asked := p.session.gestureAskedFor()
-	if len(p.scene.Re) == 0 || asked != p.asked && asked != anything {
+	if asked != p.asked && asked != anything {
+		p.breakOff()
+	}
+	if len(p.scene.Re) == 0 {
 		p.scene = p.begin(asked).Signal
 	}
 	p.asked = asked
@@ -48,6 +52,17 @@ func (p *performer) Next(context.Context) (stream.Piece, error) {
 	piece := nd.Array{Shape: []int{length}, Re: p.scene.Re[:length], Im: p.scene.Im[:length], Rate: sim.Rate}
 	p.scene.Re, p.scene.Im = p.scene.Re[length:], p.scene.Im[length:]
 	return stream.Piece{Array: piece.WithRoles(nd.Time), Length: length}, nil
+}
+
+// breakOff fades the scene out, since a sudden end would be taken for a movement.
+func (p *performer) breakOff() {
+	length := min(len(p.scene.Re), sim.Rate/10)
+	p.scene.Re, p.scene.Im = p.scene.Re[:length], p.scene.Im[:length]
+	for i := range length {
+		gain := 1 - float64(i)/float64(length)
+		p.scene.Re[i] *= gain
+		p.scene.Im[i] *= gain
+	}
 }
 
 func (p *performer) begin(asked string) sim.Scene {
@@ -63,7 +78,7 @@ func (p *performer) begin(asked string) sim.Scene {
 }
 
 // gestureAskedFor returns the simulated gesture that is named like the class being recorded.
-// Classes with other names get the remaining gestures in turn.
+// Classes with other names get the remaining gestures in turn, from the one that is least likely to be named later.
 func (s *Session) gestureAskedFor() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -85,5 +100,5 @@ func (s *Session) gestureAskedFor() string {
 	if class == Background || len(free) == 0 || !slices.Contains(others, class) {
 		return Background
 	}
-	return free[slices.Index(others, class)%len(free)]
+	return free[len(free)-1-slices.Index(others, class)%len(free)]
 }

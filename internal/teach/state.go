@@ -12,6 +12,8 @@ type state struct {
 	Problem string `json:"problem"`
 	Undoes  string `json:"undoes"`
 
+	IsSimulated bool `json:"is_simulated"`
+
 	Choices   choices      `json:"choices"`
 	Classes   []classState `json:"classes"`
 	People    []string     `json:"people,omitempty"`
@@ -54,7 +56,7 @@ func (s *Session) state() state {
 	l := &s.learner
 	st := state{
 		Version: s.version(), Folder: s.opts.Takes, Problem: s.problem, Undoes: s.folder.Undoes(),
-		Choices: s.choices, People: s.folder.People(),
+		Choices: s.choices, People: s.folder.People(), IsSimulated: s.isSimulated,
 		HasBase: s.opts.Base != nil, IsTraining: l.job != nil, Failure: l.failure, Model: s.modelState(),
 	}
 	if r := s.recorder; r != nil {

@@ -72,7 +72,7 @@ function show({ answers = [], classes, model }) {
   setText(byId("answer-label"), labelOf(shown));
   byId("answer-label").classList.toggle("is-unknown", shown.unknown);
   setText(byId("answer-hint"), shown.taught ? `Kept as a take of “${shown.taught}”, and learnt.`
-    : "Wrong? Click the right class, and the model learns from it.");
+    : "Wrong? Click the right class, and the model learns.");
 }
 
 watch(show);

@@ -37,7 +37,7 @@ export function drawPicture({ pen, width, height }, picture, { isLabelled, spanO
     drawLine({ ...box, top: i * band, height: band }, line.values, (span) => spanOf(span, i));
     if (isLabelled) label(pen, line.name || String(i + 1), 10, (i + 0.5) * band + 4);
   });
-  if (isLabelled && picture.title) label(pen, picture.title, 10, 20);
+  if (isLabelled && picture.title) label(pen, picture.title, 10, height - 10);
 }
 
 export function label(pen, text, x, y) {

@@ -5,9 +5,11 @@ import { BACKGROUND, send, state, watch } from "./server.js";
 
 export const toggleRecording = () => send(() => (state.recording ? "stop" : "record"));
 
-function hint({ choices, recording, recorded }) {
+function hint({ choices, recording, recorded, is_simulated: isSimulated }) {
   const name = `“${choices.class}”`;
   const soFar = `${count(recorded, "take")} so far.`;
+  if (isSimulated && !choices.class) return "The simulated person can wave, pinch, swipe and click. Name one below.";
+  if (isSimulated && recording) return `The simulated person is performing ${name}. ${soFar}`;
   if (!choices.class) return "Start by naming a gesture or a pose below. You will need two or more.";
   if (recording === "key") return `Recording one take of ${name}. Space ends it, and Esc drops it.`;
   if (choices.cutting === "key") return "Hold Space for the length of a take, or press it at the start and at the end.";

@@ -5,7 +5,7 @@ import { drawPicture, label, surface } from "./draw.js";
 import { colourOf } from "./server.js";
 
 const NO_DATA = {
-  waiting: ["No data yet", "Name your sensor's serial port after the command, or pipe its feed in. To try a simulated radar, run"],
+  waiting: ["No data yet", "Give teach your sensor's serial port, or pipe its feed in. With no sensor, try"],
   silent: ["No data are coming", "Check the sensor and its cable. This page carries on as soon as they come."],
   ended: ["The feed has ended", "You can still train and save. To record more, start subtend teach again."],
   failed: ["The feed cannot be read", ""],
