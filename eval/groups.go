@@ -251,23 +251,34 @@ func (st *study) findUnits() {
 // heldTogether parts training samples, by their places, into what auto leaves out at once:
 // the groups that inner folds keep apart if most classes span them, and else each sample with its copies.
 func (st *study) heldTogether(train engine.Training) [][]int {
-	partBy := func(key func(i int) string) [][]int {
-		keys := make([]string, len(train.Rows))
-		for place, i := range train.Rows {
-			keys[place] = key(i)
-		}
-		names, places := data.Index(keys)
-		return learn.Labels{Of: places, Classes: len(names)}.Members()
+	if groups := st.wholeGroups(train); groups != nil {
+		return groups
 	}
-	if st.groups != nil {
-		first := map[int]int{}
-		for _, i := range slices.Backward(train.Rows) {
-			first[st.unit[i]] = i
-		}
-		groups := partBy(func(i int) string { return st.groups[first[st.unit[i]]] })
-		if 2*len(auto.Learnable(train.Labels, groups)) > len(train.Rows) {
-			return groups
-		}
+	return placesBy(train.Rows, func(i int) string { return strconv.Itoa(st.unit[i]) })
+}
+
+// wholeGroups returns the groups that inner folds keep apart, or nil unless most classes span them.
+func (st *study) wholeGroups(train engine.Training) [][]int {
+	if st.groups == nil {
+		return nil
 	}
-	return partBy(func(i int) string { return strconv.Itoa(st.unit[i]) })
+	first := map[int]int{}
+	for _, i := range slices.Backward(train.Rows) {
+		first[st.unit[i]] = i
+	}
+	groups := placesBy(train.Rows, func(i int) string { return st.groups[first[st.unit[i]]] })
+	if 2*len(auto.Learnable(train.Labels, groups)) <= len(train.Rows) {
+		return nil
+	}
+	return groups
+}
+
+// placesBy parts the places of some samples by a key of each.
+func placesBy(samples []int, key func(i int) string) [][]int {
+	keys := make([]string, len(samples))
+	for place, i := range samples {
+		keys[place] = key(i)
+	}
+	names, places := data.Index(keys)
+	return learn.Labels{Of: places, Classes: len(names)}.Members()
 }

@@ -26,6 +26,10 @@ type Report struct {
 	Notes   []string `json:"notes"`
 	Skipped []string `json:"skipped"` // each unusable sample, with the cause
 	Details *Details `json:"-"`       // if Options asked for them
+	// GroupColumn names what each Score's Groups are: those of the split, or else people. It is empty if there are none.
+	GroupColumn string `json:"-"`
+	// Strangers is set if no tested person was trained on, and Acquaintances if some were. Unnamed people are neither.
+	Strangers, Acquaintances bool `json:"-"`
 }
 
 // A Result is one row of the comparison.
@@ -52,6 +56,10 @@ type Score struct {
 	PValue  float64      `json:"p_value"`
 	Folds   []FoldResult `json:"folds"`
 	Seconds Seconds      `json:"seconds"`
+	// Auto says what auto made of the samples, if it chose the pipeline.
+	Auto *Choice `json:"auto,omitempty"`
+	// Groups pools the answers for each value of the Report's GroupColumn.
+	Groups []FoldResult `json:"-"`
 	// Predictions has every held-out answer, fold after fold.
 	Predictions []Prediction `json:"-"`
 
@@ -107,6 +115,8 @@ type Seconds struct {
 func (c *comparison) report(ctx context.Context, details bool) (*Report, error) {
 	r := &Report{Samples: len(c.usable), Duplicates: c.copies, Split: c.split.String(), Seed: c.seed, Best: -1}
 	r.Within, r.Uneven = c.withinColumns, c.tested(c.jobsAt(0)).Uneven()
+	r.GroupColumn = c.groupColumn()
+	r.Strangers, r.Acquaintances = c.whoIsTested(c.jobsAt(0))
 	r.Classes = []string{}
 	if c.values == nil {
 		r.Classes = c.classes

@@ -30,6 +30,7 @@ func (r row) chooses() bool { return len(r.candidates) > 1 || r.candidates[0].Is
 type outcome struct {
 	Scores    [][]float64 // of each test sample, for each class
 	Unadapted [][]float64 // the same before the model learned its users, if it did
+	TakenFor  string      // what auto took the samples for, if it chose the pipeline
 	Cost      engine.Cost
 	Reducers  []engine.Reducer
 }
@@ -164,10 +165,11 @@ func (st *study) runJob(ctx context.Context, j *job, rows []row, step func()) er
 
 // runTrial fits one row on a fold, as Train would, and scores the held-out samples.
 func (st *study) runTrial(ctx context.Context, f *engine.Fold, r row, j *job) (t trial) {
-	t.chosen, t.Cost, t.err = st.choose(ctx, f, r.candidates, j.plans)
-	if t.err != nil {
-		return t
+	choice, cost, err := st.choose(ctx, f, r.candidates, j.plans)
+	if err != nil {
+		return trial{err: err}
 	}
+	t.chosen, t.TakenFor, t.Cost = choice.Spec, choice.TakenFor, cost
 	fitted, err := f.Fit(ctx, t.chosen)
 	if err != nil {
 		return trial{err: err}

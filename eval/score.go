@@ -39,6 +39,7 @@ func (st *study) score(jobs []job, row int, tuned bool) (*Score, error) {
 	tested := st.tested(jobs)
 	counted := tested.Weights(tested.Uneven())
 	var cost engine.Cost
+	var trials []trial
 	for _, j := range jobs {
 		t := j.trials[row]
 		if t.err != nil {
@@ -59,7 +60,9 @@ func (st *study) score(jobs []job, row int, tuned bool) (*Score, error) {
 		}
 		s.Folds = append(s.Folds, f)
 		cost.Add(t.Cost)
+		trials = append(trials, t)
 	}
+	s.Auto, s.Groups = choiceOf(trials...), st.groupResults(jobs, row)
 	s.Seconds = Seconds{cost.Prepare().Seconds(), cost.Fit.Seconds(), cost.Test.Seconds()}
 	if st.values == nil {
 		s.Classification = st.classification(jobs, row)

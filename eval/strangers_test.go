@@ -57,8 +57,8 @@ type trained struct {
 
 func (b *bench) train(train, heldOut []int) trained {
 	f := Must(b.store.Fold(b.training(train), heldOut))
-	spec, _, err := b.choose(b.Context(), f, b.specs, Must(b.planAndPrepare(b.Context(), train)))
-	t := trained{Must(model.Train(b.Context(), f, Must(spec, err), b.describe())), map[int]model.Query{}}
+	choice, _, err := b.choose(b.Context(), f, b.specs, Must(b.planAndPrepare(b.Context(), train)))
+	t := trained{Must(model.Train(b.Context(), f, Must(choice.Spec, err), b.describe())), map[int]model.Query{}}
 	for k, recording := range Must(f.Recordings(t.Fitted())) {
 		t.queries[heldOut[k]] = model.Query{Recording: recording, Texture: b.textures[heldOut[k]]}
 	}

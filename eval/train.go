@@ -21,7 +21,9 @@ type Fitted struct {
 	Model        *pipe.Model
 	Samples      int
 	Duplicates   int
-	Alternatives int // that the pipeline was chosen from
+	Alternatives int       // that the pipeline was chosen from
+	Auto         *Choice   // nil unless auto chose it
+	Estimate     *Estimate // likewise
 	Notes        []string
 	ReadingNotes []string     // the Notes that are not about labels
 	Skipped      []string     // each unusable sample, with the cause
@@ -63,7 +65,12 @@ func Train(ctx context.Context, set *data.Set, pipeline string, opts Options) (*
 	if err != nil {
 		return nil, err
 	}
-	spec, _, err := st.choose(ctx, f, specs, plans)
+	choice, _, err := st.choose(ctx, f, specs, plans)
+	if err != nil {
+		return nil, err
+	}
+	spec := choice.Spec
+	estimate, err := st.estimate(choice)
 	if err != nil {
 		return nil, err
 	}
@@ -82,6 +89,8 @@ func Train(ctx context.Context, set *data.Set, pipeline string, opts Options) (*
 		Samples:      len(st.usable),
 		Duplicates:   st.copies,
 		Alternatives: len(specs),
+		Auto:         choiceOf(trial{chosen: spec, outcome: outcome{TakenFor: choice.TakenFor}}),
+		Estimate:     estimate,
 		Notes:        slices.Concat(st.notes, f.Notes()),
 		ReadingNotes: slices.Concat(st.readingNotes, f.Notes()),
 		Skipped:      st.skipped,

@@ -12,18 +12,18 @@ import (
 )
 
 // choose returns the ordinary pipeline to fit on a fold: the best of the candidates, resolved if that is auto.
-// The cost is that of the inner folds.
+// Otherwise the choice has only its Spec. The cost is that of the inner folds.
 func (st *study) choose(
 	ctx context.Context, f *engine.Fold, candidates []notation.Spec, plans plans,
-) (spec notation.Spec, cost engine.Cost, err error) {
-	spec = candidates[0]
+) (choice auto.Choice, cost engine.Cost, err error) {
+	choice.Spec = candidates[0]
 	if len(candidates) > 1 {
-		spec, cost, err = st.tune(ctx, f.Training().Rows, candidates, plans)
+		choice.Spec, cost, err = st.tune(ctx, f.Training().Rows, candidates, plans)
 	}
-	if err == nil && spec.IsAuto() {
-		spec, err = auto.Resolve(ctx, f, plans[spec.String()], st.heldTogether)
+	if err == nil && choice.Spec.IsAuto() {
+		choice, err = auto.Resolve(ctx, f, plans[choice.Spec.String()], st.heldTogether)
 	}
-	return spec, cost, err
+	return choice, cost, err
 }
 
 // tune returns the candidate that does best on inner folds of the training

@@ -30,6 +30,12 @@ func public(parsed []notation.Spec, err error) ([]Spec, error) {
 // String spells out every option, and parses back to the same Spec.
 func (s Spec) String() string { return notation.Spec(s).String() }
 
+// A View says in words what one view of a pipeline keeps of a sample, and how much it counts.
+type View = notation.ViewInWords
+
+// InWords describes the pipeline's views, the heaviest first.
+func (s Spec) InWords() []View { return notation.Spec(s).InWords() }
+
 // Short is like String, with only the options that were typed.
 func (s Spec) Short() string { return notation.Spec(s).Short() }
 

@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/term"
 
@@ -22,6 +21,7 @@ import (
 type console struct {
 	out, notes io.Writer
 	outErr     error // the first failure to write a result
+	width      int   // at which notes, errors, sentences and tables are wrapped; 0 for none
 
 	mu       *sync.Mutex
 	barShown bool
@@ -73,6 +73,22 @@ func (c *console) printf(format string, a ...any) {
 	}
 }
 
+// say writes a sentence, which may hold text from the user's files.
+func (c *console) say(format string, a ...any) { c.printWrapped(plain(fmt.Sprintf(format, a...)), 0) }
+
+// printWrapped writes a line, or several if it is too long. Those after the first are indented.
+func (c *console) printWrapped(line string, indent int) {
+	c.printf("%s\n", strings.Join(wrap(line, c.width, indent), "\n"))
+}
+
+// unwrapped prints something with its lines whole, so that they can be copied.
+func (c *console) unwrapped(print func()) {
+	width := c.width
+	c.width = 0
+	print()
+	c.width = width
+}
+
 // printJSON writes a value on one line.
 func (c *console) printJSON(v any) {
 	text, err := json.Marshal(v)
@@ -84,33 +100,41 @@ func (c *console) printJSON(v any) {
 }
 
 // printTable writes rows in columns. align has a letter for each: l or r, the last repeating.
+// A row that is too long goes on under its last column, or further left if that leaves too little room.
 func (c *console) printTable(align string, rows [][]string) {
+	const gap, leastRoom, fallbackIndent = "  ", 36, 4
 	var widths []int
 	for _, row := range rows {
 		for j, cell := range row {
 			if j == len(widths) {
 				widths = append(widths, 0)
 			}
-			widths[j] = max(widths[j], utf8.RuneCountInString(plain(cell)))
+			widths[j] = max(widths[j], columnsOf(plain(cell)))
 		}
 	}
 	for _, row := range rows {
-		line := ""
+		line, indent := "", 0
 		for j, cell := range row {
-			width := widths[j]
+			indent = columnsOf(line)
+			padding := strings.Repeat(" ", widths[j]-columnsOf(plain(cell)))
 			if align[min(j, len(align)-1)] == 'l' {
-				width = -width
+				line += plain(cell) + padding + gap
+			} else {
+				line += padding + plain(cell) + gap
 			}
-			line += fmt.Sprintf("%*s  ", width, plain(cell))
 		}
-		c.printf("%s\n", strings.TrimRight(line, " "))
+		if indent > c.width-leastRoom {
+			indent = fallbackIndent
+		}
+		c.printWrapped(strings.TrimRight(line, " "), indent)
 	}
 }
 
 func (c *console) tell(prefix string, lines ...string) {
+	const indent = 2
 	c.clearProgress()
 	for _, line := range lines {
-		fmt.Fprintln(c.notes, prefix+plain(line))
+		fmt.Fprintln(c.notes, strings.Join(wrap(prefix+plain(line), c.width, indent), "\n"))
 	}
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -75,10 +74,18 @@ func recordingFlags(cmd *cobra.Command, o *data.Options) {
 }
 
 func kindFlag(cmd *cobra.Command, o *data.Options) {
-	cmd.Flags().Func("kind", fmt.Sprint("the `KIND` of sample, one of ", data.Kinds), func(text string) error {
+	cmd.Flags().Func("kind", "the `KIND` of sample: "+kindsText(), func(text string) error {
 		o.Kind = data.Kind(strings.ToLower(text))
 		return o.Check()
 	})
+}
+
+func kindsText() string {
+	var names []string
+	for _, kind := range data.Kinds {
+		names = append(names, string(kind))
+	}
+	return strings.Join(names, ", ")
 }
 
 func spanFlag(cmd *cobra.Command, span *data.Span, name, usage string) {

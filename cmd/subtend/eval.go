@@ -15,7 +15,8 @@ func (a *app) eval() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "eval DATA",
 		Short: "Compare pipelines on the same held-out samples",
-		Example: `  subtend eval gestures -p 'db | yen | {pca-knn, pca-locsvm64}'
+		Example: `  subtend eval gestures --report report.html
+  subtend eval gestures -p 'db | yen | {pca-knn, pca-locsvm64}'
   subtend eval x.npy --labels y.csv --split kfold:10 --tune -p 'flat | euclid | gauss | svm(c={1,10})'`,
 		Args: cobra.ExactArgs(1),
 	}
@@ -24,6 +25,7 @@ func (a *app) eval() *cobra.Command {
 	read, opts, flags := dataFlags(cmd), studyFlags(cmd), cmd.Flags()
 	flags.StringArrayVarP(&pipelines, "pipeline", "p", []string{"auto"},
 		"a `PIPELINE`, or @FILE; repeat it to compare several")
+	flags.Lookup("pipeline").DefValue = "auto"
 	flags.Var(splitFlag{&opts.Split}, "split",
 		"by:COLUMN, kfold:K, holdout:FRACTION or given:COLUMN (default by:subject, or else kfold:5)")
 	flags.StringVar(&opts.Within, "within", "", "run the split inside each value of these `COLUMNS`, such as subject")
@@ -34,12 +36,13 @@ func (a *app) eval() *cobra.Command {
 		"train on these `SHARES` of each fold, for a learning curve")
 	flags.Lookup("train-fraction").DefValue = ""
 	flags.StringVar((*string)(&opts.Adapt), "adapt", "",
-		"learn each held-out person without labels: from `all` their samples, or live, from the earlier ones")
+		"learn each held-out person without labels; `HOW` is all (from all their samples) or live (from earlier ones)")
 	flags.IntVar(&opts.Calibrate, "calibrate", 0,
 		"give the model each held-out person's first `K` samples of each class, and score the rest")
 	flags.BoolVar(&opts.Tune, "tune", false, "pick among each pipeline's alternatives on inner folds")
 	output, machines := addReportFlags(cmd, ""), clusterFlags(cmd)
 	flags.StringVar(&output.predictions, "predictions", "", "write every held-out answer to this `FILE.csv`")
+	a.showPipelineFlag(cmd, "print the pipeline that each fold chose")
 	cmd.MarkFlagsMutuallyExclusive("split", "test")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {

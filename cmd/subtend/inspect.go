@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,6 +22,7 @@ func (a *app) inspect() *cobra.Command {
 	}
 	read := dataFlags(cmd)
 	picture := cmd.Flags().StringP("output", "o", "", "draw some of the samples, as they are read, in this PNG `FILE`")
+	a.showPipelineFlag(cmd, "print a model's pipeline with every option")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if pipe.IsModel(args[0]) {
 			if *picture != "" {
@@ -62,7 +64,10 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 		})
 		return nil
 	}
-	rows := append([][]string{{"pipeline", model.Spec().String()}}, describeReading(model.Reading())...)
+	views, rows := model.Spec().InWords(), describeReading(model.Reading())
+	if len(views) == 1 && !a.showPipeline {
+		rows = slices.Insert(rows, 0, []string{"pipeline", model.Spec().String()})
+	}
 	if model.Spec().Learns() {
 		rows = append(rows,
 			[]string{"classes", tally(classes)},
@@ -81,6 +86,13 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 	}
 	a.printTable("l", append(rows, []string{"size", describeSize(size)}))
 	a.printReducers(model.Reducers())
+	if len(views) > 1 {
+		a.printf("\n")
+		a.printViews("Its pipeline, which --show-pipeline spells out, sums these views:", views)
+	}
+	if a.showPipeline {
+		a.printf("\n%s\n", model.Spec())
+	}
 	return nil
 }
 

@@ -53,12 +53,12 @@ func (a *app) inspectData(ctx context.Context, path string, read data.Options, p
 		a.printVariables(found.Variables)
 	}
 	if found.Summary == nil {
-		a.printf("%s\n", plain(found.Problem))
+		a.say("%s", found.Problem)
 	} else {
 		a.printSummary(found.Summary, found.Events)
 	}
 	if picture != "" {
-		a.printf("wrote a picture to %s\n", plain(picture))
+		a.say("wrote a picture to %s", picture)
 	}
 	return nil
 }

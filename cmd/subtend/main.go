@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -38,10 +39,11 @@ var errReported = errors.New("reported")
 type app struct {
 	headroom []byte // see tuneCollector
 	console
-	json    bool
-	seed    uint64
-	threads int
-	started bool // the command line has been understood
+	json         bool
+	seed         uint64
+	threads      int
+	showPipeline bool
+	started      bool // the command line has been understood
 
 	// In a worker, which runs the planner's command again:
 	assignment   *assignment
@@ -59,6 +61,7 @@ func run() int {
 	defer runtime.KeepAlive(a)
 	cmd, err := a.root().ExecuteContextC(a.watch(ctx))
 	a.clearProgress()
+	a.chooseWidth(cmd) // in case it never started
 	if err == nil || err == errDone {
 		err = a.outErr
 	}
@@ -112,6 +115,7 @@ func (a *app) root() *cobra.Command {
 			if name := cmd.Name(); name != "predict" && name != "stream" { // these may run on a small board
 				a.headroom = tuneCollector()
 			}
+			a.chooseWidth(cmd)
 			a.started = true
 			return nil
 		},
@@ -124,7 +128,17 @@ func (a *app) root() *cobra.Command {
 		a.demo(), a.simulate(), a.inspect(), a.eval(), a.train(), a.predict(),
 		a.transform(), a.calibrate(), a.stream(), a.teach(), a.stages(), a.worker(), a.resident(),
 	)
+	groupHelp(root)
 	return root
+}
+
+// chooseWidth wraps the output that a person reads. A program that reads it gets each message on one line.
+func (a *app) chooseWidth(cmd *cobra.Command) {
+	a.width = 0
+	forPeople := []string{"demo", "simulate", "inspect", "eval", "train", "calibrate", "transform"}
+	if !a.json && slices.Contains(forPeople, cmd.Name()) {
+		a.width = lineWidth
+	}
 }
 
 func version() string {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os/exec"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -16,6 +17,15 @@ func TestScripts(t *testing.T) {
 }
 
 var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
+	// fits checks that no line of the last command's output is too wide for a person to read.
+	"fits": func(ts *testscript.TestScript, _ bool, _ []string) {
+		const widest = 120
+		for line := range strings.SplitSeq(ts.ReadFile("stdout")+ts.ReadFile("stderr"), "\n") {
+			if columnsOf(line) > widest {
+				ts.Fatalf("a line has %d columns: %s", columnsOf(line), line)
+			}
+		}
+	},
 	// exits STATUS ARGS... runs subtend, which must end with that status.
 	"exits": func(ts *testscript.TestScript, _ bool, args []string) {
 		exit, ok := errors.AsType[*exec.ExitError](ts.Exec("subtend", args[1:]...))

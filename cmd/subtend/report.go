@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -113,45 +112,4 @@ func shellQuote(word string) string {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
-
-func (a *app) printReport(r *eval.Report) (err error) {
-	a.report(r.Notes, r.Skipped)
-	if a.json {
-		a.printJSON(r)
-	} else {
-		a.printResults(r)
-	}
-	for i, result := range r.Results {
-		if result.Score == nil {
-			a.complain(fmt.Errorf("row %d: %s", i+1, result.Error))
-			err = errReported
-		}
-	}
-	return err
-}
-
-func (a *app) printResults(r *eval.Report) {
-	const mostColumns, mostRandomFolds = 12, 10
-	a.printf("%d samples, ", r.Samples)
-	if r.Duplicates > 0 {
-		a.printf("%s, ", count(r.Duplicates, "copy", "copies"))
-	}
-	if len(r.Classes) > 0 {
-		a.printf("%d classes, ", len(r.Classes))
-	}
-	a.printf("split %s\n", plain(report.SplitText(r)))
-	comparison, shared := report.Comparison(r)
-	if shared != "" {
-		a.printf("every row starts: %s |\n", plain(shared))
-	}
-	tables, folds := []report.Table{comparison}, len(r.Results[r.Best].Folds)
-	showsFolds := folds > 1 && (folds <= mostRandomFolds || strings.HasPrefix(r.Split, "by:"))
-	for lo := 0; lo < len(r.Results) && showsFolds; lo += mostColumns {
-		tables = append(tables, report.Folds(r, lo, lo+mostColumns))
-	}
-	for _, t := range append(tables, report.Choices(r)...) {
-		a.printf("\n")
-		a.printTable(t.Align, t.Rows)
-	}
 }

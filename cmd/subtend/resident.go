@@ -53,6 +53,7 @@ func parseDataFlags(flags []string) (data.Options, error) {
 func summaryOf(r *eval.Report) string {
 	var text strings.Builder
 	printer := app{console: newConsole(&text, io.Discard)}
+	printer.width = lineWidth
 	printer.printResults(r)
 	return text.String()
 }

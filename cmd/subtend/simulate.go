@@ -2,11 +2,9 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"github.com/subtend/subtend/eval"
 	"github.com/subtend/subtend/sim"
 )
 
@@ -35,6 +33,8 @@ func (a *app) simulate() *cobra.Command {
 	flags.BoolVar(&feed.live, "live", false, "send the feed at the radar's own pace")
 	flags.BoolVar(&feed.quiet, "no-gestures", false, "put only clutter and noise in the feed")
 	flags.StringVar(&feed.truth, "truth", "", "write the feed's gestures to this CSV `FILE`")
+	regroup(cmd, "repeats", "What to simulate")
+	regroup(cmd, "truth", "What to write")
 	cmd.MarkFlagsOneRequired("output", "feed")
 	for _, other := range []string{"feed", "live", "no-gestures", "truth"} {
 		cmd.MarkFlagsMutuallyExclusive("output", other)
@@ -57,54 +57,8 @@ func (a *app) simulate() *cobra.Command {
 		case a.json:
 			a.printJSON(map[string]any{"output": output, "format": format, "samples": n})
 		default:
-			a.printf("wrote %d simulated gestures to %s\n", n, plain(output))
+			a.say("wrote %d simulated gestures to %s", n, output)
 		}
-		return nil
-	}
-	return cmd
-}
-
-func (a *app) demo() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "demo",
-		Short: "Simulate radar gestures, compare methods on them, and write a report",
-		Args:  cobra.NoArgs,
-	}
-	output := addReportFlags(cmd, "subtend-demo.html")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		ctx, study := cmd.Context(), usualStudy
-		study.Seed = a.seed
-		set, err := study.Set()
-		if err = cmp.Or(err, output.check()); err != nil {
-			return err
-		}
-		say := a.printf
-		if a.json {
-			say = func(format string, args ...any) { fmt.Fprintf(a.notes, format, args...) }
-		}
-		say("The data are simulated: %d people wave, pinch, swipe and click at a 24 GHz radar.\n", study.People)
-		pipelines := []string{"db | yen(to=binary) | {pca-knn, pca-locsvm64, gaussian-svd, grassmann-svd}"}
-		shuffled, err := eval.ParseSplit("kfold:5")
-		if err != nil {
-			return err
-		}
-		known, err := eval.Run(ctx, set, pipelines, eval.Options{Split: shuffled, Seed: a.seed})
-		if err != nil {
-			return err
-		}
-		say("With everyone in both training and test, the best of the paper's methods gets %.1f%% right.\n", 100*known.Results[known.Best].Accuracy)
-		say("On a person that the model has never seen:\n\n")
-		strangers, err := eval.Run(ctx, set, pipelines, eval.Options{Seed: a.seed, Details: output.wanted()})
-		if err != nil {
-			return err
-		}
-		if err := cmp.Or(a.printReport(strangers), output.write(ctx, strangers, "Simulated radar gestures")); err != nil {
-			return err
-		}
-		if output.page != "" {
-			say("\nThe report is in %s.", plain(output.page))
-		}
-		say("\nNext: subtend simulate -o gestures, then subtend train gestures -o gestures.model\n")
 		return nil
 	}
 	return cmd

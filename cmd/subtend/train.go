@@ -1,21 +1,24 @@
 package main
 
 import (
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/eval"
+	"github.com/subtend/subtend/internal/report"
 	"github.com/subtend/subtend/pipe"
 )
 
 func (a *app) train() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "train DATA -o MODEL",
-		Short:   "Fit a pipeline on all the samples, and save it",
-		Example: `  subtend train gestures -p 'db | yen | pca-locsvm64(width={1,1.5,3})' -o gestures.model`,
-		Args:    cobra.ExactArgs(1),
+		Use:   "train DATA -o MODEL",
+		Short: "Fit a pipeline on all the samples, and save it",
+		Example: `  subtend train gestures -o gestures.model
+  subtend train gestures -p 'db | yen | pca-locsvm64(width={1,1.5,3})' -o gestures.model`,
+		Args: cobra.ExactArgs(1),
 	}
 	var pipelines []string
 	var output string
@@ -23,12 +26,14 @@ func (a *app) train() *cobra.Command {
 	read, opts, flags := dataFlags(cmd), studyFlags(cmd), cmd.Flags()
 	flags.StringArrayVarP(&pipelines, "pipeline", "p", []string{"auto"},
 		"the `PIPELINE`, or @FILE; the best of several alternatives is kept")
+	flags.Lookup("pipeline").DefValue = "auto"
 	flags.StringVarP(&output, "output", "o", "", "the `MODEL` file to write")
 	flags.Var(splitFlag{&opts.Split}, "split", "by:COLUMN, the groups that inner folds keep apart (default by:subject)")
 	flags.Float64Var(&reject, "reject", pipe.DefaultReject, "the `RATE` at which genuine samples may be called unknown")
 	flags.StringSliceVar(&opts.Background, "background", nil,
 		"the `CLASSES` that mean that nothing is happening, which stream never announces")
 	classesFlag(cmd, &opts.Classes)
+	a.showPipelineFlag(cmd, "print the pipeline that was fitted")
 	_ = cmd.MarkFlagRequired("output") // fails only for a flag that does not exist
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -56,6 +61,9 @@ func (a *app) train() *cobra.Command {
 		fitted, err := eval.Train(ctx, set, text, *opts)
 		if err != nil {
 			return err
+		}
+		if !a.json { // the result says the rest
+			fitted.Notes = report.OtherNotes(fitted.Notes, fitted.Auto)
 		}
 		a.report(fitted.Notes, fitted.Skipped)
 		fitted.Model.Reject = reject
@@ -104,19 +112,35 @@ func (a *app) printFitted(f *eval.Fitted, path string, bytes int64) {
 			"duplicates": f.Duplicates,
 			"classes":    f.Model.Classes(),
 			"reducers":   f.Model.Reducers(),
+			"auto":       f.Auto,
+			"estimate":   f.Estimate,
 		})
 		return
 	}
 	a.printReducers(f.Model.Reducers())
+	best := ""
 	if f.Alternatives > 1 {
-		a.printf("the best of %d on inner folds: ", f.Alternatives)
+		best = fmt.Sprintf("the best of %d on inner folds: ", f.Alternatives)
 	}
-	samples := count(f.Samples, "sample", "samples")
-	a.printf("%s\nfitted on %s and saved as %s (%s)\n", spec.Short(), samples, plain(path), byteSize(bytes))
+	if f.Auto != nil {
+		a.printViews(best+report.TakenFor(f.Auto), f.Auto.Views)
+		a.printf("\n")
+		sentences := report.ExplainEstimate(f)
+		a.say("%s", sentences[0])
+		a.sayEach(sentences[1:]...)
+		a.printf("\n")
+		best = ""
+	}
+	if a.showPipeline {
+		a.printf("%s%s\n", best, spec.Short())
+	} else if f.Auto == nil {
+		a.say("%s%s", best, spec.Short())
+	}
+	a.say("fitted on %s and saved as %s (%s)", count(f.Samples, "sample", "samples"), path, byteSize(bytes))
 }
 
 func (a *app) printReducers(reducers []pipe.Reducer) {
 	for _, r := range reducers {
-		a.printf("%s %s\n", r.Stage, r.Trace)
+		a.say("%s %s", r.Stage, r.Trace)
 	}
 }

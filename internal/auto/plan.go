@@ -100,6 +100,8 @@ func (p *Planner) propose(ctx context.Context, before notation.View, rows []int)
 	proposed, err := proposalFor(kind, rivals, s.Standard(roles))
 	if turn != "" {
 		proposed = proposed.after(turn)
+	}
+	if turn != "" && p.Reading.Basis != data.Stated { // where the files or the user say so, it is no news
 		proposed.name += ", with time on the other axis"
 	}
 	return proposed, err

@@ -22,12 +22,24 @@ const slightWeight = 0.1
 // Past manySamples, the choice costs more than the fit and is no better for it, so it is made on a sample.
 const manySamples, samplesToChooseOn = 1200, 900
 
+// A Choice is the pipeline that auto stands for on some training samples.
+type Choice struct {
+	Spec     notation.Spec
+	TakenFor string
+	// Scores has a row for each of Rows, which are those that the choice was made on. Each was scored without its group.
+	Rows   []int
+	Scores *nd.Matrix
+}
+
+// Note is the note that says what the samples were taken for.
+func Note(takenFor string) string { return "auto reads the samples as " + takenFor }
+
 // Resolve returns the plan's best pipeline for a fold's training samples. Each group is predicted from the others.
 //
 // The family with the least held-out loss wins. It starts with equal weights and a small
 // lambda, which are hard to beat, and keeps them unless others are clearly better. A broad family is sifted instead.
-func Resolve(ctx context.Context, fold *engine.Fold, plan Plan, groupsOf Groups) (spec notation.Spec, err error) {
-	fold.Note("auto reads the samples as %s", plan.Description)
+func Resolve(ctx context.Context, fold *engine.Fold, plan Plan, groupsOf Groups) (choice Choice, err error) {
+	fold.Note("%s", Note(plan.Description))
 	fold = fold.For(plan.spec)
 	trial := fold
 	if len(fold.Training().Rows) > manySamples && !slices.ContainsFunc(plan.families, family.isBroad) {
@@ -36,7 +48,7 @@ func Resolve(ctx context.Context, fold *engine.Fold, plan Plan, groupsOf Groups)
 	j := newJudge(trial.Training().Labels, groupsOf(trial.Training()))
 	options, _ := plan.spec.Auto()
 	if options.Small && options.Recenter != "" {
-		return spec, errors.New("recenter needs training samples in the model, so it cannot go with size=small")
+		return choice, errors.New("recenter needs training samples in the model, so it cannot go with size=small")
 	}
 	rivals := plan.families
 	if options.Small {
@@ -47,15 +59,16 @@ func Resolve(ctx context.Context, fold *engine.Fold, plan Plan, groupsOf Groups)
 		switch {
 		case err != nil:
 		case options.Small:
-			spec, err = smallModel(ctx, trial, chosen, j, best)
+			choice, err = smallModel(ctx, trial, chosen, j, best)
 		case j.labels.Values != nil:
-			spec, err = modelOfNumbers(ctx, trial, chosen, j)
+			choice, err = modelOfNumbers(ctx, trial, chosen, j)
 		default:
-			spec, err = modelOfClasses(ctx, fold, chosen, j, best)
+			choice, err = modelOfClasses(ctx, fold, chosen, j, best)
 		}
 		return err
 	})
-	return spec, err
+	choice.TakenFor, choice.Rows = plan.Description, trial.Training().Rows
+	return choice, err
 }
 
 // choose returns the best of the families with its weights, and the verdict on it.

@@ -64,24 +64,22 @@ func (f family) directions() int {
 }
 
 // modelOfNumbers returns the chosen views, compressed, under a ridge with the lambda that then suits them.
-func modelOfNumbers(ctx context.Context, fold *engine.Fold, chosen family, j judge) (notation.Spec, error) {
+func modelOfNumbers(ctx context.Context, fold *engine.Fold, chosen family, j judge) (Choice, error) {
 	views := chosen.compressed(chosen.directions(), true)
 	gram, err := views.gram(ctx, fold)
 	if err != nil {
-		return notation.Spec{}, err
+		return Choice{}, err
 	}
 	best, err := j.bestLambda(ctx, gram)
 	return j.pipeline(views, "ridge", best), err
 }
 
 // modelOfClasses returns the chosen views, compressed, under a ridge. best is the verdict on them as they were.
-func modelOfClasses(
-	ctx context.Context, fold *engine.Fold, chosen family, j judge, best verdict,
-) (notation.Spec, error) {
+func modelOfClasses(ctx context.Context, fold *engine.Fold, chosen family, j judge, best verdict) (Choice, error) {
 	views := chosen.compressed(chosen.directions(), false)
 	before, err := chosen.numbers(ctx, fold)
 	if err != nil {
-		return notation.Spec{}, err
+		return Choice{}, err
 	}
 	after, err := views.numbers(ctx, fold)
 	if after < before {
@@ -103,12 +101,12 @@ func (f family) numbers(ctx context.Context, fold *engine.Fold) (count int, err 
 }
 
 // smallModel returns the chosen views under a linear learner, with its own temperature, or lambda for numbers.
-func smallModel(ctx context.Context, fold *engine.Fold, chosen family, j judge, best verdict) (notation.Spec, error) {
+func smallModel(ctx context.Context, fold *engine.Fold, chosen family, j judge, best verdict) (Choice, error) {
 	views := chosen.compressed(0, j.labels.Values != nil)
 	linear := catalogue.Find("linear", stage.KernelValues).With(nil)
 	gram, err := fold.Gram(ctx, notation.Sum(views, &linear))
 	if err != nil {
-		return notation.Spec{}, err
+		return Choice{}, err
 	}
 	if j.labels.Values != nil {
 		best, err = j.bestLambda(ctx, gram)
@@ -119,7 +117,7 @@ func smallModel(ctx context.Context, fold *engine.Fold, chosen family, j judge, 
 }
 
 // pipeline puts a learner after some views, with a verdict's lambda and temperature.
-func (j judge) pipeline(views family, learner string, v verdict) notation.Spec {
+func (j judge) pipeline(views family, learner string, v verdict) Choice {
 	step := catalogue.Find(learner, stage.KernelValues).With(nil)
 	if v.lambda > 0 { // as it is, unless the verdict failed
 		step = step.Set("lambda", v.lambda)
@@ -127,5 +125,5 @@ func (j judge) pipeline(views family, learner string, v verdict) notation.Spec {
 	if j.labels.Values == nil && v.gain > 0 {
 		step = step.Set("temperature", rounded(1/v.gain, 3))
 	}
-	return notation.Sum(views, &step)
+	return Choice{Spec: notation.Sum(views, &step), Scores: v.scores}
 }

@@ -24,9 +24,22 @@ func (e *SyntaxError) Error() string {
 	}
 	start := strings.LastIndexByte(e.Text[:e.At], '\n') + 1
 	line, _, _ := strings.Cut(e.Text[start:], "\n")
-	indent := strings.Repeat(" ", utf8.RuneCountInString(e.Text[start:e.At]))
-	line = strings.NewReplacer("\t", " ", "\r", "").Replace(line)
-	return strings.TrimSpace(fmt.Sprintf("%s\n  %s\n  %s^ %s", e.Problem, line, indent, e.Hint))
+	line = strings.NewReplacer("\t", " ", "\r", " ").Replace(line)
+	line, column := around([]rune(strings.TrimRight(line, " ")), utf8.RuneCountInString(e.Text[start:e.At]))
+	return strings.TrimSpace(fmt.Sprintf("%s\n  %s\n  %s^ %s", e.Problem, line, strings.Repeat(" ", column), e.Hint))
+}
+
+// around cuts a long line down to the part about one of its columns, and returns where that column then is.
+func around(line []rune, column int) (string, int) {
+	const longest, mostBefore, dots = 100, 50, "..."
+	if len(line) > longest && column > mostBefore+len(dots) {
+		line = append([]rune(dots), line[min(column-mostBefore, len(line)):]...)
+		column = mostBefore + len(dots)
+	}
+	if len(line) > longest {
+		return string(line[:longest]) + dots, column
+	}
+	return string(line), column
 }
 
 // check follows the kinds along each chain of a form, from the end of start, and fills in each step's options.

@@ -35,8 +35,8 @@ func value(r *eval.Report, s *eval.Score) float64 {
 	return 100 * share
 }
 
-// leading returns up to n results that did not fail, the best of them, in their own order.
-func leading(r *eval.Report, n int) []int {
+// ranked returns the results that did not fail, the best first.
+func ranked(r *eval.Report) []int {
 	rows := slices.DeleteFunc(nd.Range(len(r.Results)), func(i int) bool { return r.Results[i].Score == nil })
 	slices.SortStableFunc(rows, func(a, b int) int {
 		return cmp.Compare(value(r, r.Results[b].Score), value(r, r.Results[a].Score))
@@ -44,6 +44,12 @@ func leading(r *eval.Report, n int) []int {
 	if len(r.Classes) == 0 {
 		slices.Reverse(rows)
 	}
+	return rows
+}
+
+// leading returns up to n of those, in their own order.
+func leading(r *eval.Report, n int) []int {
+	rows := ranked(r)
 	return slices.Sorted(slices.Values(rows[:min(n, len(rows))]))
 }
 

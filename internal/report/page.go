@@ -13,6 +13,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/subtend/subtend/eval"
 	"github.com/subtend/subtend/internal/render"
@@ -23,6 +24,13 @@ import (
 type Page struct {
 	*eval.Report
 	Title, Command, Version string
+
+	Answer Answer
+	Scale  *Scale // nil for a regression
+	Bars   []Bar  // of the hardest people
+	// Auto is what auto chose in the best of its rows, and Views is the table of that. It is nil if no row is of auto.
+	Auto  *eval.Choice
+	Views Table
 
 	Shared                       string // the stages that all rows begin with
 	Comparison, Folds            Table
@@ -42,17 +50,24 @@ type Confusion struct {
 
 // Shade is the share of a true class that a cell of the table holds, in tenths.
 func (c Confusion) Shade(class, column int) int {
-	total := 0
-	for _, n := range c.Counts[class] {
-		total += n
-	}
+	total := sum(c.Counts[class])
 	return (10*c.Counts[class][column-1] + total - 1) / max(total, 1)
 }
 
 // New lays out the tables and charts.
 func New(r *eval.Report, title, command, version string) *Page {
-	p := &Page{Report: r, Title: title, Command: command, Version: version, Folds: Folds(r, 0, len(r.Results)), Choices: Choices(r)}
+	p := &Page{Report: r, Title: title, Command: command, Version: version}
+	p.Answer, p.Scale, p.Bars = Explain(r), scaleOf(r), groupBars(r)
+	if _, p.Auto = AutoRow(r); p.Auto != nil {
+		p.Views = Views(p.Auto.Views, len(p.Auto.Views))
+	}
 	p.Comparison, p.Shared = Comparison(r)
+	p.Folds = Folds(r, 0, len(r.Results))
+	for row := range r.Results {
+		if t, chooses := Chosen(r, row); chooses {
+			p.Choices = append(p.Choices, t)
+		}
+	}
 	if len(r.Classes) > 0 {
 		p.Overview = append(p.Overview, intervalChart(r))
 		_, labels := rowLabels(r)
@@ -67,6 +82,22 @@ func New(r *eval.Report, title, command, version string) *Page {
 	p.Sweeps = slices.DeleteFunc(append(sweeps, learning...), func(c *Chart) bool { return c == nil })
 	p.Convergence, p.Samples = convergenceCharts(r), sampleCharts(r)
 	return p
+}
+
+// BestConfusion returns the confusion matrix of the best row, if it is small enough to stand beside the answer.
+func (p *Page) BestConfusion() *Confusion {
+	const mostClasses = 12
+	at := slices.IndexFunc(p.Confusions, func(c Confusion) bool { return c.Row == p.Best })
+	if at < 0 || len(p.Classes) > mostClasses {
+		return nil
+	}
+	return &p.Confusions[at]
+}
+
+// HasWideConfusion reports whether the names of the classes are too long to head columns, unless they are turned.
+func (p *Page) HasWideConfusion() bool {
+	const mostLetters = 40
+	return utf8.RuneCountInString(strings.Join(p.Classes, "  ")) > mostLetters
 }
 
 // Group is what a fold holds out.
@@ -88,10 +119,12 @@ func pictureURL(picture image.Image) (template.URL, error) {
 // WriteHTML writes the page. It has no script, and loads nothing from elsewhere.
 func (p *Page) WriteHTML(w io.Writer) error {
 	t, err := template.New("").Funcs(template.FuncMap{
-		"dataURL": dataURL,
-		"next":    func(i int) int { return i + 1 },
-		"percent": percent,
-		"base":    func(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] },
+		"dataURL":    dataURL,
+		"next":       func(i int) int { return i + 1 },
+		"percent":    percent,
+		"takenFor":   TakenFor,
+		"otherNotes": OtherNotes,
+		"base":       func(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] },
 
 		"thumbnail": func(a nd.Array) (template.URL, error) { return pictureURL(render.Thumbnail(a)) },
 		"isRadar":   render.IsRadar,
@@ -110,6 +143,9 @@ func (p *Page) WriteHTML(w io.Writer) error {
 func (p *Page) Files() (files map[string][]byte, err error) {
 	files = map[string][]byte{}
 	tables := append([]Table{p.Comparison, p.Folds}, p.Choices...)
+	if p.Auto != nil {
+		tables = append(tables, p.Views)
+	}
 	for _, c := range p.Confusions {
 		tables = append(tables, c.Table)
 	}

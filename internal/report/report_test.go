@@ -75,11 +75,11 @@ func TestPageInChromium(t *testing.T) {
 		faults, err := chromedp.Run(ctx, chromedp.Evaluate[[]string](`[
 			document.documentElement.scrollWidth > document.documentElement.clientWidth && "the page scrolls sideways",
 			document.querySelector("#injected, i, script") && "a name became markup",
-			!document.querySelector("#confusion").innerText.includes('<b id="injected">a</b>') && "a label is not shown as text",
+			!document.querySelector("#confused").innerText.includes('<b id="injected">a</b>') && "a label is not shown as text",
 			[...document.images].some(i => !i.naturalWidth) && "a picture is broken",
 			[...document.querySelectorAll("[src], [href]")].some(e => !(e.src || e.href).startsWith("data:")) && "it needs another file",
 			!document.querySelector("#origin").innerText.includes("subtend eval '<x>'") && "the command is missing",
-			...["comparison", "folds", "sweeps", "convergence", "samples", "mistakes"].map(id => !document.getElementById(id) && "no " + id),
+			...["answer", "confused", "hard", "next", "comparison", "folds", "sweeps", "convergence", "samples", "mistakes"].map(id => !document.getElementById(id) && "no " + id),
 		].filter(Boolean)`))
 		if err != nil || len(faults) > 0 {
 			t.Errorf("at %d pixels: %v, %v", width, faults, err)

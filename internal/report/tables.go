@@ -96,10 +96,14 @@ func figureColumns(r *eval.Report) []column {
 
 // headline returns the accuracy to go by, and its interval.
 func headline(r *eval.Report, s *eval.Score) (share float64, interval [2]float64) {
-	if r.Uneven {
-		return s.BalancedAccuracy, s.BalancedInterval
+	return accuracyOf(s.Classification, r.Uneven)
+}
+
+func accuracyOf(c *eval.Classification, uneven bool) (share float64, interval [2]float64) {
+	if uneven {
+		return c.BalancedAccuracy, c.BalancedInterval
 	}
-	return s.Accuracy, s.Interval
+	return c.Accuracy, c.Interval
 }
 
 // SplitText says how the samples were held out.
@@ -234,18 +238,17 @@ func Folds(r *eval.Report, lo, hi int) Table {
 	return t
 }
 
-// Choices has a table for each tuned result, of what each fold picked.
-func Choices(r *eval.Report) (all []Table) {
-	for i, result := range r.Results {
-		if result.Score != nil && result.Folds[0].Chosen != "" {
-			t := Table{fmt.Sprint("chosen-", i+1), "l", [][]string{{groupName(r), fmt.Sprint("chosen for #", i+1)}}}
-			for _, f := range result.Folds {
-				t.Rows = append(t.Rows, []string{f.Name, f.Chosen})
-			}
-			all = append(all, t)
-		}
+// Chosen has the pipeline that each fold picked for one result. ok is false if that result had no choice to make.
+func Chosen(r *eval.Report, row int) (t Table, ok bool) {
+	result := r.Results[row]
+	if result.Score == nil || result.Folds[0].Chosen == "" {
+		return t, false
 	}
-	return all
+	t = Table{fmt.Sprint("chosen-", row+1), "l", [][]string{{groupName(r), fmt.Sprint("chosen for #", row+1)}}}
+	for _, f := range result.Folds {
+		t.Rows = append(t.Rows, []string{f.Name, f.Chosen})
+	}
+	return t, true
 }
 
 func confusion(r *eval.Report, row int) Table {
