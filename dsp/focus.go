@@ -6,7 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tphakala/simd/f64"
+
 	"github.com/subtend/subtend/internal/linalg"
+	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/nd"
 )
 
@@ -37,20 +40,43 @@ func (f Focus) Apply(a nd.Array) (nd.Array, error) {
 	if count, err := nd.Count(f.Rows, max(f.Cols, cols)); count == 0 || f.Cols < 1 {
 		return a, cmp.Or(err, fmt.Errorf("the size cannot be %d x %d", f.Rows, f.Cols))
 	}
-	byRow, byCol, scratch := make([]float64, rows), make([]float64, cols), make([]float64, cols)
-	unit := 1 / max(linalg.MaxAbs(a.Re), 1e-300)
-	for r := range byRow {
-		row := a.Re[r*cols:][:cols]
-		copy(scratch, row)
-		floor := linalg.Select(scratch, cols/4)
-		for c, v := range row {
-			excess := (v - floor + math.Abs(v-floor)) * unit
-			byRow[r], byCol[c] = byRow[r]+excess*excess, byCol[c]+excess*excess
-		}
-	}
+	byRow, byCol := activityOf(&nd.Matrix{Rows: rows, Cols: cols, Data: a.Re})
 	x := filterAxis(a.Re, rows, cols, f.Band.taps(byRow, f.Rows, 2.5, 20))
 	x = filterAxis(x, cols, 1, f.Time.taps(byCol, f.Cols, 2.2, 40))
 	return nd.Real(x, f.Rows, f.Cols).WithRoles(nd.Doppler, nd.Time), nil
+}
+
+// activityOf sums the activity of each row and of each column, in units that cannot overflow.
+func activityOf(m *nd.Matrix) (byRow, byCol []float64) {
+	byRow, byCol = make([]float64, m.Rows), make([]float64, m.Cols)
+	excess := make([]float64, m.Cols)
+	unit := 2 / max(linalg.MaxAbs(m.Data), 1e-300)
+	for r := range byRow {
+		row := m.Row(r)
+		f64.AddScalar(excess, row, -lowerQuartile(row, excess))
+		f64.ReLU(excess, excess)
+		simd.Scale(unit, excess)
+		byRow[r] = simd.Dot(excess, excess)
+		f64.FMA(byCol, excess, excess, byCol)
+	}
+	return byRow, byCol
+}
+
+// lowerQuartile needs no selection where the least value fills a quarter of the row, as it does above a floor.
+func lowerQuartile(row, scratch []float64) float64 {
+	least, ties := f64.Min(row), 0
+	for _, v := range row {
+		tie := 0 // set apart from the sum, so that no branch is compiled
+		if v == least {
+			tie = 1
+		}
+		ties += tie
+	}
+	if ties > len(row)/4 {
+		return least
+	}
+	copy(scratch, row)
+	return linalg.Select(scratch, len(row)/4)
 }
 
 // matrixAlongTime returns a real vector or matrix, with time in its columns.

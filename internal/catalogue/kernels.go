@@ -3,12 +3,13 @@ package catalogue
 import (
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/subtend/subtend/geom"
 	"github.com/subtend/subtend/internal/stage"
-	"github.com/subtend/subtend/internal/survey"
 	"github.com/subtend/subtend/learn"
+	"github.com/subtend/subtend/nd"
 )
 
 // kernelOptions are a kernel's own options, and its weight in a sum.
@@ -67,9 +68,10 @@ func (e exponential) Gamma(ctx context.Context, t *stage.Training, _ stage.Loss)
 
 // medianDistance is that among the training points. Of many vectors it takes a sample, unless those are all alike.
 func medianDistance(ctx context.Context, t *stage.Training) (float64, error) {
-	const manyVectors, sampled = 1200, 400
+	const manyVectors, sampled = 1200, 500
 	if points := t.Batch.Points(); len(points) > manyVectors && t.Metric.Takes == stage.Vectors {
-		dists, err := t.Metric.Pairs(ctx, survey.Evenly(points, sampled))
+		some := rand.New(rand.NewPCG(t.Seed, 7)).Perm(len(points))[:sampled]
+		dists, err := t.Metric.Pairs(ctx, nd.Pick(points, some))
 		if err != nil {
 			return 0, err
 		}

@@ -2,10 +2,10 @@ package catalogue
 
 import (
 	"context"
+	"math/rand/v2"
 
 	"github.com/subtend/subtend/internal/modelfile"
 	"github.com/subtend/subtend/internal/stage"
-	"github.com/subtend/subtend/internal/survey"
 	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/nd"
 )
@@ -116,7 +116,7 @@ func (o ridgeOptions) Expand(ctx context.Context, t stage.Table) (*learn.Expansi
 	return solver.Fit(ctx, gram, t.Labels)
 }
 
-// Solver picks the lambda. Among very many points, it judges on an even sample of them.
+// Solver picks the lambda. Among very many points, it judges on a sample of them.
 func (o ridgeOptions) Solver(ctx context.Context, gram *nd.Matrix, labels learn.Labels) (r learn.Ridge, err error) {
 	const mostJudged = 6000
 	r = learn.Ridge{Lambda: o.lambda, Uncentred: o.uncentred, Balanced: o.Balances(labels)}
@@ -134,7 +134,7 @@ func (o ridgeOptions) Solver(ctx context.Context, gram *nd.Matrix, labels learn.
 		lambdas = lambdasForBalance
 	}
 	if gram.Rows > mostJudged {
-		some := survey.Evenly(nd.Range(gram.Rows), mostJudged/2)
+		some := labels.Landmarks(mostJudged/2, rand.New(rand.NewPCG(1, 8)))
 		gram, labels = gram.Pick(some, some), labels.Pick(some)
 	}
 	r.Lambda, _, err = r.BestLambda(ctx, gram, labels, lambdas...)

@@ -55,10 +55,13 @@ func (f *Fitted) tableBetween(ctx context.Context, from, to []*batch) (*nd.Matri
 // tableAmongExamples is table for the examples themselves.
 // Where no fold would use each view's distances again, it goes a block of rows at a time, and holds only the result.
 func (f *Fitted) tableAmongExamples(ctx context.Context) (*nd.Matrix, error) {
-	const block = 128
+	const block = 48
 	examples := f.examples()
 	n := len(examples[0].points)
-	if examples[0].pass != nil || n <= 2*block {
+	isKept := func(v view) bool {
+		return v.examples.pass != nil && (v.examples.column != nil || !isQuickToMeasure(v.measure(), v.examples.points))
+	}
+	if slices.ContainsFunc(f.views, isKept) || n <= 4*block {
 		return f.tableBetween(ctx, examples, examples)
 	}
 	if err := memlimit.CheckTable(n); err != nil {
