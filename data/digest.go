@@ -107,11 +107,16 @@ func hashOfLandmark(values []float64, stride int) uint64 {
 			steps++
 		}
 	}
-	hash, _ := hashOfEvery(run[:], 1)
-	slices.Sort(run[:])
-	if min(steps, len(slices.Compact(run[:]))) < fewestLevels {
+	levels := 0
+	for i := 0; i < len(run) && levels < fewestLevels; i++ {
+		if !slices.Contains(run[:i], run[i]) {
+			levels++
+		}
+	}
+	if min(steps, levels) < fewestLevels {
 		return 0
 	}
+	hash, _ := hashOfEvery(run[:], 1)
 	return hash
 }
 

@@ -41,7 +41,7 @@ func (e Envelope) Apply(a nd.Array) (nd.Array, error) {
 		logs[i] = math.Log(peak) + math.Log(max(power, quietest*quietest))/2
 	}
 	if e.Relative {
-		removeMean(logs)
+		RemoveMean(logs)
 	}
 	return nd.Real(logs, signal.Rows, e.Steps).WithRoles(nd.Channel, nd.Time), nil
 }
@@ -54,7 +54,7 @@ func centredChannels(a nd.Array) (*nd.Matrix, error) {
 	}
 	signal = signal.Clone()
 	for channel := range slices.Chunk(signal.Data, signal.Cols) {
-		removeMean(channel)
+		RemoveMean(channel)
 	}
 	return signal, nil
 }

@@ -57,8 +57,8 @@ func (o RangeDoppler) Apply(a nd.Array) (nd.Array, error) {
 		for r := range ranges {
 			slow.load(out, (k*ranges+r)*chirps)
 			if !o.KeepClutter {
-				removeMean(slow.re)
-				removeMean(slow.im)
+				RemoveMean(slow.re)
+				RemoveMean(slow.im)
 			}
 			slow.transform()
 			centreZero(re[r*chirps:], slow.re)

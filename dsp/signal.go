@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tphakala/simd/f64"
+
 	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/nd"
 )
@@ -106,7 +108,7 @@ func centreArranged(a nd.Array) nd.Array {
 		x = slices.Clone(x)
 		if a.TimeAxis() == len(a.Shape)-1 {
 			for channel := range slices.Chunk(x, a.Length()) {
-				removeMean(channel)
+				RemoveMean(channel)
 			}
 			return x
 		}
@@ -123,17 +125,10 @@ func centreArranged(a nd.Array) nd.Array {
 	})
 }
 
-// removeMean measures from the first value, so that a flat channel becomes exactly 0.
-func removeMean(x []float64) {
-	first, sum := x[0], 0.0
-	for i := range x {
-		x[i] -= first
-		sum += x[i]
-	}
-	mean := sum / float64(len(x))
-	for i := range x {
-		x[i] -= mean
-	}
+// RemoveMean centres one channel in place. It measures from the first value, so that a flat channel becomes exactly 0.
+func RemoveMean(x []float64) {
+	f64.AddScalar(x, x, -x[0])
+	f64.AddScalar(x, x, -f64.Sum(x)/float64(len(x)))
 }
 
 func checkReal(a nd.Array) error {

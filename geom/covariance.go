@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/subtend/subtend/dsp"
 	"github.com/subtend/subtend/internal/linalg"
@@ -35,9 +36,14 @@ type Covariance struct {
 	Lags, Delay int
 }
 
+// signalCopies are used again while they are in the cache, as a covariance costs little more than a fresh copy does.
+var signalCopies = sync.Pool{New: func() any { return new([]float64) }}
+
 // Of returns the covariance of a signal, or of the pixels of frames, and its rank before any shrinkage.
 func (c Covariance) Of(a nd.Array) (spd *SPD, rank int, err error) {
-	x, n, err := c.channels(a)
+	space := signalCopies.Get().(*[]float64)
+	defer signalCopies.Put(space)
+	x, n, err := c.channels(a, space)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -82,7 +88,8 @@ func (c Covariance) Of(a nd.Array) (spd *SPD, rank int, err error) {
 }
 
 // channels returns a copy of the signal as real rows, lagged and centred, and its length in time.
-func (c Covariance) channels(a nd.Array) (*nd.Matrix, int, error) {
+// The copy may lie in space.
+func (c Covariance) channels(a nd.Array, space *[]float64) (*nd.Matrix, int, error) {
 	if err := a.Check(); err != nil {
 		return nil, 0, err
 	}
@@ -105,15 +112,18 @@ func (c Covariance) channels(a nd.Array) (*nd.Matrix, int, error) {
 	if _, err := nd.Count(parts*rows*(c.Lags+1), parts*n); err != nil {
 		return nil, 0, err
 	}
-	a = a.Map([]int{rows * (c.Lags + 1), n}, func(x []float64) (lagged []float64) {
+	lagged := slices.Grow((*space)[:0], parts*rows*(c.Lags+1)*n)
+	*space = lagged
+	a = a.Map([]int{rows * (c.Lags + 1), n}, func(x []float64) []float64 {
+		start := len(lagged)
 		for i := range rows * (c.Lags + 1) {
 			lagged = append(lagged, x[i%rows*length+i/rows*delay:][:n]...)
+			if !c.Uncentred {
+				dsp.RemoveMean(lagged[len(lagged)-n:])
+			}
 		}
-		return lagged
+		return lagged[start:]
 	})
-	if !c.Uncentred {
-		a, _ = dsp.Center(a) // its shape is sound
-	}
 	return realEmbedding(a), n, nil
 }
 

@@ -56,15 +56,21 @@ func symmetricCopy(m *nd.Matrix) (*nd.Matrix, error) {
 	if err := checkOrder(m.Rows); err != nil {
 		return nil, err
 	}
-	for i := range m.Rows {
-		for j := range i {
-			a, b := m.At(i, j), m.At(j, i)
-			if a != b && math.Abs(a-b) > 1e-5*max(math.Abs(a), math.Sqrt(math.Abs(m.At(i, i)))*math.Sqrt(math.Abs(m.At(j, j)))) {
-				return nil, fmt.Errorf("it is not symmetric: row %d, column %d has %g, and its mirror %g", j+1, i+1, b, a)
-			}
+	const tolerance = 1e-5 // of an entry, or of the geometric mean of its two diagonal entries
+	x := m.T()
+	for k, a := range m.Data {
+		b := x.Data[k]
+		x.Data[k] = a/2 + b/2
+		gap := math.Abs(a - b)
+		if gap <= tolerance*math.Abs(a) {
+			continue
+		}
+		i, j := k/m.Cols, k%m.Cols
+		if j < i && gap > tolerance*math.Sqrt(math.Abs(m.At(i, i)))*math.Sqrt(math.Abs(m.At(j, j))) {
+			return nil, fmt.Errorf("it is not symmetric: row %d, column %d has %g, and its mirror %g", j+1, i+1, b, a)
 		}
 	}
-	return linalg.Symmetrise(m.Clone()), nil
+	return x, nil
 }
 
 // newSPD takes over x and its Cholesky factor.

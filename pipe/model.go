@@ -50,6 +50,11 @@ func (m *Model) PredictAll(ctx context.Context, samples []data.Sample) iter.Seq2
 	return m.inner().PredictAll(ctx, samples)
 }
 
+// ScoreAll is PredictAll for the Scores alone. It is faster, as it does not judge what is unknown.
+func (m *Model) ScoreAll(ctx context.Context, samples []data.Sample) iter.Seq2[[]float64, error] {
+	return m.inner().ScoreAll(ctx, samples)
+}
+
 // Transform returns what the model makes of new samples, up to its learner if it has one.
 func (m *Model) Transform(ctx context.Context, samples []data.Sample) (*Output, error) {
 	return m.inner().Transform(ctx, samples)
@@ -136,6 +141,7 @@ func (m *Model) Counts() []int { return m.inner().Counts() }
 func (m *Model) Regresses() bool { return m.inner().Regresses() }
 
 // Separation returns the least distance between distinct training samples, in the units of a Prediction's Distance.
+// A model that keeps only the mean of each class gives the least between those.
 func (m *Model) Separation() float64 { return m.inner().Separation() }
 
 // Support returns the number of training samples that a decision reads.

@@ -66,6 +66,8 @@ func (m classMeans) Apply(ctx context.Context, points []any, _ stage.Batch) ([][
 	return scores, nil
 }
 
+func (m classMeans) ClassMeans() []any { return m.means }
+
 func (m classMeans) Save(w *modelfile.Writer) { m.metric.Takes.Save(w, m.means) }
 
 func loadClassMeans(_ none, r *modelfile.Reader, t *stage.Training) anyScorer {

@@ -54,6 +54,11 @@ type widened struct {
 
 // filter returns the sample as some filters leave it.
 func (r frontRun) filter(filters front) (nd.Array, error) {
+	if len(filters) == 0 {
+		plain := r.sample
+		plain.Surroundings = nil // so that no point holds on to a recording
+		return plain, nil
+	}
 	var m margins
 	if r.sample.Surroundings != nil {
 		m = marginsOf(filters, r.sample.Rate)

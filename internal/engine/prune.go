@@ -60,9 +60,9 @@ func (f *Fitted) withClassMeans(ctx context.Context) (*Fitted, error) {
 	var means []*batch
 	for _, v := range f.views {
 		b := new(batch)
-		for _, class := range labels.Of {
+		for k, class := range labels.Of {
 			points := nd.Pick(v.examples.points, members[class])
-			mean, err := v.measure().Mean(ctx, points)
+			mean, err := f.classMean(ctx, v.measure(), k, points)
 			if err == nil {
 				mean, err = asNarrowAs(points[0], mean)
 			}
@@ -74,6 +74,16 @@ func (f *Fitted) withClassMeans(ctx context.Context) (*Fitted, error) {
 		means = append(means, b)
 	}
 	return f.withExamples(means, labels), nil
+}
+
+// classMean returns the mean of the kth class that has points, which the learner may have found already.
+func (f *Fitted) classMean(ctx context.Context, metric stage.Metric, k int, points []any) (any, error) {
+	if h, isScorer := f.head.(scorerHead); isScorer {
+		if keeper, hasMeans := h.scorer.Map().(stage.MeanKeeper); hasMeans {
+			return keeper.ClassMeans()[k], nil
+		}
+	}
+	return metric.Mean(ctx, points)
 }
 
 // asNarrowAs rounds the mean of some vectors to whole numbers if they are the many levels that compress gives,

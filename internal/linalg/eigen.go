@@ -12,7 +12,10 @@ import (
 	"github.com/subtend/subtend/nd"
 )
 
-const epsilon = 0x1p-52
+const (
+	epsilon    = 0x1p-52
+	negligible = 1e-153 // beside entries near 1; its square can still be divided by
+)
 
 // ErrNoConvergence is the end of an eigenvalue iteration on values that are not finite.
 var ErrNoConvergence = errors.New("the eigenvalues did not converge; the values may be too large")
@@ -133,19 +136,22 @@ func qlStep(diag, off []float64, lo, hi int, vectors *nd.Matrix) {
 	s, c, p := 1.0, 1.0, 0.0
 	for i := hi - 1; i >= lo; i-- {
 		f, b := s*off[i], c*off[i]
-		r := math.Sqrt(f*f + g*g)
-		off[i+1] = r
-		if r == 0 { // the block has split early
+		square := f*f + g*g
+		if square < negligible*negligible { // the block has split early
 			diag[i+1] -= p
-			off[hi] = 0
+			off[i+1], off[hi] = 0, 0
 			return
 		}
-		s, c = f/r, g/r
-		g = diag[i+1] - p
-		r = (diag[i]-g)*s + 2*c*b
-		p = s * r
-		diag[i+1] = g + p
-		g = c*r - b
+		// Each rotation waits for the last. So the root and the division run side by side, in s = f r / r².
+		r, inverse := math.Sqrt(square), 1/square
+		fOver, gOver := f*inverse, g*inverse
+		off[i+1] = r
+		s, c = fOver*r, gOver*r
+		shifted := diag[i+1] - p
+		t := (diag[i]-shifted)*f + 2*g*b
+		p = fOver * t
+		diag[i+1] = shifted + p
+		g = gOver*t - b
 		simd.Rotate(c, s, vectors.Row(i), vectors.Row(i+1))
 	}
 	diag[lo] -= p

@@ -144,11 +144,19 @@ func (s Sum) addRows(c *nd.Matrix, top, k, depth int, panels []float64) {
 
 	var few []float64 // a matrix shorter than a tile is copied above zeros
 	if bottom < height {
-		var space [height * depthBlock]float64
-		few = space[:]
+		if depth <= height { // so that a tiny product need not clear a whole block
+			few = make([]float64, height*height)
+		} else {
+			few = make([]float64, height*depthBlock)
+		}
 		for i := range bottom {
+			row := a.data[i*a.rowStep+k*a.colStep:]
+			if a.colStep == 1 {
+				copy(few[i*depth:], row[:depth])
+				continue
+			}
 			for p := range depth {
-				few[i*depth+p] = a.data[i*a.rowStep+(k+p)*a.colStep]
+				few[i*depth+p] = row[p*a.colStep]
 			}
 		}
 	}

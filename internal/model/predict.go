@@ -43,7 +43,17 @@ func (m *Model) newQuery(ctx context.Context, a nd.Array) (Query, error) {
 		return Query{}, err
 	}
 	recording, err := m.fitted.Prepare(ctx, a)
+	if m.guard == nil { // nothing will read its texture
+		return Query{Recording: recording}, err
+	}
 	return Query{recording, novelty.TextureOf(a)}, err
+}
+
+// unguarded returns a copy that prepares recordings faster, and cannot Decide.
+func (m *Model) unguarded() *Model {
+	plain := *m
+	plain.guard = nil
+	return &plain
 }
 
 func recordingsOf(queries []Query) []engine.Recording {
@@ -78,6 +88,18 @@ func (m *Model) Predict(ctx context.Context, recording nd.Array) (Prediction, er
 // PredictAll answers for each sample in order.
 func (m *Model) PredictAll(ctx context.Context, samples []data.Sample) iter.Seq2[Prediction, error] {
 	return inBatches(ctx, m, samples, m.Decide)
+}
+
+// ScoreAll is PredictAll for the Scores alone.
+func (m *Model) ScoreAll(ctx context.Context, samples []data.Sample) iter.Seq2[[]float64, error] {
+	return inBatches(ctx, m.unguarded(), samples, func(ctx context.Context, queries []Query) ([][]float64, error) {
+		answers, err := m.fitted.Scores(ctx, engine.NewPass(recordingsOf(queries)))
+		scores := make([][]float64, len(answers))
+		for i, answer := range answers {
+			scores[i] = answer.Scores
+		}
+		return scores, err
+	})
 }
 
 // Decide answers for recordings that have been prepared.

@@ -83,6 +83,19 @@ func (s Set) groupOfRows(training engine.Training) map[int]int {
 // fitSpacings measures the training samples among themselves. A lone view's distances need no scaling.
 func (g *Guard) fitSpacings(ctx context.Context, fold *engine.Fold, fitted *engine.Fitted) error {
 	g.medianSpacings = slices.Repeat([]float64{1}, fitted.Views())
+	if fitted.Views() == 1 && fitted.Rows() == nil { // it keeps only class means, and has needed no table of all pairs
+		means := fitted.Examples(0)
+		among, err := fitted.Metric(0).Between(ctx, means, means)
+		if err != nil {
+			return err
+		}
+		for i := range means {
+			among.Set(i, i, 0) // whatever rounding has left
+		}
+		if g.separate(among) == nil { // else there is one mean, or they are all the same
+			return nil
+		}
+	}
 	for k := 0; k < fitted.Views() && fitted.Views() > 1; k++ {
 		dists, err := fitted.Distances(ctx, fold.Trained(), k, nil)
 		if err != nil {
@@ -96,7 +109,12 @@ func (g *Guard) fitSpacings(ctx context.Context, fold *engine.Fold, fitted *engi
 	if err != nil {
 		return err
 	}
-	spacing, err := learn.SpacingOf(joint)
+	return g.separate(joint)
+}
+
+// separate sets the separation from the distances among some points.
+func (g *Guard) separate(among *nd.Matrix) error {
+	spacing, err := learn.SpacingOf(among)
 	if err == nil {
 		g.separation = spacing.Separation()
 	}

@@ -100,7 +100,7 @@ func (g *Guard) Objection(nearest, top float64, t Texture, rate float64) string 
 	return ""
 }
 
-// Separation returns the least distance between distinct training samples.
+// Separation returns the least distance between distinct training samples, or class means if only those are kept.
 func (g *Guard) Separation() float64 { return g.separation }
 
 // Save writes all but the references, which the file holds once, as the examples.

@@ -21,37 +21,62 @@ const (
 
 // TextureOf measures a recording, which must pass its Check.
 func TextureOf(a nd.Array) Texture {
-	n := len(a.Re)
-	at := func(i int) complex128 {
-		if a.IsComplex() {
-			return complex(a.Re[i%n], a.Im[i%n])
+	places := survey.Probes(len(a.Re))
+	count, below := float64(len(places)), len(a.Re)/a.Shape[0]
+	re, im := spreadOf(a.Re, places, below), spread{}
+	deviation := 0.0
+	if a.IsComplex() {
+		im = spreadOf(a.Im, places, below)
+		for _, i := range places {
+			deviation += math.Sqrt(square(a.Re[i]-re.mean) + square(a.Im[i]-im.mean))
 		}
-		return complex(a.Re[i%n], 0)
+	} else {
+		deviation = re.absolute
 	}
-	places := survey.Probes(n)
-	count := float64(len(places))
-	var mean complex128
-	for _, i := range places {
-		mean += at(i)
-	}
-	mean = complex(real(mean)/count, imag(mean)/count)
-	var variance, deviation, across, down float64
-	for _, i := range places {
-		x := at(i)
-		variance += square(x-mean) / count
-		deviation += math.Sqrt(square(x-mean)) / count
-		across += square(x-at(i+1)) / count
-		down += square(x-at(i+n/a.Shape[0])) / count
-	}
+	squares := re.squares + im.squares
+	variance := squares / count
 	return Texture{
-		level:       finite(math.Log10(variance+square(mean)) / 2),
-		peakiness:   finite(math.Log10(math.Sqrt(variance) / deviation)),
-		roughAcross: finite(across / variance / 2),
-		roughDown:   finite(down / variance / 2),
+		level:       finite(math.Log10(variance+square(re.mean)+square(im.mean)) / 2),
+		peakiness:   finite(math.Log10(math.Sqrt(variance) / (deviation / count))),
+		roughAcross: finite((re.across + im.across) / squares / 2),
+		roughDown:   finite((re.down + im.down) / squares / 2),
 	}
 }
 
-func square(z complex128) float64 { return real(z)*real(z) + imag(z)*imag(z) }
+// A spread has the mean of some real values, and sums over them.
+type spread struct {
+	mean              float64
+	absolute, squares float64 // of x − mean
+	across, down      float64 // (x − its neighbour)²
+}
+
+// spreadOf looks at some places. The neighbour below is so many values on, and the last ones wrap round.
+func spreadOf(values []float64, places []int, below int) spread {
+	n, mean := len(values), 0.0
+	for _, i := range places {
+		mean += values[i]
+	}
+	mean /= float64(len(places))
+	var absolute, squares, across, down float64
+	for _, i := range places {
+		x := values[i]
+		absolute += math.Abs(x - mean)
+		squares += square(x - mean)
+		across += square(x - values[wrapped(i+1, n)])
+		down += square(x - values[wrapped(i+below, n)])
+	}
+	return spread{mean, absolute, squares, across, down}
+}
+
+// wrapped is i % n for an i under 2n, without the division.
+func wrapped(i, n int) int {
+	if i >= n {
+		return i - n
+	}
+	return i
+}
+
+func square(x float64) float64 { return x * x }
 
 // finite stands in for the statistics that a constant recording does not have.
 func finite(v float64) float64 {

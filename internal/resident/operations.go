@@ -13,7 +13,6 @@ import (
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/eval"
 	"github.com/subtend/subtend/internal/report"
-	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/pipe"
 )
 
@@ -150,8 +149,11 @@ func (s *server) apply(ctx context.Context, r *request, m *pipe.Model) (reply, e
 	defer set.Close()
 	answer := reply{Notes: set.Notes}
 	switch r.Op {
-	case "predict":
-		err := answer.addPredictions(ctx, m, set.Samples)
+	case "score":
+		err := answer.addScores(ctx, m, set.Samples)
+		return answer, err
+	case "unknown":
+		err := answer.addUnknown(ctx, m, set.Samples)
 		return answer, err
 	case "transform":
 		out, err := m.Transform(ctx, set.Samples)
@@ -170,22 +172,33 @@ func (s *server) apply(ctx context.Context, r *request, m *pipe.Model) (reply, e
 	return reply{}, fmt.Errorf("there is no operation %q", r.Op)
 }
 
-// addPredictions gives a row for each sample: its best class, 1 if it is unknown, and then its scores.
-func (r *reply) addPredictions(ctx context.Context, m *pipe.Model, samples []data.Sample) error {
-	width := 2 + len(m.Classes())
-	rows := make([]float64, 0, len(samples)*width)
+// addScores gives a row for each sample, with its score for each class.
+func (r *reply) addScores(ctx context.Context, m *pipe.Model, samples []data.Sample) error {
+	var rows []float64
+	for scores, err := range m.ScoreAll(ctx, samples) {
+		if err != nil {
+			return err
+		}
+		rows = append(rows, scores...)
+	}
+	r.addNumbers(rows, len(samples), len(m.Classes()))
+	return nil
+}
+
+// addUnknown gives 1 for each sample that is unknown, and 0 for the others.
+func (r *reply) addUnknown(ctx context.Context, m *pipe.Model, samples []data.Sample) error {
+	var marks []float64
 	for p, err := range m.PredictAll(ctx, samples) {
 		if err != nil {
 			return err
 		}
-		unknown := 0.0
+		mark := 0.0
 		if p.Unknown {
-			unknown = 1
+			mark = 1
 		}
-		rows = append(rows, float64(learn.Best(p.Scores)), unknown)
-		rows = append(rows, p.Scores...)
+		marks = append(marks, mark)
 	}
-	r.Array, r.body = &arrayInfo{Shape: []int{len(samples), width}}, [][]byte{bytesOf(rows)}
+	r.addNumbers(marks, len(samples))
 	return nil
 }
 

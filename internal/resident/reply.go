@@ -36,6 +36,7 @@ type modelInfo struct {
 	Pipeline   string    `json:"pipeline"`
 	Short      string    `json:"short"`
 	Classes    []string  `json:"classes"`
+	Background []string  `json:"background"`
 	TextLabels bool      `json:"text_labels"`
 	Learns     bool      `json:"learns"`
 	Regresses  bool      `json:"regresses"`
@@ -67,6 +68,10 @@ func failure(err error) reply {
 // noSuchFile is ENOENT, as Python numbers it on every system.
 const noSuchFile = 2
 
+func (r *reply) addNumbers(values []float64, shape ...int) {
+	r.Array, r.body = &arrayInfo{Shape: shape}, [][]byte{bytesOf(values)}
+}
+
 func (r *reply) addOutput(out *pipe.Output) {
 	r.Array = &arrayInfo{Shape: append([]int{out.Len}, out.Shape...), Complex: out.Complex}
 	for i := range out.Len {
@@ -87,6 +92,7 @@ func (r *reply) addModel(m *pipe.Model) error {
 		Pipeline:   spec.String(),
 		Short:      spec.Short(),
 		Classes:    m.Classes(),
+		Background: reading.Background,
 		TextLabels: m.TextLabels,
 		Learns:     spec.Learns(),
 		Regresses:  m.Regresses(),

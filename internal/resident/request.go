@@ -56,8 +56,8 @@ type stack struct {
 
 const wordSize = 8
 
-// readRequest returns io.EOF if there are no more.
-func readRequest(in io.Reader) (*request, error) {
+// readRequest returns io.EOF if there are no more. The body is read into what space gives for so many doubles.
+func readRequest(in io.Reader, space func(words int) []float64) (*request, error) {
 	const longestJSON = 1 << 30
 	var sizes lengths
 	if err := binary.Read(in, binary.LittleEndian, &sizes); err != nil {
@@ -79,7 +79,7 @@ func readRequest(in io.Reader) (*request, error) {
 		_, err := io.CopyN(io.Discard, in, int64(sizes.Body))
 		return &r, err
 	}
-	words := make([]float64, (sizes.Body+wordSize-1)/wordSize) // so that doubles can be used where they lie
+	words := space(int(sizes.Body+wordSize-1) / wordSize) // so that doubles can be used where they lie
 	r.body = bytesOf(words)[:sizes.Body]
 	_, err := io.ReadFull(in, r.body)
 	return &r, err

@@ -40,12 +40,12 @@ const fourBytePairs = `"stacks": [{"count": 4, "shape": [2], "kind": "u", "size"
 func TestModelsAreKeptUntilTheyAreForgotten(t *testing.T) {
 	const fit = `{"op": "fit", "keep": 7, "study": {}, "pipeline": "flat | euclid | knn(k=1)", ` +
 		`"labels": ["a", "a", "b", "b"], ` + fourBytePairs + `}`
-	const predict = `{"op": "predict", "model": 7, "stacks": [{"count": 1, "shape": [2], "kind": "f", "size": 8}]}`
+	const predict = `{"op": "score", "model": 7, "stacks": [{"count": 1, "shape": [2], "kind": "f", "size": 8}]}`
 	requests := slices.Concat(
 		message(fit, []byte{0, 0, 0, 1, 9, 9, 9, 8}),
 		message(predict, nil),
 		message(predict, bytesOf([]float64{9, 8.5})),
-		message(`{"op": "predict", "model": 7, "forget": [7]}`, nil),
+		message(`{"op": "score", "model": 7, "forget": [7]}`, nil),
 	)
 	var out bytes.Buffer
 	Must(0, Serve(t.Context(), bytes.NewReader(requests), &out, noFlags))
@@ -56,8 +56,7 @@ func TestModelsAreKeptUntilTheyAreForgotten(t *testing.T) {
 	if r, _ := nextReply(&out); !strings.Contains(r.Error, "do not match its body") {
 		t.Errorf("a short body gave %+v", r)
 	}
-	const best, unknown = 1, 0
-	if r, row := nextReply(&out); !bytes.Equal(row, bytesOf([]float64{best, unknown, 0, 1})) {
+	if r, row := nextReply(&out); !bytes.Equal(row, bytesOf([]float64{0, 1})) {
 		t.Errorf("predict gave %+v and %v", r, row)
 	}
 	if r, _ := nextReply(&out); !strings.Contains(r.Error, "no model") {

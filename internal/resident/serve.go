@@ -53,6 +53,8 @@ type server struct {
 	isBusy bool
 	event  progress.Event
 	idle   int // pulses since the last reply
+	// space holds one body after another, as fresh memory costs more than the pipe does.
+	space []float64
 }
 
 // Serve answers requests until in ends, out fails or ctx ends. It does not wait for work that will not stop.
@@ -84,14 +86,14 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, command Command) er
 
 func (s *server) answerAll(ctx context.Context, in io.Reader) error {
 	for {
-		r, err := readRequest(in)
+		r, err := readRequest(in, s.bodySpace)
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if err != nil {
 			return err
 		}
-		s.begin()
+		s.begin(r)
 		answer, err := s.answer(ctx, r)
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -105,10 +107,22 @@ func (s *server) answerAll(ctx context.Context, in io.Reader) error {
 	}
 }
 
-func (s *server) begin() {
+func (s *server) bodySpace(words int) []float64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.space) < words {
+		s.space = make([]float64, words)
+	}
+	return s.space
+}
+
+func (s *server) begin(r *request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.isBusy, s.event = true, progress.Event{}
+	if r.Keep != 0 { // the model may share memory with the body
+		s.space = nil
+	}
 }
 
 func (s *server) watch(e progress.Event) {
@@ -133,6 +147,7 @@ func (s *server) beat() error {
 	}
 	s.idle++
 	if s.idle == pulsesBeforeFreeing {
+		s.space = nil
 		go debug.FreeOSMemory()
 	}
 	return nil

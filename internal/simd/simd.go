@@ -5,6 +5,8 @@
 // No result depends on where its operands lie in memory.
 package simd
 
+import "github.com/tphakala/simd/f64"
+
 // An instructionSet is one of the ways to run the loops.
 type instructionSet int
 
@@ -81,6 +83,11 @@ func Rotate(c, s float64, x, y []float64) {
 
 // Scale does x *= alpha.
 func Scale(alpha float64, x []float64) {
+	const shortest = 16 // that repays a call
+	if len(x) >= shortest {
+		f64.Scale(x, x, alpha)
+		return
+	}
 	for i := range x {
 		x[i] *= alpha
 	}

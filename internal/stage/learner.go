@@ -81,5 +81,8 @@ type SparseRule interface {
 	Alone() Rule
 }
 
+// A MeanKeeper is a learner's Map that holds the mean of each class that has samples, in the order of the classes.
+type MeanKeeper interface{ ClassMeans() []any }
+
 // A Reducer is a Map that makes SPD matrices smaller, and can say how its fit went.
 type Reducer interface{ Reduction() *reduce.Bilinear }

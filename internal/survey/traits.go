@@ -5,6 +5,7 @@ package survey
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/tphakala/simd/f64"
 
@@ -70,24 +71,41 @@ func Of(a nd.Array) Traits {
 	return t
 }
 
+const mostProbes = 4096
+
+// probing is the places among some number of values.
+type probing struct {
+	values int
+	places []int
+}
+
+var (
+	everyPlace  = nd.Range(mostProbes)
+	lastProbing atomic.Pointer[probing] // as the samples of a set often have one size
+)
+
 // Probes returns the places at which to look among n values: all of them, or 4,096 that are spread evenly.
+// The result must not be changed.
 func Probes(n int) []int {
-	const most = 4096
-	places := nd.Range(min(n, most))
-	if n <= most {
-		return places
+	if n <= mostProbes {
+		return everyPlace[:n:n]
 	}
+	if last := lastProbing.Load(); last != nil && last.values == n {
+		return last.places
+	}
+	places := make([]int, mostProbes)
 	for k := range places { // steps of the golden ratio fall in line with no row or column
 		turns := float64(float64(k) * (math.Phi - 1))
 		places[k] = int((turns - math.Floor(turns)) * float64(n))
 	}
+	lastProbing.Store(&probing{n, places})
 	return places
 }
 
 func (t *Traits) measureValues(values []float64) {
 	const levels, levelTolerance = 255, 1e-4
 	share := 1 / float64(len(values))
-	var magnitudes []float64
+	magnitudes := make([]float64, 0, len(values))
 	t.PictureLevels = t.Largest <= 1
 	for _, v := range values {
 		switch {
@@ -99,11 +117,11 @@ func (t *Traits) measureValues(values []float64) {
 			continue
 		}
 		magnitudes = append(magnitudes, math.Abs(v))
-		if math.Abs(levels*v-math.Round(levels*v)) >= levelTolerance {
+		if t.PictureLevels && math.Abs(levels*v-math.Round(levels*v)) >= levelTolerance {
 			t.PictureLevels = false
 		}
 	}
-	if magnitudes != nil {
+	if len(magnitudes) > 0 {
 		t.Peak = t.Largest / linalg.Median(magnitudes)
 	}
 }
@@ -113,22 +131,23 @@ func measureAxis(a nd.Array, axis int, places []int, scale float64) AxisTraits {
 	const parts, tiny = 8, 1e-300
 	length := a.Shape[axis]
 	stride, _ := nd.Count(a.Shape[axis+1:]...)
-	mean := 0.0
+	gain, mean := 1/max(scale, tiny), 0.0
 	for _, i := range places {
-		mean += a.Re[i] / scale / float64(len(places))
+		mean += a.Re[i] * gain
 	}
+	mean /= float64(len(places))
 	var together, alone float64
 	var power, steps [parts]float64
 	for _, i := range places {
-		position := i / stride % length
-		if position == length-1 {
+		position := uint32(i) / uint32(stride) % uint32(length) // narrow numbers divide faster
+		if position == uint32(length-1) {
 			continue
 		}
-		x := a.Re[i]/scale - mean
-		next := a.Re[i+stride]/scale - mean
+		x := a.Re[i]*gain - mean
+		next := a.Re[i+stride]*gain - mean
 		together += x * next
 		alone += x * x
-		part := position * parts / (length - 1)
+		part := position * parts / uint32(length-1)
 		power[part] += (next - x) * (next - x)
 		steps[part]++
 	}

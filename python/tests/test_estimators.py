@@ -101,6 +101,15 @@ def test_a_model_is_the_commands(epochs: Epochs, command: Callable[..., str], tm
     np.testing.assert_array_equal(model.decision_function(X), scores)
 
 
+def test_a_model_knows_its_background(epochs: Epochs, tmp_path: Path) -> None:
+    """The class is found by its value, however it is spelled."""
+    X, y, _ = epochs
+    subtend.Classifier(TANGENT, background=0).fit(X, y.astype(float)).save(tmp_path / "m.model")
+    assert subtend.load(tmp_path / "m.model").background == [0]
+    with pytest.raises(ValueError, match="not among the classes"):
+        subtend.Classifier(TANGENT, background=["rest"]).fit(X, y)
+
+
 def test_files_are_kept_safe(epochs: Epochs, tmp_path: Path) -> None:
     """Saving replaces only a model, and loading says what is wrong."""
     model = subtend.Classifier(TANGENT).fit(*epochs)

@@ -18,9 +18,6 @@ from subtend._samples import Samples, flags, samples_of
 
 Self = TypeVar("Self", bound="_Estimator")
 
-# The columns of the process's predictions.
-BEST, UNKNOWN, FIRST_SCORE = 0, 1, 2
-
 
 def checked_seed(seed: Any) -> int:
     """Return a seed that the binary takes."""
@@ -73,12 +70,12 @@ class _Estimator(BaseEstimator):
             raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit, or use subtend.load")
         return self._model
 
-    def _fit(self, samples: Samples, groups: Any, request: Message, *, regress: bool = False) -> Reply:
+    def _fit(self, samples: Samples, groups: Any, request: Message, **study: Any) -> Reply:
         request |= samples.request
         request["flags"] = flags(rate=self.rate, axes=self.axes, kind=self.kind) + request["flags"]
         request["pipeline"] = checked_pipeline(self.pipeline)
         request["columns"] = _labels.columns(groups, samples.count)
-        request["study"] = {"seed": checked_seed(self.seed), "regress": regress}
+        request["study"] = {"seed": checked_seed(self.seed), **study}
         try:
             model, reply = resident.make(request, samples.body)
         except ValueError as error:
@@ -134,7 +131,7 @@ class _Learner(_Estimator):
 
     def is_unknown(self, X: Any) -> NDArray[np.bool_]:
         """Tell which samples are so unlike the training samples that the answer for them means little."""
-        return self._apply("predict", X)[:, UNKNOWN] > 0
+        return self._apply("unknown", X) > 0
 
     def _require_labels(self, samples: Samples, y: Any) -> None:
         if y is None and samples.count is not None:
@@ -157,6 +154,8 @@ class Classifier(ClassifierMixin, _Learner):
         What the samples are, such as ``"signal"`` or ``"spd"``, in place of what a survey of them would find.
     seed : int, default=1
         Fixes every random choice.
+    background : label or sequence of labels, optional
+        The classes that mean that nothing is happening. ``subtend stream`` never announces them.
 
     Attributes
     ----------
@@ -171,6 +170,19 @@ class Classifier(ClassifierMixin, _Learner):
     feature_names_in_ : ndarray
         The columns, if X was a data frame.
     """
+
+    def __init__(
+        self,
+        pipeline: str = "auto",
+        rate: float | None = None,
+        axes: str | Sequence[str] | None = None,
+        kind: str | None = None,
+        seed: int = 1,
+        *,
+        background: Any = None,
+    ) -> None:
+        super().__init__(pipeline, rate, axes, kind, seed)
+        self.background = background
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> "Classifier":
         """Learn the classes.
@@ -188,19 +200,24 @@ class Classifier(ClassifierMixin, _Learner):
         self._require_labels(samples, y)
         request: Message = {"op": "fit"}
         known = None
+        by_name: dict[str, Any] = {}
         if y is not None:
             labels = _labels.class_labels(y, samples.count)
             known, places = np.unique(labels, return_inverse=True)
             if len(known) < 2:
                 raise ValueError(f"y has one class, {known.tolist()[0]!r}, and two classes are needed")
-            request |= _label_fields(_labels.texts(known), places, known)
-        reply = self._fit(samples, groups, request)
-        self._name_classes({} if known is None else dict(zip(_labels.texts(known), known, strict=True)), known)
+            by_name = dict(zip(_labels.texts(known), known, strict=True))
+            request |= _label_fields(list(by_name), places, known)
+        background = [] if self.background is None else _names(np.ravel(self.background), by_name)
+        reply = self._fit(samples, groups, request, background=background)
+        self._name_classes(by_name, known)
         return self._done(reply)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return the best class for each sample. No answer depends on the rest of X."""
-        best = self._apply("predict", X)[:, BEST].astype(np.intp)
+        best = self._apply("score", X).argmax(
+            axis=1
+        )  # of equals, the first in the model's order, as the command has it
         return self._classes[best]
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
@@ -236,8 +253,7 @@ class Classifier(ClassifierMixin, _Learner):
                 raise ValueError(f"y has labels such as {given.tolist()[0]!r}, and the classes are {known.tolist()}")
             given = given.astype(_type_for_both(known, given))
             known = np.concatenate([known, given])
-            name_of = {label: name for name, label in by_name.items()}
-            names = [name_of.get(label, text) for label, text in zip(given, _labels.texts(given), strict=True)]
+            names = _names(given, by_name)
             by_name = dict(zip(names, given, strict=True)) | by_name
             request = _label_fields(names, places, known)
         reply = self._calibrate(samples, request)
@@ -256,7 +272,13 @@ class Classifier(ClassifierMixin, _Learner):
         self.classes_ = self._classes[self._order]
 
     def _scores(self, X: Any) -> NDArray[np.float64]:
-        return self._apply("predict", X)[:, FIRST_SCORE + self._order]
+        return self._apply("score", X)[:, self._order]
+
+
+def _names(labels: NDArray[Any], by_name: dict[str, Any]) -> list[str]:
+    """Spell labels as the classes that they equal are spelled, so that 1.0 finds the class 1."""
+    name_of = {label: name for name, label in by_name.items()}
+    return [name_of.get(label, text) for label, text in zip(labels, _labels.texts(labels), strict=True)]
 
 
 def _label_fields(names: list[str], places: NDArray[np.intp], classes: NDArray[Any]) -> Message:
@@ -282,7 +304,7 @@ class Regressor(RegressorMixin, _Learner):
 
     def predict(self, X: Any) -> NDArray[np.float64]:
         """Return the estimate for each sample. No answer depends on the rest of X."""
-        return self._apply("predict", X)[:, FIRST_SCORE].copy()
+        return self._apply("score", X)[:, 0]
 
     def calibrate(self, X: Any, y: Any = None) -> "Regressor":
         """Adapt this regressor to the one person whom the samples came from, and return it."""
@@ -371,4 +393,6 @@ def load(path: str | os.PathLike[str]) -> Classifier | Regressor | Transformer:
     estimator._take(model, reply)
     if isinstance(estimator, Classifier):
         estimator._name_classes({}, None)
+        if about["background"]:
+            estimator.background = estimator._classes[np.isin(about["classes"], about["background"])].tolist()
     return estimator
