@@ -6,9 +6,9 @@ import "math"
 // It has no branch on the data, which would be mispredicted on a speckled picture.
 func Classify(x []float64) (nonZero, one uint64) {
 	done := 0
-	if active >= avx2 && len(x) >= 4 {
+	if active >= vector && len(x) >= 4 {
 		done = len(x) &^ 3
-		nonZero, one = classifyAVX2(done, &x[0])
+		nonZero, one = classifyVector(done, &x[0])
 	}
 	for i := done; i < len(x); i++ {
 		bits := math.Float64bits(x[i])
@@ -22,9 +22,9 @@ func Classify(x []float64) (nonZero, one uint64) {
 // Reaches sets dst[i] to 1 where x[i] ≥ level, and else to 0.
 func Reaches(dst, x []float64, level float64) {
 	dst, done := dst[:len(x)], 0
-	if active >= avx2 && len(x) >= 4 {
+	if active >= vector && len(x) >= 4 {
 		done = len(x) &^ 3
-		reachesAVX2(done, &dst[0], &x[0], level)
+		reachesVector(done, &dst[0], &x[0], level)
 	}
 	for i := done; i < len(x); i++ {
 		if dst[i] = 0; x[i] >= level {

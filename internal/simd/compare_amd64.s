@@ -3,7 +3,7 @@
 #include "textflag.h"
 
 // It works from the last four values back, shifting each four bits in.
-TEXT ·classifyAVX2(SB), NOSPLIT, $0-32
+TEXT ·classifyVector(SB), NOSPLIT, $0-32
 	MOVQ         n+0(FP), CX
 	MOVQ         x+8(FP), SI
 	MOVQ         $0x3ff0000000000000, AX
@@ -30,7 +30,7 @@ next:
 	VZEROUPPER
 	RET
 
-TEXT ·reachesAVX2(SB), NOSPLIT, $0-32
+TEXT ·reachesVector(SB), NOSPLIT, $0-32
 	MOVQ         n+0(FP), CX
 	MOVQ         dst+8(FP), DI
 	MOVQ         x+16(FP), SI

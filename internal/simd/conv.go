@@ -18,8 +18,8 @@ func ConvTile(weights []float32, offsets []int32, image, out []float32, stride i
 	switch active {
 	case avx512:
 		convTileAVX512(n, &weights[0], &offsets[0], &image[0], &out[0], stride)
-	case avx2:
-		convTileAVX2(n, &weights[0], &offsets[0], &image[0], &out[0], stride)
+	case vector:
+		convTileVector(n, &weights[0], &offsets[0], &image[0], &out[0], stride)
 	default:
 		for x := 0; x < pixels; x += 2 {
 			var a0, a1, a2, a3, b0, b1, b2, b3 float32
@@ -37,8 +37,8 @@ func ConvTile(weights []float32, offsets []int32, image, out []float32, stride i
 // PatchAxpy does dst += alpha src on a patch of rows x n values. Both are at least 1.
 func PatchAxpy(alpha float32, rows, n int, src []float32, srcStride int, dst []float32, dstStride int) {
 	_, _ = src[(rows-1)*srcStride+n-1], dst[(rows-1)*dstStride+n-1]
-	if active >= avx2 {
-		patchAxpyAVX2(alpha, rows, n, &src[0], srcStride, &dst[0], dstStride)
+	if active >= vector {
+		patchAxpyVector(alpha, rows, n, &src[0], srcStride, &dst[0], dstStride)
 		return
 	}
 	for r := range rows {

@@ -3,7 +3,7 @@
 #include "textflag.h"
 
 // A comparison that holds gives −1, so subtracting it counts.
-TEXT ·countSumsAVX2(SB), NOSPLIT, $0-56
+TEXT ·countSumsVector(SB), NOSPLIT, $0-56
 	MOVQ         n+0(FP), CX
 	MOVQ         a+8(FP), SI
 	MOVQ         b+16(FP), DI

@@ -11,10 +11,10 @@ const LeastCurvature = 1e-12
 func Gains(top, own float64, pull, barred, diag, row, out []float64) (best, gap float64) {
 	n, done := len(pull), 0
 	barred, diag, row, out = barred[:n], diag[:n], row[:n], out[:n]
-	if active >= avx2 && n >= 4 {
+	if active >= vector && n >= 4 {
 		done = n &^ 3
 		peaks := [8]float64{top, own, LeastCurvature}
-		gainsAVX2(done, &pull[0], &barred[0], &diag[0], &row[0], &out[0], &peaks)
+		gainsVector(done, &pull[0], &barred[0], &diag[0], &row[0], &out[0], &peaks)
 		best, gap = max(peaks[0], peaks[1], peaks[2], peaks[3]), max(peaks[4], peaks[5], peaks[6], peaks[7])
 	}
 	for t := done; t < n; t++ {

@@ -3,7 +3,7 @@
 #include "textflag.h"
 
 // state brings top, own and the least curvature, and takes each lane's best gain and then its largest rise.
-TEXT ·gainsAVX2(SB), NOSPLIT, $0-56
+TEXT ·gainsVector(SB), NOSPLIT, $0-56
 	MOVQ         n+0(FP), CX
 	MOVQ         pull+8(FP), SI
 	MOVQ         barred+16(FP), R8

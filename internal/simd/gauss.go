@@ -7,7 +7,7 @@ import "math"
 func Gaussians(dst, dists []float64, gamma float64) {
 	const lanes = 4
 	dst = dst[:len(dists)]
-	if active < avx2 {
+	if active < vector {
 		for i, d := range dists {
 			dst[i] = math.Exp(-gamma * d * d)
 		}
@@ -15,12 +15,12 @@ func Gaussians(dst, dists []float64, gamma float64) {
 	}
 	whole := len(dists) &^ (lanes - 1)
 	if whole > 0 {
-		gaussiansAVX2(whole, &dst[0], &dists[0], -gamma, &expTerms[0])
+		gaussiansVector(whole, &dst[0], &dists[0], -gamma, &expTerms[0])
 	}
 	if whole < len(dists) {
 		var rest [lanes]float64
 		copy(rest[:], dists[whole:])
-		gaussiansAVX2(lanes, &rest[0], &rest[0], -gamma, &expTerms[0])
+		gaussiansVector(lanes, &rest[0], &rest[0], -gamma, &expTerms[0])
 		copy(dst[whole:], rest[:])
 	}
 }

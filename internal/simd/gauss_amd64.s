@@ -7,7 +7,7 @@
 	VBROADCASTSD offset(DX), Y4 \
 	VFMADD213PD  Y4, Y0, Y3
 
-TEXT ·gaussiansAVX2(SB), NOSPLIT, $0-40
+TEXT ·gaussiansVector(SB), NOSPLIT, $0-40
 	MOVQ         n+0(FP), CX
 	MOVQ         dst+8(FP), DI
 	MOVQ         dists+16(FP), SI

@@ -13,8 +13,8 @@ func Hamming4(a, b []uint64, stride int) (counts [4]uint64) {
 	switch {
 	case active == avx512:
 		hammingAVX512(n, &a[0], &b[0], stride, &counts)
-	case active == avx2:
-		hammingAVX2(n, &a[0], &b[0], stride, &counts)
+	case active == vector:
+		hammingVector(n, &a[0], &b[0], stride, &counts)
 	default:
 		var c0, c1, c2, c3 int
 		for i, w := range a {

@@ -24,8 +24,8 @@ func LaneSpread(dst, src []float64) {
 	switch active {
 	case avx512:
 		laneSpreadAVX512(len(src), &dst[0], &src[0])
-	case avx2:
-		laneSpreadAVX2(len(src), &dst[0], &src[0])
+	case vector:
+		laneSpreadVector(len(src), &dst[0], &src[0])
 	default:
 		for i, v := range src {
 			*entry(dst, i) = four{v, v, v, v}
@@ -39,8 +39,8 @@ func LaneDot(n int, out, x, y []float64) {
 	switch active {
 	case avx512:
 		laneDotAVX512(n, &out[0], &x[0], &y[0])
-	case avx2:
-		laneDotAVX2(n, &out[0], &x[0], &y[0])
+	case vector:
+		laneDotVector(n, &out[0], &x[0], &y[0])
 	default:
 		*entry(out, 0) = dotFour(n, x, y, 1)
 	}
@@ -64,8 +64,8 @@ func LaneSubtract(n int, alpha, x, y []float64) {
 	switch active {
 	case avx512:
 		laneSubtractAVX512(n, &alpha[0], &x[0], &y[0])
-	case avx2:
-		laneSubtractAVX2(n, &alpha[0], &x[0], &y[0])
+	case vector:
+		laneSubtractVector(n, &alpha[0], &x[0], &y[0])
 	default:
 		f := *entry(alpha, 0)
 		for i := range n {
@@ -84,8 +84,8 @@ func LaneTile(n int, a, b, c []float64, stride, bCol, bStep int) {
 	switch active {
 	case avx512:
 		laneTileAVX512(n, &a[0], &b[0], &c[0], stride, bCol, bStep)
-	case avx2:
-		laneTileAVX2(n, &a[0], &b[0], &c[0], stride, bCol, bStep)
+	case vector:
+		laneTileVector(n, &a[0], &b[0], &c[0], stride, bCol, bStep)
 	default:
 		for i := range LaneTileRows {
 			for j := range LaneTileCols {
@@ -105,8 +105,8 @@ func LaneSweep(n int, a []float64, stride int, u, p, v, y []float64) {
 	switch active {
 	case avx512:
 		laneSweepAVX512(n, &a[0], stride, &u[0], &p[0], &v[0], &y[0])
-	case avx2:
-		laneSweepAVX2(n, &a[0], stride, &u[0], &p[0], &v[0], &y[0])
+	case vector:
+		laneSweepVector(n, &a[0], stride, &u[0], &p[0], &v[0], &y[0])
 	default:
 		for r := range n {
 			for l := range 4 {
@@ -136,8 +136,8 @@ func LaneMinors(n int, d, e []float64, t *[2]float64, state []float64) {
 	switch active {
 	case avx512:
 		laneMinorsAVX512(n, &d[0], &e[0], t, &state[0])
-	case avx2:
-		laneMinorsAVX2(n, &d[0], &e[0], t, &state[0])
+	case vector:
+		laneMinorsVector(n, &d[0], &e[0], t, &state[0])
 	default:
 		for k, t := range t {
 			for l := range 4 {

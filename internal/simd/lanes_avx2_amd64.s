@@ -4,20 +4,20 @@
 #include "width_avx2.h"
 #include "lanes.h"
 
-TEXT ·laneSpreadAVX2(SB), NOSPLIT, $0-24
+TEXT ·laneSpreadVector(SB), NOSPLIT, $0-24
 	LANE_SPREAD
 
-TEXT ·laneDotAVX2(SB), NOSPLIT, $0-32
+TEXT ·laneDotVector(SB), NOSPLIT, $0-32
 	LANE_DOT
 
-TEXT ·laneSubtractAVX2(SB), NOSPLIT, $0-32
+TEXT ·laneSubtractVector(SB), NOSPLIT, $0-32
 	LANE_SUBTRACT
 
-TEXT ·laneTileAVX2(SB), NOSPLIT, $0-56
+TEXT ·laneTileVector(SB), NOSPLIT, $0-56
 	LANE_TILE
 
-TEXT ·laneSweepAVX2(SB), NOSPLIT, $0-56
+TEXT ·laneSweepVector(SB), NOSPLIT, $0-56
 	LANE_SWEEP
 
-TEXT ·laneMinorsAVX2(SB), NOSPLIT, $0-40
+TEXT ·laneMinorsVector(SB), NOSPLIT, $0-40
 	LANE_MINORS

@@ -1,18 +1,22 @@
 // Package simd holds the hot loops. Each has a plain Go twin that is its
-// specification, and assembly for AVX2+FMA or AVX-512 that is chosen at run
-// time. The build tag purego leaves the assembly out.
+// specification, and assembly: for AVX2+FMA or AVX-512, chosen at run time, and
+// for NEON. The build tag purego leaves the assembly out.
 //
 // No result depends on where its operands lie in memory.
 package simd
 
-import "github.com/tphakala/simd/f64"
+import (
+	"runtime"
+
+	"github.com/tphakala/simd/f64"
+)
 
 // An instructionSet is one of the ways to run the loops.
 type instructionSet int
 
 const (
 	pureGo instructionSet = iota
-	avx2
+	vector                // AVX2 on amd64, and NEON on arm64
 	avx512
 )
 
@@ -20,13 +24,18 @@ const (
 var active = detect()
 
 // Name says which instructions are in use.
-func Name() string { return [...]string{"pure Go", "AVX2", "AVX-512"}[active] }
+func Name() string {
+	if runtime.GOARCH == "arm64" && active == vector {
+		return "NEON"
+	}
+	return [...]string{"pure Go", "AVX2", "AVX-512"}[active]
+}
 
 // Dot returns Σ x[i] y[i]. Here and below, the other slices must be as long as x.
 func Dot(x, y []float64) float64 {
 	y = y[:len(x)]
-	if active >= avx2 {
-		return dotAVX2(x, y)
+	if active >= vector {
+		return dotVector(x, y)
 	}
 	var s0, s1, s2, s3 float64
 	for len(x) >= 4 && len(y) >= 4 {
@@ -45,8 +54,8 @@ func Dot(x, y []float64) float64 {
 // Axpy does y += alpha x.
 func Axpy(alpha float64, x, y []float64) {
 	y = y[:len(x)]
-	if active >= avx2 {
-		axpyAVX2(alpha, x, y)
+	if active >= vector {
+		axpyVector(alpha, x, y)
 		return
 	}
 	for i, v := range x {
@@ -58,8 +67,8 @@ func Axpy(alpha float64, x, y []float64) {
 // symmetric matrix-vector product.
 func DotAxpy(alpha float64, x, y, z []float64) float64 {
 	y, z = y[:len(x)], z[:len(x)]
-	if active >= avx2 {
-		return dotAxpyAVX2(alpha, x, y, z)
+	if active >= vector {
+		return dotAxpyVector(alpha, x, y, z)
 	}
 	var sum float64
 	for i, v := range x {
@@ -72,8 +81,8 @@ func DotAxpy(alpha float64, x, y, z []float64) float64 {
 // Rotate does (x, y) = (c x − s y, s x + c y).
 func Rotate(c, s float64, x, y []float64) {
 	y = y[:len(x)]
-	if active >= avx2 {
-		rotateAVX2(c, s, x, y)
+	if active >= vector {
+		rotateVector(c, s, x, y)
 		return
 	}
 	for i, v := range x {
@@ -96,9 +105,9 @@ func Scale(alpha float64, x []float64) {
 // Widen copies x to dst.
 func Widen(dst []float64, x []float32) {
 	dst, done := dst[:len(x)], 0
-	if active >= avx2 && len(x) >= 4 {
+	if active >= vector && len(x) >= 4 {
 		done = len(x) &^ 3
-		widenAVX2(done, &dst[0], &x[0])
+		widenVector(done, &dst[0], &x[0])
 	}
 	for i := done; i < len(x); i++ {
 		dst[i] = float64(x[i])

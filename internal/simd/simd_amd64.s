@@ -13,7 +13,7 @@
 
 #define DOT(off, sum) VMOVUPD off(SI)(AX*8), Y4; VFMADD231PD off(DI)(AX*8), Y4, sum
 
-TEXT ·dotAVX2(SB), NOSPLIT, $0-56
+TEXT ·dotVector(SB), NOSPLIT, $0-56
 	MOVQ   x_base+0(FP), SI
 	MOVQ   x_len+8(FP), CX
 	MOVQ   y_base+24(FP), DI
@@ -57,7 +57,7 @@ done:
 	VMOVSD (SI)(AX*8), X4; VMOVSD (DI)(AX*8), X5; \
 	VFMADD231SD X4, X6, X5; VMOVSD X5, (DI)(AX*8)
 
-TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
+TEXT ·axpyVector(SB), NOSPLIT, $0-56
 	VBROADCASTSD alpha+0(FP), Y6
 	MOVQ         x_base+8(FP), SI
 	MOVQ         x_len+16(FP), CX
@@ -84,7 +84,7 @@ done:
 
 #define DOT_AXPY(off, sum) AXPY(off); VFMADD231PD off(BX)(AX*8), Y4, sum
 
-TEXT ·dotAxpyAVX2(SB), NOSPLIT, $0-88
+TEXT ·dotAxpyVector(SB), NOSPLIT, $0-88
 	VBROADCASTSD alpha+0(FP), Y6
 	MOVQ         x_base+8(FP), SI
 	MOVQ         x_len+16(FP), CX
@@ -117,7 +117,7 @@ done:
 	MOVSD X0, ret+80(FP)
 	RET
 
-TEXT ·rotateAVX2(SB), NOSPLIT, $0-64
+TEXT ·rotateVector(SB), NOSPLIT, $0-64
 	VBROADCASTSD c+0(FP), Y6
 	VBROADCASTSD s+8(FP), Y7
 	MOVQ         x_base+16(FP), SI
@@ -155,7 +155,7 @@ done:
 #define AXPY32(MOVE, FMA, factor, r) \
 	MOVE (DI)(AX*4), r; FMA (SI)(AX*4), factor, r; MOVE r, (DI)(AX*4); MOVQ DX, AX
 
-TEXT ·patchAxpyAVX2(SB), NOSPLIT, $0-56
+TEXT ·patchAxpyVector(SB), NOSPLIT, $0-56
 	VBROADCASTSS alpha+0(FP), Y0
 	MOVQ         rows+8(FP), BX
 	MOVQ         n+16(FP), CX
@@ -184,7 +184,7 @@ next:
 	VZEROUPPER
 	RET
 
-TEXT ·widenAVX2(SB), NOSPLIT, $0-24
+TEXT ·widenVector(SB), NOSPLIT, $0-24
 	MOVQ n+0(FP), CX
 	MOVQ dst+8(FP), DI
 	MOVQ x+16(FP), SI

@@ -33,10 +33,10 @@ func Tile(term Term, depth int, a []float64, aRow, aStep int, b, c []float64, bR
 		productAVX512(depth, &a[0], aRow, aStep, &b[0], &c[0], bRow, cRow)
 	case active == avx512:
 		squaredDiffAVX512(depth, &a[0], aRow, aStep, &b[0], &c[0], bRow, cRow)
-	case active == avx2 && term == Product:
-		productAVX2(depth, &a[0], aRow, aStep, &b[0], &c[0], bRow, cRow)
-	case active == avx2:
-		squaredDiffAVX2(depth, &a[0], aRow, aStep, &b[0], &c[0], bRow, cRow)
+	case active == vector && term == Product:
+		productVector(depth, &a[0], aRow, aStep, &b[0], &c[0], bRow, cRow)
+	case active == vector:
+		squaredDiffVector(depth, &a[0], aRow, aStep, &b[0], &c[0], bRow, cRow)
 	default:
 		for i := range TileRows {
 			row := (*[8]float64)(c[i*cRow:])

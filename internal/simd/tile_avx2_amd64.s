@@ -4,11 +4,11 @@
 #include "width_avx2.h"
 #include "tile.h"
 
-TEXT ·productAVX2(SB), NOSPLIT, $0-64
+TEXT ·productVector(SB), NOSPLIT, $0-64
 	TILE(PRODUCT)
 
-TEXT ·squaredDiffAVX2(SB), NOSPLIT, $0-64
+TEXT ·squaredDiffVector(SB), NOSPLIT, $0-64
 	TILE(SQUARED_DIFF)
 
-TEXT ·convTileAVX2(SB), NOSPLIT, $0-48
+TEXT ·convTileVector(SB), NOSPLIT, $0-48
 	CONV_TILE

@@ -9,9 +9,9 @@ func Transpose(dst, src []float64, rows, cols, dstRow, srcRow int) {
 	dst, src = dst[:(cols-1)*dstRow+rows], src[:(rows-1)*srcRow+cols]
 	for top := 0; top < rows; top += block {
 		height, done := min(block, rows-top), 0
-		if active >= avx2 && height == block && cols >= 4 {
+		if active >= vector && height == block && cols >= 4 {
 			done = cols &^ 3
-			transposeAVX2(done, &dst[top], &src[top*srcRow], dstRow, srcRow)
+			transposeVector(done, &dst[top], &src[top*srcRow], dstRow, srcRow)
 		}
 		for j := done; j < cols; j++ {
 			to, from := dst[j*dstRow+top:][:height], src[top*srcRow+j:]

@@ -12,7 +12,7 @@
 	VMOVUPD Y0, off(DI); VMOVUPD Y1, off(DI)(R10*1); VMOVUPD Y2, off(DI)(R10*2); VMOVUPD Y3, off(DI)(R11*1)
 
 // Eight rows of n values, a positive multiple of 4.
-TEXT ·transposeAVX2(SB), NOSPLIT, $0-40
+TEXT ·transposeVector(SB), NOSPLIT, $0-40
 	MOVQ n+0(FP), CX
 	MOVQ dst+8(FP), DI
 	MOVQ src+16(FP), SI
