@@ -212,6 +212,36 @@ func TestAutoMeasuresRangeFromTheRadarOnlyIfThatTellsClassesApart(t *testing.T) 
 	}
 }
 
+// The motion tells most samples apart here. Their range would tell a few more, but only at the place of training.
+func TestAutoLeavesASlightClueInTheRange(t *testing.T) {
+	for seed := range 4 {
+		noise := Rand(seed)
+		set := twoClasses(96, func(_ *rand.Rand, class, _ int) nd.Array {
+			const frames, ranges, speeds = 8, 32, 8
+			a := nd.Real(Noise(noise, frames, ranges*speeds).Data, frames, ranges, speeds)
+			rangeBin, way := 10+class*3+noise.IntN(9), class
+			if noise.IntN(8) == 0 {
+				way = 1 - class
+			}
+			for frame := range frames {
+				a.Slice(frame).Slice(rangeBin).Re[[2]int{frame, speeds - 1 - frame}[way]] += 20
+			}
+			return a.WithRoles(nd.Time, nd.RangeBin, nd.Doppler)
+		})
+		got := Must(Train(t.Context(), set, "auto", Options{})).Model.Spec().Short()
+		if strings.Contains(got, "from=radar") {
+			t.Errorf("auto chose %s", got)
+		}
+	}
+}
+
+func TestAModelNamesTheSizesOfACubeThatItCannotTake(t *testing.T) {
+	set := cubes(leftOrRight, func(a nd.Array) nd.Array { return a })
+	model := Must(Train(t.Context(), set, "auto", Options{})).Model
+	_, err := model.Predict(t.Context(), Must(set.Samples[0].Read(t.Context())).Along(1, []int{0, 1, 0}))
+	Refuses(t, err, "it is 8 x 3 x 16 x 32, and the training samples are 8 x 2 x 16 x 32")
+}
+
 // Soli sets its noise to 0, so a recording of no gesture may hold nothing else.
 func TestAutoTakesMapsInWhichNothingMoves(t *testing.T) {
 	frames := 0

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/notation"
 	"github.com/subtend/subtend/internal/stage"
 	"github.com/subtend/subtend/internal/survey"
@@ -30,7 +31,7 @@ func ofRadar(kind data.Kind, s survey.Summary) (proposal, error) {
 		return ofFrames(s), nil
 	}
 	m := mapsOf(s, s.Complex)
-	return as("range-Doppler frames", m.viewsAtAnyRange(), m.viewsInPlace()), nil
+	return as("range-Doppler frames", m.viewsAtAnyRange(), m.viewsAtOwnPace("gesture"), m.viewsAtOwnPace("radar")), nil
 }
 
 // findsAxesByRole reports whether samples are maps with named axes, which their views take in any order.
@@ -146,26 +147,32 @@ func (m maps) viewsAtAnyRange() []view {
 	)
 }
 
-// viewsInPlace suit gestures that are always made at one place, or that their place tells apart.
-func (m maps) viewsInPlace() []view {
-	coarse, _ := m.coarseProfiles("radar")
-	return m.withBearing(m.localShapes("radar"), euclidean("%sresize(cols=64) | %s", coarse, laggedCovariance(2)))
+// viewsAtOwnPace suit gestures whose timing matters. from is where range is measured from.
+func (m maps) viewsAtOwnPace(from string) []view {
+	coarse, _ := m.coarseProfiles(from)
+	return m.withBearing(m.localShapes(from), euclidean("%sresize(cols=64) | %s", coarse, laggedCovariance(2)))
 }
 
-// handicapped returns the held-out loss by which a family competes. Views in place must win by a margin,
-// since they fail at a range that training did not have, and no held-out sample of that training can show it.
-func (f family) handicapped(loss float64, j judge) float64 {
-	const factor, oneMistake = 1.25, 1
-	inPlace := slices.ContainsFunc(slices.Concat(f...), func(step stage.Step) bool {
+// isInPlace reports whether a family measures range from the radar.
+func (f family) isInPlace() bool {
+	return slices.ContainsFunc(slices.Concat(f...), func(step stage.Step) bool {
 		return strings.Contains(step.String(), "from=radar")
 	})
-	switch {
-	case !inPlace:
+}
+
+// handicapped returns the held-out loss by which a family competes. Views in place fail a few range bins from
+// where they were trained, and no held-out sample of that training can show it. So they win only where
+// range itself tells the labels apart: they must halve the loss, and remove a share of a blind guess's besides.
+func (f family) handicapped(loss float64, j judge) float64 {
+	const factor, shareOfBlind, oneMistake = 2, 0.05, 1
+	if !f.isInPlace() {
 		return loss
-	case j.labels.Values != nil: // its loss is in the labels' units
-		return factor * loss
 	}
-	return factor*loss + oneMistake
+	margin := shareOfBlind * linalg.Total(j.blind().losses)
+	if j.labels.Values == nil { // a regression's loss is in the labels' units
+		margin += oneMistake
+	}
+	return factor*loss + margin
 }
 
 // withBearing adds the view of how channels differ, if the others sum them.

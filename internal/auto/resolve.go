@@ -92,6 +92,9 @@ func choose(ctx context.Context, fold *engine.Fold, rivals []family, j judge) (f
 			chosen, best = rival, v
 		}
 	}
+	if chosen.isInPlace() {
+		fold.Note("the labels depend on range, so the model holds only at the distances of its training")
+	}
 	return chosen.refined(ctx, fold, j, best)
 }
 
