@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"gonum.org/v1/gonum/stat/combin"
+
 	"github.com/subtend/subtend/nd"
 )
 
@@ -53,10 +55,11 @@ func (r Reading) checkRate(rate float64, others string) error {
 }
 
 // matchRank lets a vector stand for a matrix of one channel, and the other way round.
+// It refuses any other number of axes, and a radar's axes in another order.
 func (r Reading) matchRank(a nd.Array) (nd.Array, error) {
 	switch want := len(r.Shape); {
 	case want == len(a.Shape):
-		return a, nil
+		return a, r.checkOrder(a)
 	case want == 1 && len(a.Shape) == 2 && slices.Contains(a.Shape, 1):
 		long := slices.Index(a.Shape, len(a.Re))
 		a.Shape, a.Axes = []int{len(a.Re)}, []nd.Axis{{Names: a.Axis(long).Names}}
@@ -66,6 +69,30 @@ func (r Reading) matchRank(a nd.Array) (nd.Array, error) {
 		return a, nil
 	}
 	return a, fmt.Errorf("it is %s, and the training samples are %s", a, r)
+}
+
+// checkOrder refuses a cube or maps that have the Reading's sizes on other axes, and do not name those.
+func (r Reading) checkOrder(a nd.Array) error {
+	if hasRoles(a) || r.Transpose || r.Misfit(a) == nil {
+		return nil
+	}
+	for _, order := range combin.Permutations(len(a.Shape), len(a.Shape)) {
+		if r.fits(nd.Pick(a.Shape, order)) {
+			return r.Misfit(a)
+		}
+	}
+	return nil
+}
+
+// Misfit says how a cube or maps differ in size from the Reading's, if they do. Not every pipeline minds that.
+func (r Reading) Misfit(a nd.Array) error {
+	isRadar := (r.Kind == Chirps || r.Kind == RangeDoppler) && len(r.Shape) > 2
+	if !isRadar || len(a.Shape) != len(r.Shape) || r.fits(a.Shape) {
+		return nil
+	}
+	const format = "it is %s, and the training samples are %s, whose axes are %s; " +
+		"if its own lie in another order, name them with --axes"
+	return fmt.Errorf(format, nd.ShapeText(a.Shape), nd.ShapeText(r.Shape), nd.RolesText(r.Roles(), ","))
 }
 
 // orient puts time where the Reading has it, and gives every axis the Reading's role.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -16,57 +17,98 @@ import (
 // Every echo is a tone along the samples. What stands still is the same from chirp to chirp and from frame to
 // frame, and what moves changes less between chirps than between frames. These thresholds tell the axes by that.
 const (
-	mostAntennas = 16
+	mostAntennas   = 16
+	surelyAntennas = 4 // nobody records a gesture in so few frames, or a frame in so few chirps
 	// clutterRatio is how much more the samples vary than the chirps or the frames, where most echoes stand still.
 	// A video may vary twice as much one way as the other, so an array of one sign needs surelyClutter.
 	clutterRatio, surelyClutter = 2, 4
 	clearlyLess                 = 0.9 // of two variances or steps; nearer than this, they are alike
-	leastTone                   = 0.3 // of the samples in a chirp; noise has less
+	toneRatio                   = 1.5 // of the chirps' tone to the frames', between which an echo's phase jumps
+	leastTone                   = 0.3 // of the samples in a chirp; noise has less,
+	toneOfNoise                 = 1.2 // and less than this over the root of its length
+	steadyTone                  = 0.5 // of chirps that follow one another through a whole gesture
 	highestCrest                = 8   // of a sum of a few tones, or of noise; a map's peaks stand higher
 )
 
 var errCubeAxes = errors.New("its axes cannot be told apart")
 
 // withCubeRoles gives a role to each axis of samples that are cubes. kind is what the user said, if anything.
+// It refuses those that can only have come from a radar, if their values do not show the roles.
 func withCubeRoles(s survey.Summary, kind Kind) (_ survey.Summary, isCube bool, err error) {
-	if !mayBeCube(s, kind) {
+	if !mayBeCube(s, kind) || hasNoFrames(s, kind) {
 		return s, false, nil
 	}
-	roles := cubeRoles(s, kind == Chirps)
+	roles, showsEchoes := cubeRoles(s, kind == Chirps)
 	switch {
 	case roles != nil:
 		s.Axes = s.Typical().WithRoles(roles...).Axes
 		return s, true, nil
-	case kind == Chirps && len(s.Shape) == 3:
-		const format = "it is %s, and %w; name them in their order, as in --axes time,chirp,sample"
-		return s, false, fmt.Errorf(format, nd.ShapeText(s.Shape), errCubeAxes)
-	case kind == Chirps || s.Complex && len(s.Shape) == 4:
-		const format = "it is %s, and %w; name them in their order, as in --axes time,channel,chirp,sample " +
-			"for a raw cube, or --axes time,channel,range,doppler for maps"
-		return s, false, fmt.Errorf(format, nd.ShapeText(s.Shape), errCubeAxes)
+	case showsEchoes || kind == Chirps || s.Complex || len(s.Shape) != 4:
+		const format = "it is %s, and %w; name them in their order, as in %s"
+		cure := likelyAxes(s.Shape)
+		if kind == "" && !s.Complex {
+			cure += "; a video needs --kind frames"
+		}
+		return s, false, fmt.Errorf(format, nd.ShapeText(s.Shape), errCubeAxes, cure)
 	}
 	return s, false, nil
 }
 
-// mayBeCube reports whether the samples could be cubes whose axes are yet to be named.
-func mayBeCube(s survey.Summary, kind Kind) bool {
-	isNamed := func(role nd.Role) bool { return role != "" && role != nd.Time && role != nd.Channel }
-	if kind != "" && kind != Chirps || slices.ContainsFunc(statedRoles(s.Typical()), isNamed) {
-		return false
+// likelyAxes words the options that may suit a radar's array of some shape.
+func likelyAxes(shape []int) string {
+	switch {
+	case len(shape) == 3:
+		return "--axes time,chirp,sample for one antenna's cube, --axes chirp,channel,sample for chirps " +
+			"with no frames, or --axes time,range,doppler for maps"
+	case len(shape) == 4:
+		return "--axes time,channel,chirp,sample for a raw cube, or --axes time,channel,range,doppler for maps"
+	case shape[len(shape)-1] == 2:
+		return "--axes time,channel,chirp,sample,channel for a cube with I and Q last"
 	}
-	switch len(s.Shape) {
-	case 3: // with few entries in the middle, it is chirps x antennas x samples
-		return (kind == Chirps || s.Complex) && s.Shape[1] > mostAntennas
-	case 4:
-		return kind == Chirps || !s.PictureLevels && (s.Complex || s.Largest != 255)
-	}
-	return false
+	return "--axes time,channel,channel,chirp,sample for a cube with an axis of transmitters"
 }
 
-// cubeRoles returns the role of each axis, or nil if neither the sizes nor the values show them.
-// isStated says that the user has called the samples chirps.
-func cubeRoles(s survey.Summary, isStated bool) []nd.Role {
+// mayBeCube reports whether the samples could be cubes whose axes are yet to be named.
+func mayBeCube(s survey.Summary, kind Kind) bool {
 	roles := statedRoles(s.Typical())
+	isNamed := func(role nd.Role) bool { return role != "" && role != nd.Time && role != nd.Channel }
+	if kind != "" && kind != Chirps || slices.ContainsFunc(roles, isNamed) || !slices.Contains(roles, "") {
+		return false
+	}
+	isRadar := kind == Chirps || s.Complex
+	isPictures := s.PictureLevels || s.Largest == 255
+	switch len(s.Shape) {
+	case 3:
+		return isRadar || looksLikeChirps(s)
+	case 4:
+		return isRadar || !isPictures
+	case 5: // I and Q, or the transmitters, have an axis of their own
+		return isRadar || !isPictures && (s.Swings() || s.Shape[4] == 2)
+	}
+	return len(s.Shape) > 5 && isRadar
+}
+
+// hasNoFrames reports whether three axes are chirps x antennas x samples, and not one antenna's cube.
+func hasNoFrames(s survey.Summary, kind Kind) bool {
+	if len(s.Shape) != 3 || kind != Chirps && !looksLikeChirps(s) {
+		return false
+	}
+	first, middle, last := s.Along[0].Lines, s.Along[1].Lines, s.Along[2].Lines
+	switch {
+	case s.Shape[1] <= surelyAntennas || s.Typical().Axis(1).Role == nd.Channel:
+		return true
+	case s.Shape[1] > mostAntennas, max(first.Variance, middle.Variance) > clutterRatio*last.Variance:
+		return false // the samples are not last
+	case middle.Variance > clutterRatio*first.Variance: // what stands still differs between antennas
+		return true
+	}
+	return s.Shortest[0] >= fewestChirps && first.Tone > steadyTone
+}
+
+// cubeRoles returns the role of each axis, or nil if the values do not show them all.
+// They may still show a radar's echoes. isStated says that the user has called the samples chirps.
+func cubeRoles(s survey.Summary, isStated bool) (roles []nd.Role, showsEchoes bool) {
+	roles = statedRoles(s.Typical())
 	varies := func(axis int) bool { return s.Varies[axis] > 0 }
 	if varying := axesWhere(roles, varies); len(varying) == 1 && !slices.Contains(roles, nd.Time) {
 		roles[varying[0]] = nd.Time
@@ -74,7 +116,7 @@ func cubeRoles(s survey.Summary, isStated bool) []nd.Role {
 	if len(roles) == 4 && !slices.Contains(roles, nd.Channel) {
 		axis := antennaAxis(s, roles)
 		if axis < 0 {
-			return nil
+			return nil, false
 		}
 		roles[axis] = nd.Channel
 	}
@@ -85,22 +127,24 @@ func cubeRoles(s survey.Summary, isStated bool) []nd.Role {
 		}
 	}
 	if len(axes) != 3 {
-		return nil
+		return nil, false
 	}
 	known := slices.Index(roles, nd.Time)
-	order := orderByClutter(s, axes, known)
-	if order == nil && (isStated || s.Complex || s.Swings()) {
-		order = orderByTones(s, axes, known, isStated)
+	order, isSure := orderByClutter(s, axes, known)
+	mayBeAntennas := looksLikeChirps(s) // an echo is a tone along a row of those too
+	if order == nil && !mayBeAntennas && (isStated || s.Complex || s.Swings()) {
+		order, isSure = orderByTones(s, axes, known, isStated)
 	}
 	if order == nil {
-		return nil
+		return nil, false
 	}
 	frame, chirp, sample := order[0], order[1], order[2]
-	if s.Shape[sample] < fewestChirpSamples || !isStated && s.Along[sample].Lines.Crest > highestCrest {
-		return nil
+	showsEchoes = s.Shape[sample] >= fewestChirpSamples && (isStated || s.Along[sample].Lines.Crest <= highestCrest)
+	if !showsEchoes || !isSure || s.Shape[chirp] <= surelyAntennas && len(roles) == 3 {
+		return nil, showsEchoes
 	}
 	roles[frame], roles[chirp], roles[sample] = nd.Time, nd.Chirp, nd.Sample
-	return roles
+	return roles, true
 }
 
 // axesWhere lists the axes that have no role yet, and of which something holds.
@@ -113,7 +157,6 @@ func axesWhere(roles []nd.Role, holds func(axis int) bool) []int {
 func antennaAxis(s survey.Summary, roles []nd.Role) int {
 	short := axesWhere(roles, func(axis int) bool { return s.Shape[axis] <= mostAntennas })
 	slices.SortStableFunc(short, func(a, b int) int { return s.Shape[a] - s.Shape[b] })
-	const surelyAntennas = 4 // nobody records a gesture in so few frames
 	if len(short) > 1 && short[0] == 0 && s.Shape[0] > surelyAntennas && !slices.Contains(roles, nd.Time) &&
 		s.Shape[short[1]] < mostAntennas {
 		short = short[1:]
@@ -124,64 +167,60 @@ func antennaAxis(s survey.Summary, roles []nd.Role) int {
 	return short[0]
 }
 
-// orderByClutter returns the axes of frames, chirps and samples, if echoes that stand still show them, or else nil.
-// time is the axis of frames, or -1 if that is not known.
-func orderByClutter(s survey.Summary, axes []int, time int) []int {
-	variance := func(axis int) float64 { return s.Along[axis].Lines.Variance }
+// orderByClutter returns the axes of frames, chirps and samples, if echoes that stand still show the samples, or else
+// nil. isSure says that it could tell the other two apart. time is the axis of frames, or -1 if that is not known.
+func orderByClutter(s survey.Summary, axes []int, time int) (order []int, isSure bool) {
+	lines := func(axis int) survey.LineTraits { return s.Along[axis].Lines }
 	rising := slices.SortedStableFunc(slices.Values(axes), func(a, b int) int {
-		return cmp.Compare(variance(a), variance(b))
+		return cmp.Compare(lines(a).Variance, lines(b).Variance)
 	})
 	chirp, frame, sample := rising[0], rising[1], rising[2]
 	ratio := float64(clutterRatio)
 	if !s.Complex && !s.Swings() {
 		ratio = surelyClutter
 	}
-	if variance(sample) <= ratio*variance(frame) || sample == time {
-		return nil
+	if lines(sample).Variance <= ratio*lines(frame).Variance || sample == time {
+		return nil, false
 	}
-	step := func(axis int) float64 { return s.Along[axis].Lines.Step }
 	switch {
-	case time == frame, time < 0 && step(chirp) < clearlyLess*step(frame):
-		return []int{frame, chirp, sample}
-	case time == chirp, step(frame) < clearlyLess*step(chirp):
-		return []int{chirp, frame, sample}
-	case sample == axes[2]: // nothing moves, so the order must tell: numpy's,
-		return axes
-	case sample == axes[0]: // or MATLAB's
-		return []int{axes[2], axes[1], axes[0]}
+	case time == frame, time < 0 && isMoreTonal(s, chirp, frame):
+		return []int{frame, chirp, sample}, true
+	case time == chirp, isMoreTonal(s, frame, chirp):
+		return []int{chirp, frame, sample}, true
 	}
-	return nil
+	return []int{frame, chirp, sample}, lines(chirp).Step < clearlyLess*lines(frame).Step
 }
 
-// orderByTones is orderByClutter for cubes in which everything moves.
-func orderByTones(s survey.Summary, axes []int, time int, isStated bool) []int {
+// orderByTones is orderByClutter for cubes in which everything moves. Chirps and samples are then both tones,
+// and only what moves slowly tells them apart, since it hardly varies from chirp to chirp.
+func orderByTones(s survey.Summary, axes []int, time int, isStated bool) (order []int, isSure bool) {
 	lines := func(axis int) survey.LineTraits { return s.Along[axis].Lines }
-	rising := slices.SortedStableFunc(slices.Values(axes), func(a, b int) int {
-		return cmp.Compare(lines(a).Tone, lines(b).Tone)
-	})
-	if time < 0 && clutterRatio*lines(rising[0]).Tone < lines(rising[1]).Tone { // an echo's phase jumps between frames
-		time = rising[0]
-	}
-	frame := axes[0]
-	if time >= 0 {
-		frame = time
+	frame := time
+	if time < 0 {
+		frame = slices.MinFunc(axes, func(a, b int) int { return cmp.Compare(lines(a).Tone, lines(b).Tone) })
 	}
 	others := slices.DeleteFunc(slices.Clone(axes), func(axis int) bool { return axis == frame })
 	chirp, sample := others[0], others[1]
-	startsWithFrames := frame == 0 || frame == time && frame == axes[0]
-	isUsualOrder := startsWithFrames && sample == len(s.Shape)-1 && s.Shape[chirp] <= s.Shape[sample]
-	switch {
-	case time >= 0 && lines(chirp).Variance < clearlyLess*lines(sample).Variance:
-	case time >= 0 && lines(sample).Variance < clearlyLess*lines(chirp).Variance:
+	if lines(sample).Variance < lines(chirp).Variance {
 		chirp, sample = sample, chirp
-	case !isUsualOrder:
-		return nil
 	}
+	showsFrames := time >= 0 || isMoreTonal(s, chirp, frame) && isMoreTonal(s, sample, frame)
 	isVideo := !s.Complex && clutterRatio*lines(frame).Variance < lines(sample).Variance
-	if !isStated && (lines(sample).Tone < leastTone || isVideo) {
-		return nil
+	if !showsFrames || !isStated && (!isTonal(s, sample) || isVideo) {
+		return nil, false
 	}
-	return []int{frame, chirp, sample}
+	// The variance of n values of a fast tone is n / (n − 1) times its power, which flatters a short axis.
+	n := float64(s.Shape[sample])
+	return []int{frame, chirp, sample}, lines(chirp).Variance < clearlyLess*lines(sample).Variance*(n-1)/n
+}
+
+// isTonal reports whether the lines along an axis hold more of a tone than noise of their length would.
+func isTonal(s survey.Summary, axis int) bool {
+	return s.Along[axis].Lines.Tone > max(leastTone, toneOfNoise/math.Sqrt(float64(s.Shape[axis])))
+}
+
+func isMoreTonal(s survey.Summary, axis, other int) bool {
+	return isTonal(s, axis) && s.Along[axis].Lines.Tone > toneRatio*s.Along[other].Lines.Tone
 }
 
 // takesForCube reports whether a lone array of four axes is one recording of a radar, and not a stack.

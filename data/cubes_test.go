@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/cmplx"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/stat/combin"
@@ -17,12 +18,15 @@ var cubeOrder = []nd.Role{nd.Time, nd.Channel, nd.Chirp, nd.Sample}
 
 // cubeOf returns a cube with no roles, of 20 frames of 2 x 32 x 32. A hand speeds up and slows down before a wall.
 // With no wall, only a slow hand shows which axis has the chirps.
-func cubeOf(seed int, wall float64) nd.Array {
+func cubeOf(seed int, wall float64) nd.Array { return cubeAtSpeed(seed, wall, 0.03+0.02*wall) }
+
+// cubeAtSpeed is cubeOf for a hand with some top speed, in turns a chirp.
+func cubeAtSpeed(seed int, wall, top float64) nd.Array {
 	const frames, antennas, size = 20, 2, 32
 	rng := Rand(seed)
 	var values []complex128
 	for frame := range frames {
-		speed, phase := (0.03+0.02*wall)*math.Sin(math.Pi*float64(frame)/frames), rng.Float64()
+		speed, phase := top*math.Sin(math.Pi*float64(frame)/frames), rng.Float64()
 		for i := range antennas * size * size {
 			chirp, sample := float64(i/size%size), float64(i%size)/size
 			echoes := cmplx.Rect(1, 2*math.Pi*(5*sample+speed*chirp+phase)) + cmplx.Rect(wall, 2*math.Pi*11*sample)
@@ -47,6 +51,7 @@ func TestTheAxesOfACubeAreFoundInAnyOrder(t *testing.T) {
 	for name, cube := range map[string]nd.Array{
 		"before a wall": cubeOf(1, 3),
 		"alone":         cubeOf(1, 0),
+		"a fast hand":   cubeAtSpeed(1, 3, 0.49),
 		"real":          unsigned.WithValues(cubeOf(1, 3).Re),
 		"unsigned":      unsigned.WithValues(unsigned.Re),
 	} {
@@ -57,10 +62,119 @@ func TestTheAxesOfACubeAreFoundInAnyOrder(t *testing.T) {
 			}
 		}
 	}
-	oneAntenna := cubeOf(1, 3).Along(1, []int{0})
-	oneAntenna.Shape = []int{20, 32, 32}
-	if roles := Must(settled(t, Options{}, oneAntenna)).Roles(); fmt.Sprint(roles) != "[time chirp sample]" {
-		t.Errorf("one antenna is read as %v", roles)
+}
+
+// oneAntenna returns the first antenna of a cube, with some of its chirps.
+func oneAntenna(cube nd.Array, chirps int) nd.Array {
+	a := cube.Along(1, []int{0}).Along(2, nd.Range(chirps))
+	a.Shape, a.Axes = slices.Delete(a.Shape, 1, 2), nil
+	return a
+}
+
+func TestOneAntennasChirpsAreNotTakenForAntennas(t *testing.T) {
+	for _, chirps := range []int{8, 16, 32} {
+		short := oneAntenna(cubeOf(1, 3), chirps)
+		long := short.Along(0, slices.Repeat(nd.Range(20), 4))
+		for _, cube := range []nd.Array{short, long} {
+			for _, order := range combin.Permutations(3, 3) {
+				a, want := cube.Permute(order), nd.Pick([]nd.Role{nd.Time, nd.Chirp, nd.Sample}, order)
+				if reading, err := settled(t, Options{}, a); !slices.Equal(reading.Roles(), want) {
+					t.Errorf("%s is read as %v (%v)", a, reading.Roles(), err)
+				}
+				a = a.WithValues(a.Re)
+				if reading, err := settled(t, Options{Kind: Chirps}, a); !slices.Equal(reading.Roles(), want) {
+					t.Errorf("%s is read as %v (%v)", a, reading.Roles(), err)
+				}
+			}
+		}
+	}
+}
+
+func TestAntennasAreNotTakenForChirps(t *testing.T) {
+	const chirps, samples = 128, 32
+	for _, antennas := range []int{2, 8, 16} {
+		for _, wall := range []float64{0, 3} {
+			values := make([]complex128, chirps*antennas*samples)
+			for i := range values {
+				chirp, antenna := float64(i/samples/antennas), float64(i/samples%antennas)
+				fast := 2 * math.Pi * float64(i%samples) / samples
+				values[i] = cmplx.Rect(1, 5*fast+chirp*chirp/200+antenna/9) + cmplx.Rect(wall, 11*fast+antenna)
+			}
+			reading, err := settled(t, Options{}, nd.Complex(values, chirps, antennas, samples))
+			if got := fmt.Sprint(reading.Roles()); got != "[chirp channel sample]" {
+				t.Errorf("%d antennas before a wall of %g are read as %s (%v)", antennas, wall, got, err)
+			}
+		}
+	}
+}
+
+func TestTheOrderOfACubeIsNeverGuessed(t *testing.T) {
+	fast := cubeAtSpeed(1, 0, 0.4).Along(0, nd.Range(18)[2:]) // its chirps vary as much as its samples
+	still := cubeOf(1, 3).Along(0, make([]int, 20)).Along(2, make([]int, 32))
+	for i, noise := range Noise(Rand(1), 1, len(still.Re)).Data {
+		still.Re[i] += noise / 10
+	}
+	for _, cube := range []nd.Array{fast, fast.WithValues(fast.Re), still, oneAntenna(fast, 16)} {
+		for _, order := range combin.Permutations(len(cube.Shape), len(cube.Shape)) {
+			_, err := settled(t, Options{}, cube.Permute(order))
+			Refuses(t, err, "its axes cannot be told apart; name them in their order, as in --axes time,")
+		}
+	}
+}
+
+func TestACubeWithAnAxisForIAndQIsNoVideo(t *testing.T) {
+	cube := cubeOf(1, 3)
+	parts := nd.Real(slices.Concat(cube.Re, cube.Im), append([]int{2}, cube.Shape...)...).MoveAxis(0, 4)
+	_, err := settled(t, Options{}, parts)
+	Refuses(t, err, "--axes time,channel,chirp,sample,channel for a cube with I and Q last")
+	for kind, opts := range map[Kind]Options{
+		Chirps: {Axes: append(slices.Clone(cubeOrder), nd.Channel)},
+		Frames: {Kind: Frames},
+	} {
+		if got := Must(settled(t, opts, parts)).Kind; got != kind {
+			t.Errorf("%s is read as %s", kind, got)
+		}
+	}
+}
+
+func TestAModelRefusesACubeInAnotherOrderUnlessItsAxesAreNamed(t *testing.T) {
+	cube := cubeOf(1, 3)
+	reading := Must(settled(t, Options{}, cube))
+	swapped := cube.Permute([]int{0, 2, 1, 3})
+	Refuses(t, errOf(reading.Conform(swapped)), "it is 20 x 32 x 2 x 32, and the training samples are 20 x 2 x 32 x 32")
+	Refuses(t, errOf(reading.Conform(swapped)), "name them with --axes")
+	Must(reading.Conform(swapped.WithRoles(nd.Time, nd.Chirp, nd.Channel, nd.Sample)))
+	Must(reading.Conform(cube.Along(2, nd.Range(16)))) // another radar's frames may have fewer chirps
+}
+
+func TestCubesThatShareOnlyTheirClutterAreNoNearCopies(t *testing.T) {
+	const count = 8
+	var cubes, copies []nd.Array
+	for seed := range count {
+		cube := cubeAtSpeed(seed, 100, 0.1)
+		cubes = append(cubes, cube)
+		copies = append(copies, cube.Map(cube.Shape, func(x []float64) (y []float64) {
+			for _, v := range x {
+				y = append(y, math.Round(1000*v))
+			}
+			return y
+		}))
+	}
+	// They are set among others, as samples that make up most of a class are never near copies.
+	others := arraysOf(4*count, 4, 100, func(_, _ int, x, _ float64) float64 { return x })
+	units := unitsOf(slices.Concat(cubes, copies, others))[:2*count]
+	if !slices.Equal(units, slices.Repeat(nd.Range(count), 2)) {
+		t.Errorf("got %v", units)
+	}
+}
+
+func TestCapturesWithNoLayoutAskForOne(t *testing.T) {
+	inFolder(t, files{"set/wave/a.bin": {1, 2}, "set/push/a.bin": {3, 4}, "other/wave/a.xlsx": {1}})
+	for path, opts := range map[string]Options{"set": {}, "set/wave": {}, "set/": {Paths: "{label}/*.bin"}} {
+		Refuses(t, errOf(Open(t.Context(), path, opts)), "a headerless capture needs --layout")
+	}
+	if _, err := Open(t.Context(), "other", Options{}); err == nil || strings.Contains(err.Error(), "--layout") {
+		t.Errorf("a spreadsheet gives %v", err)
 	}
 }
 

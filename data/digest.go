@@ -19,7 +19,7 @@ type Digest struct {
 	// Family is shared by recordings that could be near copies. It stands for the shape and,
 	// where there are too few values to have a grain, for those values in single precision.
 	Family uint64
-	// Grain is the second difference in time at some fixed places, on a scale of logarithms, with its
+	// Grain is a difference along every axis at some fixed places, on a scale of logarithms, with its
 	// sign. Noise rules it, so two takes of one gesture differ there, and a copy keeps its original's.
 	Grain [grainPlaces]int8
 	// Landmarks stand for the values that follow the highest and the lowest point of some channels, or are 0.
@@ -145,43 +145,73 @@ func hashOfEvery(values []float64, step int) (hash uint64, changes int) {
 	return hash, changes
 }
 
-// grainOf measures along the longest axis. It is all 0 for an array that is too small, or mostly flat.
+// grainOf takes the second difference along the longest axis, and then a difference across each other axis.
+// That removes whatever stays the same along one of them, as a radar's clutter or a video's background does.
+// It is all 0 for an array that is too small, or mostly flat.
 func grainOf(a nd.Array) (grain [grainPlaces]int8) {
-	axis := 0
-	for i, size := range a.Shape {
-		if size >= a.Shape[axis] {
-			axis = i
+	const leastLeft = 1e-5 // of the median bend; an axis that leaves less only repeats its entries
+	along := 0
+	for axis, size := range a.Shape {
+		if size >= a.Shape[along] {
+			along = axis
 		}
 	}
-	length := a.Shape[axis]
-	stride, _ := nd.Count(a.Shape[axis+1:]...)
-	inner := len(a.Re) / length * (length - 2) // the values that have both neighbours
-	if inner < grainPlaces {
+	bends, median := bendsOf(a, along, nil)
+	if median == 0 {
 		return grain
 	}
-	var bends [grainPlaces]float64
-	sizes := make([]float64, 0, grainPlaces)
-	for k := range bends {
-		// Each place lies in its own share of the values, by the golden ratio, and so in line with no row or column.
-		_, within := math.Modf(float64(float64(k) * math.Phi))
-		place := min(inner-1, int((float64(k)+within)*float64(inner)/grainPlaces))
-		block, rest := place/((length-2)*stride), place%((length-2)*stride)
-		i := block*length*stride + stride + rest
-		bends[k] = (a.Re[i-stride] - a.Re[i]) + (a.Re[i+stride] - a.Re[i])
-		if size := math.Abs(bends[k]); size > 0 && !math.IsInf(size, 0) {
-			sizes = append(sizes, size)
+	var across []int
+	for axis := range a.Shape {
+		if axis == along {
+			continue
+		}
+		if left, size := bendsOf(a, along, append(across, axis)); size > leastLeft*median {
+			bends, median, across = left, size, append(across, axis)
 		}
 	}
-	if len(sizes) < fewestGrains {
-		return grain
-	}
-	median := linalg.Median(sizes)
 	for k, bend := range bends {
 		if level := grainSteps * (math.Log2(math.Abs(bend)/median) + grainOctaves); level > 0 {
 			grain[k] = int8(math.Copysign(min(math.Ceil(level), math.MaxInt8), bend))
 		}
 	}
 	return grain
+}
+
+// bendsOf returns the bend at each of the grain's places, and their median size, which is 0 if too few have any.
+func bendsOf(a nd.Array, along int, across []int) (bends [grainPlaces]float64, median float64) {
+	length := a.Shape[along]
+	stride, _ := nd.Count(a.Shape[along+1:]...)
+	inner := len(a.Re) / length * (length - 2) // the values that have both neighbours
+	if inner < grainPlaces {
+		return bends, 0
+	}
+	sizes := make([]float64, 0, grainPlaces)
+	for k := range bends {
+		// Each place lies in its own share of the values, by the golden ratio, and so in line with no row or column.
+		_, within := math.Modf(float64(float64(k) * math.Phi))
+		place := min(inner-1, int((float64(k)+within)*float64(inner)/grainPlaces))
+		block, rest := place/((length-2)*stride), place%((length-2)*stride)
+		bends[k] = bendAt(a, block*length*stride+stride+rest, stride, across)
+		if size := math.Abs(bends[k]); size > 0 && !math.IsInf(size, 0) {
+			sizes = append(sizes, size)
+		}
+	}
+	if len(sizes) < fewestGrains {
+		return bends, 0
+	}
+	return bends, linalg.Median(sizes)
+}
+
+// bendAt returns the second difference at a place, less that half way round each of some other axes.
+func bendAt(a nd.Array, i, stride int, across []int) float64 {
+	if len(across) == 0 {
+		return (a.Re[i-stride] - a.Re[i]) + (a.Re[i+stride] - a.Re[i])
+	}
+	size := a.Shape[across[0]]
+	step, _ := nd.Count(a.Shape[across[0]+1:]...)
+	entry := i / step % size
+	opposite := i + ((entry+size/2)%size-entry)*step
+	return bendAt(a, i, stride, across[1:]) - bendAt(a, opposite, stride, across[1:])
 }
 
 // isNear reports whether two digests of one family have the same grain at nearly all the places where it is coarse.

@@ -115,7 +115,7 @@ func (s *Set) addFolder(ctx context.Context, dir string, opts Options) error {
 	top.takeCaptures(opts)
 	s.Form = "a folder of recordings"
 	s.addEntries(dir, top, nil, opts)
-	s.noteLeftOut(top.unknown, ofUnknownKind)
+	s.noteUnknown(top.unknown)
 	return nil
 }
 
@@ -166,7 +166,18 @@ func (s *Set) addEntries(dir string, l listing, columns map[string]string, opts 
 	}
 }
 
-const ofUnknownKind = "of an unknown kind"
+// usualCapture matches the names that headerless captures go by.
+var usualCapture = regexp.MustCompile(`(?i)\.(bin|raw|dat|adc|iq|pcm|cfile|c[fsu]\d+|[fs]c\d+)$`)
+
+const needsLayout = "a headerless capture needs --layout, as in --layout dca1000,channels=4,chirps=64,samples=256"
+
+// noteUnknown notes the files of no known kind, and how to read them if they may be captures.
+func (s *Set) noteUnknown(paths []string) {
+	s.noteLeftOut(paths, "of an unknown kind")
+	if slices.ContainsFunc(paths, usualCapture.MatchString) {
+		s.note(needsLayout)
+	}
+}
 
 func (s *Set) noteLeftOut(paths []string, why string) {
 	if len(paths) > 0 {

@@ -138,6 +138,8 @@ func (s *Set) addPaths(ctx context.Context, dir string, opts Options) (found boo
 		return false, err
 	case opts.Paths == "" && (matches == nil || slices.ContainsFunc(others, mayHoldSamples)):
 		return false, nil
+	case matches == nil && opts.layout() == "" && slices.ContainsFunc(others, usualCapture.MatchString):
+		return false, fmt.Errorf("no file below it of a known kind matches --paths %q; %s", text, needsLayout)
 	case matches == nil && others != nil:
 		return false, fmt.Errorf("no file below it matches --paths %q; it has, for one, %s", text, others[0])
 	}

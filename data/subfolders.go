@@ -147,7 +147,7 @@ func (s *Set) addSubfolders(ctx context.Context, top listing, opts Options) erro
 	if s.hasColumn(splitColumn) {
 		s.hasSides = true
 	}
-	s.noteLeftOut(w.unknown, ofUnknownKind)
+	s.noteUnknown(w.unknown)
 	s.noteLeftOut(w.empty, "with no samples inside")
 	s.noteLeftOut(w.stray, "outside the class folders")
 	return nil

@@ -43,10 +43,13 @@ func (m *Model) newQuery(ctx context.Context, a nd.Array) (Query, error) {
 		return Query{}, err
 	}
 	recording, err := m.fitted.Prepare(ctx, a)
-	if m.guard == nil { // nothing will read its texture
-		return Query{Recording: recording}, err
+	if err != nil { // the recording's own sizes say more than those of what a stage made of it
+		return Query{}, cmp.Or(ctx.Err(), m.reading.Misfit(a), err)
 	}
-	return Query{recording, novelty.TextureOf(a)}, err
+	if m.guard == nil { // nothing will read its texture
+		return Query{Recording: recording}, nil
+	}
+	return Query{recording, novelty.TextureOf(a)}, nil
 }
 
 // unguarded returns a copy that prepares recordings faster, and cannot Decide.
