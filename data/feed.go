@@ -30,7 +30,8 @@ func ReadFeed(ctx context.Context, path string, opts Options) (a nd.Array, gaps 
 // IsText reports whether a file's name says that it holds lines of text.
 func IsText(path string) bool { return isText(path) }
 
-// PointRows turns the rows of a text feed into points, one at a time, by the rules for a file. It serves package stream.
+// PointRows turns the rows of a text feed into points, one at a time, by the rules for a file.
+// It serves package stream.
 type PointRows struct {
 	Channels []string // those of PointChannels that each point has
 	Rate     float64  // frames a second, or 0

@@ -35,10 +35,11 @@ func (s *Set) cutPoints(ctx context.Context, opts Options) error {
 	s.stated.Kind = Points
 	s.stated.PointColumns = slices.Clone(opts.Channels)
 	s.describePoints(opts)
+	s.noteOtherUnits(ctx, opts.trained())
 	c := &pointCutter{cutter: cutter{cutting: how, opts: opts}}
 	hasBounds := slices.ContainsFunc(s.Samples, func(sample Sample) bool { return sample.bounds != bounds{} })
 	if !hasBounds && how.window.Length == 0 && !how.cutsEpochs() && !s.stated.LabelledRows && !s.partedRows {
-		s.change(func(_ Sample, rows nd.Array) (nd.Array, error) { return asPoints(rows) })
+		s.change(func(_ Sample, rows nd.Array) (nd.Array, error) { return asGesture(rows) })
 		return nil
 	}
 	if err := s.expand(ctx, "cutting", c.cutCloud); err != nil {
@@ -80,7 +81,8 @@ func (o Options) describePoints(a nd.Array) (nd.Array, error) {
 
 // cutCloud is cutRecording for points. rows are those of a manifest that share a file.
 func (c *pointCutter) cutCloud(ctx context.Context, rows []Sample) ([][]Sample, error) {
-	whole, marks, err := loadCloud(ctx, rows[0])
+	isBounded := slices.ContainsFunc(rows, func(row Sample) bool { return row.bounds != bounds{} })
+	whole, marks, err := loadCloud(ctx, rows[0], isBounded || c.window.Length > 0 || c.cutsEpochs())
 	if err != nil {
 		for i := range rows {
 			rows[i] = rows[i].failing(err)
@@ -138,8 +140,8 @@ func (c *pointCutter) withPoints(whole cloud, spans []span) ([]span, error) {
 	return spans, nil
 }
 
-// loadCloud reads a recording, and returns its timeline in frames.
-func loadCloud(ctx context.Context, sample Sample) (cloud, timeline, error) {
+// loadCloud reads a recording, and returns its timeline in frames. isCut says that more than its marks will cut it.
+func loadCloud(ctx context.Context, sample Sample, isCut bool) (cloud, timeline, error) {
 	rows, err := sample.Load(ctx)
 	if err != nil {
 		return cloud{}, timeline{}, err
@@ -147,6 +149,11 @@ func loadCloud(ctx context.Context, sample Sample) (cloud, timeline, error) {
 	var inRows []span
 	if sample.marks != nil {
 		inRows = sample.marks().stretches
+	}
+	if !isCut && len(inRows) <= 1 {
+		if rows, err = withoutLeap(rows); err != nil {
+			return cloud{}, timeline{}, err
+		}
 	}
 	c, err := newCloud(rows, len(inRows) > 1)
 	if err != nil {

@@ -80,6 +80,8 @@ type Reading struct {
 	PointColumns []string `json:"point_columns,omitempty"`
 	// Degrees says that the angles of points are in degrees, and not radians, where they state no unit.
 	Degrees bool `json:"degrees,omitempty"`
+	// PointRange is how far a typical point lies from the radar, in the units of the files.
+	PointRange float64 `json:"point_range,omitempty"`
 	// Stack is the axis that counted the samples of a stacked array in a MAT file.
 	Stack StackAxis `json:"stack,omitempty"`
 

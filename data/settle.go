@@ -37,6 +37,9 @@ func (s *Set) Settle(ctx context.Context) (Reading, []Sample, error) {
 		return Reading{}, nil, err
 	}
 	reading, err := s.stated.completed(summary)
+	if reading.Kind == Points {
+		reading.PointRange = usualRange(ctx, samples)
+	}
 	if errors.Is(err, errCubeAxes) {
 		err = fmt.Errorf("%s: %w", samples[trainingSide(samples)[0]].Name, err)
 	}
