@@ -15,7 +15,7 @@ import (
 )
 
 // read settles the Reading on the samples that some fold may train on, and then reads them all into the Store.
-func (st *study) read(ctx context.Context, set *data.Set, skipBad bool) error {
+func (st *study) read(ctx context.Context, set *data.Set, opts Options) error {
 	for _, spec := range st.specs {
 		if err := engine.CheckRoom(spec, len(st.samples)); err != nil {
 			return err
@@ -34,6 +34,14 @@ func (st *study) read(ctx context.Context, set *data.Set, skipBad bool) error {
 		st.samples[i] = surveyed[k]
 	}
 	st.reading = reading.Unguessed()
+	if opts.keepsModel {
+		st.addSplices(opts)
+		trainable = nd.Range(len(st.samples))
+		st.movements = make([]data.Movement, len(st.samples))
+	}
+	if opts.keepsModel || st.personal.any() {
+		st.textures = make([]novelty.Texture, len(st.samples))
+	}
 	st.digests = make([]data.Digest, len(st.samples))
 	st.shapes = make([][]int, len(st.samples))
 	st.startPlanners(reading)
@@ -42,15 +50,17 @@ func (st *study) read(ctx context.Context, set *data.Set, skipBad bool) error {
 	if err != nil {
 		return err
 	}
-	st.store, err = engine.NewStore(ctx, st.source(st.load), st.withViewsOf(plans), skipBad)
+	st.store, err = engine.NewStore(ctx, st.source(st.load), st.withViewsOf(plans), opts.SkipBad)
 	if err != nil {
 		return err
 	}
 	st.usable = st.store.Usable()
 	for i := range st.samples {
 		if fault := st.store.Fault(i); fault != nil {
-			st.skipped = append(st.skipped, fault.Error())
 			st.digests[i] = data.Digest{}
+			if !st.isSplice(i) {
+				st.skipped = append(st.skipped, fault.Error())
+			}
 		}
 	}
 	st.notes = append(st.notes, st.store.Notes()...)

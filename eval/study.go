@@ -81,6 +81,7 @@ type study struct {
 	specs    []notation.Spec
 	seed     uint64
 	personal Personal
+	splices  int // at the end of samples; only Train makes any
 
 	// What reading the samples gave:
 	reading   data.Reading
@@ -139,13 +140,7 @@ func newStudy(ctx context.Context, set *data.Set, specs []notation.Spec, opts Op
 		}
 	}
 	st.personal = opts.Personal
-	if opts.keepsModel || st.personal.any() {
-		st.textures = make([]novelty.Texture, len(st.samples))
-	}
-	if opts.keepsModel {
-		st.movements = make([]data.Movement, len(st.samples))
-	}
-	if err := st.read(ctx, set, opts.SkipBad); err != nil {
+	if err := st.read(ctx, set, opts); err != nil {
 		return nil, err
 	}
 	var originals []int

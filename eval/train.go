@@ -21,6 +21,7 @@ type Fitted struct {
 	Model        *pipe.Model
 	Samples      int
 	Duplicates   int
+	Splices      int       // that were made of the samples and their background, and learned from too
 	Alternatives int       // that the pipeline was chosen from
 	Auto         *Choice   // nil unless auto chose it
 	Estimate     *Estimate // likewise
@@ -49,6 +50,10 @@ func Train(ctx context.Context, set *data.Set, pipeline string, opts Options) (*
 		return nil, errors.New("training holds no one out to adapt to; calibrate the model that it gives")
 	}
 	opts.keepsModel = true
+	opts.Background = slices.Clone(opts.Background)
+	for i, name := range opts.Background {
+		opts.Background[i] = norm.NFC.String(name) // as labels are
+	}
 	st, err := newStudy(ctx, set, specs, opts)
 	if err != nil {
 		return nil, err
@@ -86,7 +91,8 @@ func Train(ctx context.Context, set *data.Set, pipeline string, opts Options) (*
 	}
 	return &Fitted{
 		Model:        (*pipe.Model)(trained),
-		Samples:      len(st.usable),
+		Samples:      len(st.clips()),
+		Splices:      len(st.usable) - len(st.clips()),
 		Duplicates:   st.copies,
 		Alternatives: len(specs),
 		Auto:         choiceOf(trial{chosen: spec, outcome: outcome{TakenFor: choice.TakenFor}}),
@@ -103,18 +109,16 @@ func (st *study) forFeeds(r data.Reading, opts Options) (data.Reading, error) {
 	if err := opts.Classes.Check(); err != nil {
 		return r, err
 	}
-	r.Classes, r.Background = opts.Classes, nil
+	r.Classes, r.Background = opts.Classes, opts.Background
 	for _, name := range opts.Background {
-		name = norm.NFC.String(name) // as labels are
 		if opts.Regress {
 			return r, errors.New("a regression has no classes, so leave out --background")
 		}
 		if !slices.Contains(st.classes, name) {
 			return r, fmt.Errorf("the background class %q is not among the classes, which are %q", name, st.classes)
 		}
-		r.Background = append(r.Background, name)
 	}
-	announced := slices.DeleteFunc(slices.Clone(st.usable), func(i int) bool {
+	announced := slices.DeleteFunc(st.clips(), func(i int) bool {
 		return slices.Contains(r.Background, st.samples[i].Label)
 	})
 	if len(announced) == 0 {

@@ -27,7 +27,7 @@ const DefaultReject = model.DefaultReject
 const FormatVersion = modelfile.Version
 
 // A Prediction is a model's answer for one recording: its Label, the Scores of the classes, the Value of a
-// regression, the Distance to the nearest training sample, its Strangeness, and whether it is Unknown.
+// regression, the Distance to the nearest training sample, its Strangeness and Typicality, and whether it is Unknown.
 type Prediction = model.Prediction
 
 // An Output is what a pipeline makes of some samples, short of a learner. Entry(i) gives the numbers of sample i.

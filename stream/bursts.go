@@ -21,19 +21,25 @@ const widestMargin = 4 // blocks
 var margins = [][2]int64{{2, 2}, {1, 1}, {2, 0}, {0, 2}, {widestMargin, widestMargin}}
 
 func newBursts(extent data.Extent, rise float64) *bursts {
-	return &bursts{extent: extent, block: blockOf(extent), detector: detector{rise: rise}}
+	block := blockOf(extent) // a short one has been rounded down by much
+	pause := max(longestPause, (longestPause*gestureLength(extent)+blocksInGesture/2)/(blocksInGesture*block))
+	return &bursts{extent: extent, block: block, detector: detector{rise: rise, pause: pause}}
 }
 
-// blockOf returns the time samples in a block. Loose margins do not count towards the length of a gesture.
-func blockOf(e data.Extent) int64 {
-	return int64(max(1, min(e.Length, 2*(e.Length-e.Before-e.After))/blocksInGesture))
-}
+// gestureLength returns the time samples in a usual gesture, towards which loose margins do not count.
+func gestureLength(e data.Extent) int64 { return int64(min(e.Length, 2*(e.Length-e.Before-e.After))) }
+
+// blockOf returns the time samples in a block.
+func blockOf(e data.Extent) int64 { return max(1, gestureLength(e)/blocksInGesture) }
 
 func (b *bursts) reach() int64 {
-	return b.block*(longestBurst+2*widestMargin+2) + int64(b.extent.Before+b.extent.After)
+	return b.block*(longestBurst+b.detector.pause+2*widestMargin) + int64(b.extent.Before+b.extent.After)
 }
 
 func (b *bursts) step(ctx context.Context, r *Recogniser, now int64) {
+	if now == 1 && r.tape.channels != nil { // a radar's first points may well be a gesture, after empty frames
+		b.detector.history = make([]float64, blocksInGesture)
+	}
 	if now%b.block == 0 && b.detector.next(now/b.block-1, r.tape.level(cut{now - b.block, now})) {
 		b.waiting = append(b.waiting, b.cuts(r.tape))
 	}
@@ -68,6 +74,11 @@ func (b *bursts) cuts(t *Tape) (cuts []cut) {
 	return append(cuts, asTrained)
 }
 
+// isTooLong reports whether a cut is well over the length of any training sample, even with the widest margins.
+func (b *bursts) isTooLong(c cut) bool {
+	return b.extent.Longest > 0 && c.length() > int64(b.extent.Longest)+2*widestMargin*b.block
+}
+
 // nameNext names the burst that has waited longest. It tries its other
 // cuts if the first gives unknown, as the training samples were cut by another rule.
 func (b *bursts) nameNext(ctx context.Context, r *Recogniser) {
@@ -78,7 +89,7 @@ func (b *bursts) nameNext(ctx context.Context, r *Recogniser) {
 		if c = r.tape.unbroken(c); c.length() <= 0 {
 			continue
 		}
-		a := r.ask(ctx, c)
+		a := r.doubted(r.ask(ctx, c), b.isTooLong(c))
 		if !a.Unknown {
 			r.announce(ctx, a)
 			return

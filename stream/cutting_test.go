@@ -16,7 +16,7 @@ import (
 
 // levels feeds a detector, and returns the first and last blocks of each gesture. Each pair is a level and a length.
 func levels(stretches ...[2]int) (found [][2]int64) {
-	d, block := detector{rise: DefaultRise}, int64(0)
+	d, block := detector{rise: DefaultRise, pause: longestPause}, int64(0)
 	for _, s := range stretches {
 		for range s[1] {
 			if d.next(block, float64(s[0])) {

@@ -40,7 +40,8 @@ func (f *floor) threshold(least float64) (level, rise float64) {
 
 // A detector finds bursts in a series of levels, one for each block.
 type detector struct {
-	rise float64 // the least that a gesture stands above the floor
+	rise  float64 // the least that a gesture stands above the floor
+	pause int64   // the most quiet blocks within a burst
 	floor
 
 	first, last int64 // the loud blocks of the open burst
@@ -66,7 +67,7 @@ func (d *detector) next(block int64, level float64) (ended bool) {
 	if d.loud > 0 && block-d.first >= longestBurst {
 		d.history, d.loud = d.history[max(0, len(d.history)-longestBurst/2):], 0
 	}
-	ended = block-d.last > longestPause && d.close()
+	ended = block-d.last > d.pause && d.close()
 	if ended && d.woke <= d.first {
 		d.woke = 0
 	}

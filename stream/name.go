@@ -2,7 +2,10 @@ package stream
 
 import (
 	"context"
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/nd"
@@ -16,9 +19,6 @@ type answer struct {
 	isBackground bool // nothing is happening
 }
 
-// isEvent reports whether the answer names something.
-func (a answer) isEvent() bool { return !a.Unknown && !a.isBackground }
-
 // mostDamaged is the share of a gesture's time samples that may have been bridged.
 const mostDamaged = 0.05
 
@@ -31,7 +31,6 @@ func (r *Recogniser) ask(ctx context.Context, c cut) answer {
 		a.isBackground = true
 		return a
 	}
-	isDamaged := r.tape.damageIn(a.cut) > mostDamaged
 	if r.model != nil {
 		predict := r.model.Predict
 		if r.live != nil {
@@ -39,8 +38,31 @@ func (r *Recogniser) ask(ctx context.Context, c cut) answer {
 		}
 		a.Prediction, a.Err = predict(ctx, r.surrounded(a.Sample, c))
 	}
-	a.Unknown = a.Unknown || a.Err != nil || isDamaged
+	switch {
+	case a.Err != nil:
+		a.Unknown, a.Reason = true, a.Err.Error()
+	case r.tape.damageIn(a.cut) > mostDamaged:
+		a.Unknown, a.Reason = true, "too many of its time samples were not numbers"
+	}
 	a.isBackground = slices.Contains(r.reading.Background, a.Label)
+	return a
+}
+
+// doubted calls some events unknown that predict would name. A feed holds far more
+// stray movement than a set of clips does. So one that is stranger than most genuine samples must be named
+// surely, and have a likely length. A model that knows its background needs no such care.
+func (r *Recogniser) doubted(a answer, isTooLong bool) answer {
+	const (
+		stricter = 5   // times the model's Reject
+		sure     = 0.9 // as a probability
+	)
+	if a.Unknown || a.Scores == nil || len(r.reading.Background) > 0 || a.Typicality >= stricter*r.model.Reject {
+		return a
+	}
+	areProbabilities := slices.Min(a.Scores) >= 0 && math.Abs(floats.Sum(a.Scores)-1) < 1e-6
+	if isTooLong || areProbabilities && slices.Max(a.Scores) < sure {
+		a.Unknown, a.Reason = true, "it is more like stray movement than like any class"
+	}
 	return a
 }
 

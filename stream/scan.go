@@ -25,14 +25,23 @@ type scan struct {
 // A sighting is the answer for a window, and where the movement in that lies.
 type sighting struct {
 	answer
-	moving cut
+	moving  cut
+	middle  int64
+	isEarly bool // it may be of noise alone, as that was not known yet
 }
 
-const hopsInWindow = 8
+const (
+	hopsInWindow     = 8
+	hopsInMovement   = 4 // at least, where that is a small part of the window
+	mostHopsInWindow = 32
+	// hopsOfLeeway is how far from its usual place a window's movement may lie.
+	hopsOfLeeway = 2
+)
 
 func newScan(e data.Extent, hasBackground bool) *scan {
 	s := &scan{length: int64(e.Length), block: blockOf(e), middle: int64(e.Middle), hasBackground: hasBackground}
-	s.hop = max(1, s.length/hopsInWindow)
+	moving := int64(e.Length - e.Before - e.After)
+	s.hop = max(1, s.length/mostHopsInWindow, min(s.length/hopsInWindow, moving/hopsInMovement))
 	return s
 }
 
@@ -60,14 +69,14 @@ func (s *scan) look(ctx context.Context, r *Recogniser, end int64) {
 	if start := window.start - r.tape.since; start%s.hop != 0 || start < -s.length/2 {
 		return
 	}
-	if s.leader != nil && end-s.leader.asked.end > s.length/2 {
+	if s.leader != nil && end-s.leader.asked.end > 2*hopsOfLeeway*s.hop {
 		s.decide(ctx, r)
 	}
 	if !s.isLoud(r.tape, window) {
 		return
 	}
 	moving, middle := r.tape.movement(window)
-	if offset := middle - window.start - s.middle; max(offset, -offset) > 2*s.hop {
+	if offset := middle - window.start - s.middle; max(offset, -offset) > hopsOfLeeway*s.hop {
 		return
 	}
 	if s.leader != nil && !isSameMovement(moving, s.leader.moving) {
@@ -76,7 +85,7 @@ func (s *scan) look(ctx context.Context, r *Recogniser, end int64) {
 	if isSameMovement(moving, s.spent) {
 		return
 	}
-	seen := sighting{r.ask(ctx, window), moving}
+	seen := sighting{r.ask(ctx, window), moving, middle, s.isYoung()}
 	s.sightings = slices.DeleteFunc(s.sightings, func(old sighting) bool { return old.asked.end < window.start })
 	s.sightings = append(s.sightings, seen)
 	if !seen.isBackground && (s.leader == nil || seen.beats(*s.leader)) {
@@ -90,7 +99,7 @@ func (s *scan) isLoud(t *Tape, window cut) bool {
 		return false
 	}
 	floor, rise := s.threshold(DefaultRise)
-	if s.hasBackground {
+	if s.hasBackground || s.isYoung() {
 		rise = DefaultRise
 	}
 	var levels []float64
@@ -104,6 +113,9 @@ func (s *scan) isLoud(t *Tape, window cut) bool {
 	levels = slices.DeleteFunc(levels, func(level float64) bool { return !(level > floor+edgeShare*rise) })
 	return len(levels) >= 2 && slices.Max(levels) > floor+rise
 }
+
+// isYoung reports whether the feed may have had no rest yet, so that its noise is not known.
+func (s *scan) isYoung() bool { return len(s.history) < 2*blocksInGesture }
 
 // isSameMovement reports whether two spans share over a third of the shorter.
 func isSameMovement(a, b cut) bool {
@@ -127,7 +139,7 @@ func (s *scan) decide(ctx context.Context, r *Recogniser) {
 	agreeing, others := 0, 0
 	for _, seen := range s.sightings {
 		switch {
-		case seen.asked.shared(leader.asked) < s.length-2*s.hop:
+		case seen.asked.shared(leader.asked) < s.length-hopsOfLeeway*s.hop:
 		case seen.isBackground:
 			others++
 		default:
@@ -137,6 +149,16 @@ func (s *scan) decide(ctx context.Context, r *Recogniser) {
 	if agreeing <= others {
 		return
 	}
+	mayBeNothing := leader.isEarly || leader.asked.shared(s.spent) > 0
 	s.spent = leader.moving
-	r.announce(ctx, leader.answer)
+	// The windows fall where they may, so one more is tried that has the movement just where the clips had it.
+	exact := cut{leader.middle - s.middle, leader.middle - s.middle + s.length}
+	if exact != leader.asked && 2*r.tape.unbroken(exact).length() >= s.length {
+		if seen := (sighting{answer: r.ask(ctx, exact)}); !seen.isBackground && seen.beats(*leader) {
+			leader = &seen
+		}
+	}
+	if a := r.doubted(leader.answer, false); !a.Unknown || !mayBeNothing {
+		r.announce(ctx, a)
+	}
 }

@@ -120,7 +120,8 @@ const momentOverhead = 8
 // NewCutter returns a Recogniser with no model. It gives each burst of movement with its Sample, which has
 // margins fit for training, and no label. usual is about how many time samples, or frames, a gesture takes.
 func NewCutter(usual int) *Recogniser {
-	r := &Recogniser{spotter: newBursts(data.Extent{Length: usual}, DefaultRise)}
+	r := &Recogniser{reading: data.Reading{Extent: data.Extent{Length: usual}}}
+	r.spotter = newBursts(r.reading.Extent, DefaultRise)
 	r.tape = NewTape(int(r.spotter.reach()))
 	return r
 }

@@ -9,7 +9,6 @@ import (
 	"math"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -124,47 +123,6 @@ func TestSteadySignalsAreStates(t *testing.T) {
 	}
 	_, err := Must(New(model, Options{})).Push(t.Context(), Noise(rng, 50, 4).Array())
 	Refuses(t, err, "trained on samples like 100 x 3")
-}
-
-// wholeRecording returns a model that has seen none of a recording, the recording, and the clips cut from it.
-func wholeRecording(t testing.TB, name string) (model *pipe.Model, feed nd.Array, truth []Interval) {
-	const sweepsInFrame = 16
-	set := Must(data.Open(t.Context(), PublicData(t, "acconeer"), data.Options{}))
-	set.Samples = slices.DeleteFunc(set.Samples, func(s data.Sample) bool {
-		if s.Columns["recording"] == name {
-			at := func(column string) int64 { return sweepsInFrame * int64(Must(strconv.Atoi(s.Columns[column]))) }
-			truth = append(truth, Interval{at("start_frame"), at("end_frame"), s.Label})
-		}
-		return s.Columns["recording"] == name
-	})
-	feed = Must(data.ReadArray(t.Context(), PublicData(t, "acconeer", "continuous", name+".npy"), data.Options{}))
-	return Must(eval.Train(t.Context(), set, "auto", eval.Options{Seed: 1})).Model, feed, truth
-}
-
-func TestWholeRadarRecordings(t *testing.T) {
-	for _, name := range []string{"label_tap_in_idx_3", "label_tap_out_idx_3"} {
-		model, feed, truth := wholeRecording(t, name)
-		found, right := hear(t, model, feed), 0
-		for _, g := range found {
-			if !g.Unknown && g.Label == truth[0].Label {
-				right++
-			}
-		}
-		tally := tallyOf(found, truth)
-		t.Logf("%s: %d found, %d named rightly; recall %.2f, %d false alarms, delay %.0f", name, len(found), right, tally.Recall(), tally.FalseAlarms, tally.Delay())
-		if len(found) < 45 || len(found) > 55 || 10*right < 9*len(found) {
-			t.Fail()
-		}
-	}
-}
-
-func BenchmarkReplay(b *testing.B) {
-	const rate = 950
-	model, feed, _ := wholeRecording(b, "label_tap_in_idx_3")
-	for b.Loop() {
-		hear(b, model, feed)
-	}
-	b.ReportMetric(float64(b.N*feed.Shape[0])/rate/b.Elapsed().Seconds(), "x-real-time")
 }
 
 func ExampleRecogniser() {

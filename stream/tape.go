@@ -19,6 +19,8 @@ type Tape struct {
 	isComplex bool
 	rate      float64
 
+	hasSpeeds bool // some point has had a Doppler other than 0
+
 	ring    []moment
 	now     int64
 	since   int64 // the latest break
@@ -86,7 +88,7 @@ func (t *Tape) add(re, im []float64) {
 	case this.bad:
 		re, im = lastOf(before.re, len(re)), lastOf(before.im, len(im))
 	case t.channels != nil:
-		this.power = activity.OfCount(len(re) / len(t.channels))
+		this.power = activity.OfCount(t.movingAmong(re))
 	case t.now > t.since && !before.bad:
 		this.power = activity.Step(re, before.re) + activity.Step(im, before.im)
 	}
@@ -95,6 +97,21 @@ func (t *Tape) add(re, im []float64) {
 	}
 	this.re, this.im = append(this.re[:0], re...), append(this.im[:0], im...)
 	t.now++
+}
+
+// movingAmong counts a frame's points, without those that stand still if the radar has ever measured a speed.
+func (t *Tape) movingAmong(points []float64) (moving int) {
+	doppler := slices.Index(t.channels, "doppler")
+	for point := range slices.Chunk(points, len(t.channels)) {
+		if doppler >= 0 && point[doppler] != 0 {
+			moving++
+		}
+	}
+	t.hasSpeeds = t.hasSpeeds || moving > 0
+	if !t.hasSpeeds {
+		return len(points) / len(t.channels)
+	}
+	return moving
 }
 
 // oldest returns the first time that is still held.

@@ -136,7 +136,11 @@ func (a *app) printFitted(f *eval.Fitted, path string, bytes int64) {
 	} else if f.Auto == nil {
 		a.say("%s%s", best, spec.Short())
 	}
-	a.say("fitted on %s and saved as %s (%s)", count(f.Samples, "sample", "samples"), path, byteSize(bytes))
+	samples := count(f.Samples, "sample", "samples")
+	if f.Splices > 0 {
+		samples += fmt.Sprintf(", and on %d splices of them with background,", f.Splices)
+	}
+	a.say("fitted on %s and saved as %s (%s)", samples, path, byteSize(bytes))
 }
 
 func (a *app) printReducers(reducers []pipe.Reducer) {

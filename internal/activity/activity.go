@@ -66,6 +66,20 @@ func Amplitudes(powers []float64, parts int) []float64 {
 	return amplitudes
 }
 
+// WithoutClicks returns the median of each power and its two neighbours. A lone jump in a signal is no movement.
+func WithoutClicks(powers []float64) []float64 {
+	smooth := slices.Clone(powers)
+	for t := range powers {
+		a, b, c := powers[max(0, t-1)], powers[t], powers[min(t+1, len(powers)-1)]
+		if t == 0 || t == len(powers)-1 {
+			smooth[t] = min(a, b, c)
+			continue
+		}
+		smooth[t] = max(min(a, b), min(max(a, b), c))
+	}
+	return smooth
+}
+
 // A Span says where the movement in a stretch lies, in time samples from the start of that stretch.
 type Span struct{ Start, Middle, End int }
 
@@ -77,7 +91,7 @@ func Find(powers []float64) Span {
 		tail      = 0.02 // of the movement, which may lie on either side of the span
 	)
 	parts := min(mostParts, len(powers))
-	excess := Amplitudes(powers, parts)
+	excess := Amplitudes(WithoutClicks(powers), parts)
 	resting := (1-rest)*slices.Min(excess) + rest*slices.Max(excess)
 	total := 0.0
 	for k := range excess {

@@ -85,13 +85,15 @@ func readClock(values []float64, tick float64) (timing Timing) {
 	return timing
 }
 
-// Steps returns the mean of a clock's ordinary steps, and the size beyond which one is a gap. Both are 0 if it stands.
+// Steps returns a clock's usual step, and the size beyond which one is a gap. Both are 0 if it stands.
 func Steps(clock []float64) (usual, longest float64) {
-	known := finite(clock)
-	if len(known) < 2 {
+	if len(clock) < 2 {
 		return 0, 0
 	}
-	steps := stepsOf(known)
+	steps := finite(stepsOf(clock))
+	if len(steps) == 0 {
+		return 0, 0
+	}
 	longest = longestOrdinaryStep(steps)
 	steps = slices.DeleteFunc(steps, func(step float64) bool { return math.Abs(step) > longest })
 	for _, step := range steps {
@@ -99,6 +101,9 @@ func Steps(clock []float64) (usual, longest float64) {
 	}
 	if !(usual > 0) {
 		return 0, 0
+	}
+	if median := linalg.Median(steps); median > usual/2 { // the rows do not come in bursts
+		usual = median
 	}
 	return usual, longest
 }

@@ -23,8 +23,10 @@ type Prediction struct {
 	Distance float64
 	// Strangeness is what Unknown is judged by: the Distance, made less by a high score from a ridge.
 	Strangeness float64
-	Unknown     bool   // the recording is unlike the training data, so Label means little
-	Reason      string // why it is Unknown, in words
+	// Typicality is the share of genuine samples, held out in training, whose Strangeness was at least as great.
+	Typicality float64
+	Unknown    bool   // the recording is unlike the training data, so Label means little
+	Reason     string // why it is Unknown, in words
 }
 
 // A Query is a recording that has been held to the Reading, and prepared.
@@ -123,6 +125,7 @@ func (m *Model) Decide(ctx context.Context, queries []Query) ([]Prediction, erro
 	for i, answer := range answers {
 		p := Prediction{Label: m.classes[learn.Best(answer.Scores)], Scores: answer.Scores, Distance: nearest[i]}
 		p.Strangeness = m.guard.Strangeness(nearest[i], answer.Top)
+		p.Typicality = m.guard.Typicality(p.Strangeness)
 		p.Reason = m.guard.Objection(nearest[i], answer.Top, queries[i].Texture, m.Reject)
 		if answer.NoEstimate {
 			p.Reason = "no training sample is near enough for an estimate"

@@ -100,6 +100,12 @@ func (g *Guard) Objection(nearest, top float64, t Texture, rate float64) string 
 	return ""
 }
 
+// Typicality returns the share of genuine samples that are at least so strange.
+func (g *Guard) Typicality(strangeness float64) float64 {
+	less, _ := slices.BinarySearch(g.strangeness, strangeness)
+	return float64(1+len(g.strangeness)-less) / float64(1+len(g.strangeness))
+}
+
 // Separation returns the least distance between distinct training samples, or class means if only those are kept.
 func (g *Guard) Separation() float64 { return g.separation }
 
