@@ -135,7 +135,14 @@ func (st *study) estimate(choice auto.Choice) (*Estimate, error) {
 	if choice.Scores == nil {
 		return nil, nil
 	}
-	e := &Estimate{LeftOut: "sample", Samples: len(choice.Rows), Uneven: st.labels(choice.Rows).Uneven()}
+	var rows []int
+	var scores [][]float64
+	for k, i := range choice.Rows {
+		if !st.isSplice(i) {
+			rows, scores = append(rows, i), append(scores, choice.Scores.Row(k))
+		}
+	}
+	e := &Estimate{LeftOut: "sample", Samples: len(rows), Uneven: st.labels(rows).Uneven()}
 	keys := make([]string, len(st.samples))
 	switch {
 	case st.wholeGroups(st.training(choice.Rows)) != nil:
@@ -145,11 +152,7 @@ func (st *study) estimate(choice auto.Choice) (*Estimate, error) {
 	case st.split.together != "":
 		e.LeftOut = st.split.together
 	}
-	scores := make([][]float64, len(choice.Rows))
-	for k := range scores {
-		scores[k] = choice.Scores.Row(k)
-	}
-	score, err := st.score(jobsByKey(keys, choice.Rows, scores), 0, false)
+	score, err := st.score(jobsByKey(keys, rows, scores), 0, false)
 	if err != nil {
 		return nil, err
 	}
