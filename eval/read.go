@@ -96,9 +96,11 @@ func (st *study) load(ctx context.Context, i int) (nd.Array, error) {
 		return a, err
 	}
 	st.shapes[i] = slices.Clone(a.Shape)
-	if st.hasFolds {
+	switch {
+	case st.isSplice(i): // its Source says what it copies
+	case st.hasFolds:
 		st.digests[i] = data.DigestOf(a)
-	} else {
+	default:
 		st.digests[i] = data.ExactDigestOf(a)
 	}
 	if st.textures != nil {
