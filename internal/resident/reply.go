@@ -41,6 +41,7 @@ type modelInfo struct {
 	Learns     bool      `json:"learns"`
 	Regresses  bool      `json:"regresses"`
 	Kind       data.Kind `json:"kind"`
+	Shape      []int     `json:"shape"` // of a training sample of median size
 	Rate       float64   `json:"rate"`
 	Channels   []string  `json:"channels"`
 	Seed       uint64    `json:"seed"`
@@ -97,6 +98,7 @@ func (r *reply) addModel(m *pipe.Model) error {
 		Learns:     spec.Learns(),
 		Regresses:  m.Regresses(),
 		Kind:       reading.Kind,
+		Shape:      reading.Shape,
 		Rate:       reading.Rate,
 		Channels:   reading.Channels(),
 		Seed:       m.Seed(),

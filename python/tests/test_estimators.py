@@ -42,6 +42,7 @@ def test_scikit_learns_checks(estimator: BaseEstimator, check: Callable[[BaseEst
         np.array([10.0, 2.0, 1.0]),
         np.array(["10", "2", "1"]),
         np.array(["right", "left", "über"], dtype=object),
+        np.array([3, 2, 1], dtype=object),
         np.array([True, False]),
     ],
     ids=str,

@@ -72,10 +72,11 @@ def test_a_tables_columns_go_by_their_names(epochs: Epochs) -> None:
         model.fit(table.assign(who="ann"), y)
 
 
-def test_a_frame_for_each_recording(epochs: Epochs) -> None:
+@pytest.mark.parametrize("clock", [np.arange(64) / 100, pd.date_range("2020", periods=64, freq="10ms", tz="UTC")])
+def test_a_frame_for_each_recording(epochs: Epochs, clock: Any) -> None:
     """Time runs down its rows, and a clock among its columns is no channel."""
     X, y, _ = epochs
-    frames = [pd.DataFrame(sample.T, columns=NAMES).assign(time=i + np.arange(64) / 100) for i, sample in enumerate(X)]
+    frames = [pd.DataFrame(sample.T, columns=NAMES).assign(time=clock) for sample in X]
     with pytest.warns(subtend.Note, match="time"):
         model = subtend.Classifier(TANGENT).fit(frames, y)
     expected = subtend.Classifier(TANGENT).fit(X, y).predict_proba(X)
@@ -119,6 +120,15 @@ def test_epochs_bring_their_rate_and_names(epochs: Epochs) -> None:
     np.testing.assert_array_equal(cross_val_score(model, given, y), cross_val_score(plain, X[:, :3], y))
 
 
+@pytest.mark.parametrize("channels", [["EOG", "Cz"], [5, 2]])
+def test_the_users_channels_are_kept(epochs: Epochs, channels: list[Any]) -> None:
+    """One of them would be left out for its type."""
+    X, y, _ = epochs
+    given = as_mne(X, y)
+    model = subtend.Transformer("crop", channels=channels).fit(given)
+    np.testing.assert_array_equal(model.transform(given), given.get_data(picks=[4, 1]))
+
+
 def test_files_take_the_commands_options(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     """A path counts from where Python is, which is not where the process started."""
     X, y, groups = simulate()
@@ -146,6 +156,7 @@ def test_bad_samples_are_named(epochs: Epochs) -> None:
         (holed, "sample 7: NaN at row 2, column 3"),
         (np.ma.masked_array(X, np.isnan(holed)), "sample 7: NaN"),
         (X[:, :3], "sample 0: .*3"),
+        (X[0], "If X is one sample"),
         (X[:0], "no samples"),
         ([], "no samples"),
         ([X[0], X[1, :, :0]], "sample 1: it is empty"),

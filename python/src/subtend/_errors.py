@@ -39,5 +39,5 @@ def warn(notes: Iterable[str]) -> None:
 def _in_python(message: str) -> str:
     """Spell the options that every estimator has, and infinity, as Python does."""
     message = re.sub(r"--(axes|kind) ([a-z-]+(?:,[a-z]+)+)", r"\1='\2'", message)
-    message = re.sub(r"--(axes|kind|rate)\b", r"`\1`", message)
+    message = re.sub(r"--(axes|channels|kind|rate)\b", r"`\1`", message)
     return re.sub(r"\+?\bInf at\b", "inf at", message)

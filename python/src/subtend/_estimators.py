@@ -14,7 +14,7 @@ from sklearn.utils import Tags
 from subtend import _labels
 from subtend._errors import warn
 from subtend._process import Held, Message, Reply, resident
-from subtend._samples import Samples, flags, samples_of
+from subtend._samples import Channels, Samples, flags, samples_of
 
 Self = TypeVar("Self", bound="_Estimator")
 
@@ -43,12 +43,15 @@ class _Estimator(BaseEstimator):
         axes: str | Sequence[str] | None = None,
         kind: str | None = None,
         seed: int = 1,
+        *,
+        channels: Channels = None,
     ) -> None:
         self.pipeline = pipeline
         self.rate = rate
         self.axes = axes
         self.kind = kind
         self.seed = seed
+        self.channels = channels
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -72,7 +75,8 @@ class _Estimator(BaseEstimator):
 
     def _fit(self, samples: Samples, groups: Any, request: Message, **study: Any) -> Reply:
         request |= samples.request
-        request["flags"] = flags(rate=self.rate, axes=self.axes, kind=self.kind) + request["flags"]
+        request["flags"] = flags(rate=self.rate, axes=self.axes, kind=self.kind, channels=self.channels)
+        request["flags"] += samples.request["flags"]
         request["pipeline"] = checked_pipeline(self.pipeline)
         request["columns"] = _labels.columns(groups, samples.count)
         request["study"] = {"seed": checked_seed(self.seed), **study}
@@ -98,15 +102,21 @@ class _Estimator(BaseEstimator):
         self.kind_: str = self._about["kind"]
 
     def _new_samples(self, X: Any) -> Samples:
-        """Take samples for the fitted model. The binary checks them, but for the one message that is scikit-learn's."""
+        """Take samples for the fitted model. The binary checks them, but for two mistakes that are Python's own."""
         self._fitted()
         samples = samples_of(X, self._about["channels"])
-        expected = getattr(self, "n_features_in_", None)
-        if self.kind_ == "vector" and expected and not samples.feature_names:
-            shape = samples.shape
-            if shape and len(shape) == 1 and shape[0] != expected:
-                name = type(self).__name__
-                raise ValueError(f"X has {shape[0]} features, but {name} is expecting {expected} features as input")
+        shape, usual = samples.shape, self._about["shape"]
+        if shape is None:
+            return samples
+        if len(shape) == len(usual) - 1 and 1 not in usual:
+            raise ValueError(
+                f"each sample of X has the shape {shape}, and the training samples had shapes such as {tuple(usual)}. "
+                "If X is one sample, give [X]"
+            )
+        expected = getattr(self, "n_features_in_", shape[0])
+        if self.kind_ == "vector" and len(shape) == 1 and shape[0] != expected and not self._about["channels"]:
+            name = type(self).__name__
+            raise ValueError(f"X has {shape[0]} features, but {name} is expecting {expected} features as input")
         return samples
 
     def _apply(self, op: str, X: Any) -> NDArray[Any]:
@@ -154,6 +164,8 @@ class Classifier(ClassifierMixin, _Learner):
         What the samples are, such as ``"signal"`` or ``"spd"``, in place of what a survey of them would find.
     seed : int, default=1
         Fixes every random choice.
+    channels : sequence of str or int, optional
+        Keep just these channels, by name or by number from 1, whatever they seem to hold.
     background : label or sequence of labels, optional
         The classes that mean that nothing is happening. ``subtend stream`` never announces them.
 
@@ -179,9 +191,10 @@ class Classifier(ClassifierMixin, _Learner):
         kind: str | None = None,
         seed: int = 1,
         *,
+        channels: Channels = None,
         background: Any = None,
     ) -> None:
-        super().__init__(pipeline, rate, axes, kind, seed)
+        super().__init__(pipeline, rate, axes, kind, seed, channels=channels)
         self.background = background
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> "Classifier":
@@ -196,7 +209,7 @@ class Classifier(ClassifierMixin, _Learner):
         groups : array-like, optional
             Who each sample came from, so that choices are made for people whom the model has not seen.
         """
-        samples = samples_of(X)
+        samples = samples_of(X, self.channels)
         self._require_labels(samples, y)
         request: Message = {"op": "fit"}
         known = None
@@ -297,7 +310,7 @@ class Regressor(RegressorMixin, _Learner):
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> "Regressor":
         """Learn to estimate y. `Classifier.fit` describes the arguments."""
-        samples = samples_of(X)
+        samples = samples_of(X, self.channels)
         self._require_labels(samples, y)
         request = {"op": "fit", "labels": None if y is None else _labels.numbers(y, samples.count)}
         return self._done(self._fit(samples, groups, request, regress=True))
@@ -327,8 +340,10 @@ class Transformer(TransformerMixin, _Estimator):
         axes: str | Sequence[str] | None = None,
         kind: str | None = None,
         seed: int = 1,
+        *,
+        channels: Channels = None,
     ) -> None:
-        super().__init__(pipeline, rate, axes, kind, seed)
+        super().__init__(pipeline, rate, axes, kind, seed, channels=channels)
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> "Transformer":
         """Fit the stages that learn. Those such as ``csp`` need y, and ``recenter`` needs groups."""
@@ -364,7 +379,7 @@ class Transformer(TransformerMixin, _Estimator):
         return np.array([f"subtend{i}" for i in range(shape[0])], dtype=object)
 
     def _fit_stages(self, X: Any, y: Any, groups: Any, *, transform: bool) -> Reply:
-        samples = samples_of(X)
+        samples = samples_of(X, self.channels)
         request: Message = {"op": "fit_transformer", "transform": transform}
         regress = False
         if y is not None:

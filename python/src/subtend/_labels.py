@@ -40,8 +40,8 @@ def class_labels(y: Any, count: int | None) -> NDArray[Any]:
     labels = vector(y, count)
     if labels.dtype.kind == "O" and len({isinstance(label, str) for label in labels}) > 1:
         raise ValueError("y mixes text and numbers; make them all one or the other")
-    if labels.dtype.kind in "fO":  # the others always name classes
-        check_classification_targets(labels)
+    if labels.dtype.kind in "fO" and not isinstance(labels[0], str):  # the others always name classes
+        check_classification_targets(np.array(labels.tolist()))
     return labels
 
 

@@ -9,7 +9,7 @@ from subtend import _labels
 from subtend._errors import warn
 from subtend._estimators import checked_pipeline, checked_seed
 from subtend._process import Message, resident
-from subtend._samples import flags, samples_of
+from subtend._samples import Channels, flags, samples_of
 
 if TYPE_CHECKING:
     import pandas
@@ -107,6 +107,7 @@ def evaluate(
     axes: str | Sequence[str] | None = None,
     kind: str | None = None,
     seed: int = 1,
+    channels: Channels = None,
     within: str | None = None,
     repeats: int = 1,
     tune: bool = False,
@@ -127,7 +128,7 @@ def evaluate(
     split : str, optional
         ``"by:COLUMN"``, ``"kfold:K"``, ``"holdout:FRACTION"`` or ``"given:COLUMN"``.
         By default each subject is held out in turn, or else each of five folds.
-    rate, axes, kind, seed
+    rate, axes, kind, seed, channels
         As in `Classifier`.
     within : str, optional
         Run the split inside each value of this column, and pool the answers.
@@ -142,12 +143,13 @@ def evaluate(
     regress : bool, optional
         Take y as numbers to estimate. By default it is so taken if any of it has a fraction.
     """
-    samples = samples_of(X)
+    samples = samples_of(X, channels)
     pipelines = [checked_pipeline(text) for text in ([pipelines] if isinstance(pipelines, str) else pipelines)]
     if not isinstance(split, str | None):
         raise ValueError(f"split is text, such as 'kfold:10'; for {split!r}, use scikit-learn's cross_validate")
     request: Message = samples.request | {"op": "evaluate", "pipelines": pipelines, "split": split}
-    request["flags"] = flags(rate=rate, axes=axes, kind=kind) + request["flags"]
+    reading = {"rate": rate, "axes": axes, "kind": kind, "channels": channels}
+    request["flags"] = flags(**reading) + request["flags"]
     request["columns"] = _labels.columns(groups, samples.count)
 
     labels = None
@@ -166,8 +168,8 @@ def evaluate(
         "regress": bool(regress),
         "seed": checked_seed(seed),
     }
-    said = {"pipelines": pipelines, "split": split, "rate": rate, "axes": axes, "kind": kind, **study}
-    arguments = ", ".join(f"{name}={value!r}" for name, value in said.items() if value)
+    said = {"pipelines": pipelines, "split": split, **reading, **study}
+    arguments = ", ".join(f"{name}={value!r}" for name, value in said.items() if value is not None)
     request |= {"study": study, "call": f"subtend.evaluate(..., {arguments})"}
 
     reply = resident.call(request, samples.body).fields

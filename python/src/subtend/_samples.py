@@ -1,7 +1,7 @@
 """Whatever holds the samples, as a request and its body."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subtend._process import Message
+
+Channels = Sequence[str | int] | None
 
 WORD_SIZE = 8  # each stack starts at a multiple of it
 
@@ -84,15 +86,17 @@ class Samples:
             self.body.append(np.zeros(padding, np.uint8))
 
 
-def samples_of(X: Any, channels: list[str] | None = None) -> Samples:
+def samples_of(X: Any, channels: Channels = None) -> Samples:
     """Take an array, a data frame, MNE's epochs, a sequence of any of those, or files.
 
-    `channels` are a model's. They are taken from epochs that have them all, whatever is marked bad there.
+    `channels` are the user's or a model's. Epochs that have them all give them, whatever their types and marks.
     """
     if isinstance(X, str | os.PathLike):
         X = Files(X)
     if isinstance(X, Files):
         return Samples({"path": X.path, "flags": flags(**X.options)}, count=None)
+    if isinstance(X, Iterator) and not _is_mne(X):
+        X = list(X)
     samples = Samples()
     if isinstance(X, np.ndarray) and (X.dtype != object or not _holds_samples(X)):
         samples.add(_stack(X))
@@ -120,7 +124,7 @@ def _holds_samples(X: Any) -> bool:
     return len(X) == 0 or not np.isscalar(next(iter(X)))
 
 
-def _add_each(samples: Samples, items: list[Any], channels: list[str] | None) -> None:
+def _add_each(samples: Samples, items: list[Any], channels: Channels) -> None:
     if items and all(map(_is_mne, items)):  # as scikit-learn's splits make of epochs
         _add_recordings(samples, items, channels)
         return
@@ -128,7 +132,7 @@ def _add_each(samples: Samples, items: list[Any], channels: list[str] | None) ->
         try:
             if _is_frame(item):
                 axes = [{"role": "time"}, {"role": "channel", "names": _column_names(item)}]
-                samples.add(_numbers(_frame_values(item))[np.newaxis], axes=axes)
+                samples.add(_numbers(_frame_values(item, has_clock=True))[np.newaxis], axes=axes)
             else:
                 samples.add(_numbers(item)[np.newaxis])
         except ValueError as error:
@@ -175,7 +179,8 @@ def _column_names(frame: Any) -> list[str] | None:
     return names if all(isinstance(name, str) for name in names) else None
 
 
-def _frame_values(frame: Any) -> NDArray[Any]:
+def _frame_values(frame: Any, *, has_clock: bool = False) -> NDArray[Any]:
+    """Return a frame as a matrix. In a recording, times become seconds, which the binary then knows for a clock."""
     values: NDArray[Any] = frame.to_numpy()
     if values.dtype.kind in "fiucb":
         return values
@@ -183,6 +188,8 @@ def _frame_values(frame: Any) -> NDArray[Any]:
     for name in frame.columns:
         column = frame[name].to_numpy()
         try:
+            if has_clock and getattr(frame[name].dtype, "kind", None) in ("m", "M"):
+                column = (column - column[:1]).astype("timedelta64[ns]") / np.timedelta64(1, "s")
             columns.append(_numbers(column))
         except (TypeError, ValueError):
             raise ValueError(
@@ -195,11 +202,11 @@ def _is_mne(X: Any) -> bool:
     return hasattr(X, "get_data") and hasattr(X, "get_channel_types")
 
 
-def _add_recordings(samples: Samples, recordings: list[Any], channels: list[str] | None) -> None:
+def _add_recordings(samples: Samples, recordings: list[Any], channels: Channels) -> None:
     """Add MNE's Epochs, of which each epoch is a sample, or its Raw and Evoked, which are one each."""
     bad = {name for recording in recordings for name in recording.info["bads"]}
     for recording in recordings:
-        names = channels if channels and set(channels) <= set(recording.ch_names) else _good_channels(recording, bad)
+        names = _channels_to_send(recording, channels, bad)
         values = recording.get_data(picks=[recording.ch_names.index(name) for name in names], verbose="error")
         axes = [{"role": "channel", "names": names}, {"role": "time"}]
         stack = values if values.ndim > 2 else values[np.newaxis]
@@ -208,7 +215,11 @@ def _add_recordings(samples: Samples, recordings: list[Any], channels: list[str]
         samples.add(stack, axes=axes, rate=float(recording.info["sfreq"]))
 
 
-def _good_channels(recording: Any, bad: set[str]) -> list[str]:
+def _channels_to_send(recording: Any, wanted: Channels, bad: set[str]) -> list[str]:
+    if wanted is not None and any(not isinstance(name, str) for name in wanted):  # numbers count all the channels
+        return list(recording.ch_names)
+    if wanted is not None and set(wanted) <= set(recording.ch_names):
+        return list(map(str, wanted))
     typed = list(zip(recording.ch_names, recording.get_channel_types(), strict=True))
     for types in (BRAIN_TYPES, OTHER_TYPES):
         if good := [name for name, kind in typed if kind in types and name not in bad]:
