@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/eval"
@@ -22,10 +23,11 @@ func (a Advice) String() string {
 const (
 	mostAdvice = 3
 
-	goodEnough    = 0.97 // an accuracy, or R², past which more work gains little
-	oftenConfused = 0.1  // of a class's samples, taken for one other class
-	wideInterval  = 0.2  // between its ends
-	enoughPeople  = 8    // past which a wide interval shows that people differ, and not that they are few
+	goodEnough     = 0.97 // an accuracy, or R², past which more work gains little
+	oftenConfused  = 0.1  // of a class's samples, taken for one other class
+	fewestMistakes = 5    // of one kind, under which they may well be chance
+	wideInterval   = 0.2  // between its ends
+	enoughGroups   = 8    // past which a wide interval shows that people or sessions differ, and not that they are few
 )
 
 // advise says what is worth trying after an evaluation, the most useful first.
@@ -42,32 +44,57 @@ func advise(r *eval.Report) (all []Advice) {
 		return result.Score != nil && result.Auto != nil
 	})
 	triedFewer := slices.ContainsFunc(r.Results, func(result eval.Result) bool { return result.TrainFraction < 1 })
-	fewPeople := r.Strangers && len(best.Groups) < enoughPeople
 
 	add(!hasSkill && hasRoom, "This is not clearly better than guessing, so check that the samples are read as you meant",
 		"subtend inspect DATA -o samples.png")
 	add(r.Acquaintances && r.Within == "" && len(best.Groups) > 1 && r.GroupColumn == data.Subject,
 		"See how it does on people that it has never seen", "--split by:subject")
 	add(hasRoom && !triedAuto, "Compare it with the default", "-p auto")
-	add(width > wideInterval && fewPeople, "Record more people, as so few leave the figure this uncertain", "")
-	add(width > wideInterval && !r.Strangers, "Record more samples, as so few leave the figure this uncertain", "")
+	if more := tooFew(r); width > wideInterval && more != "" {
+		add(true, "Record "+more+", as so few leave the figure this uncertain", "")
+	}
 	if hasRoom && hasSkill && r.Strangers && best.Unadapted == nil && best.Classification != nil {
 		add(best.Auto != nil, "See what it gains by learning each new person, without labels", "--adapt all")
 		add(best.Auto == nil, "See what it gains from one labelled example of each class", "--calibrate 1")
 	}
-	if hasSkill && best.Classification != nil {
-		if all := mistakes(best.Confusion); all != nil && all[0].share() >= oftenConfused && len(r.Classes) > 2 {
-			const format = "Make %q and %q more distinct, or give them one label"
-			add(true, fmt.Sprintf(format, r.Classes[all[0].truth], r.Classes[all[0].answer]), "")
-		}
+	if m, found := habitualMistake(r); found && hasSkill {
+		const format = "Make %q and %q more distinct, or give them one label"
+		add(true, fmt.Sprintf(format, r.Classes[m.truth], r.Classes[m.answer]), "")
 	}
 	add(hasRoom && hasSkill && !triedFewer, "See whether more recordings would help", "--train-fraction 0.25,0.5,1")
 	add(!r.Strangers && !r.Acquaintances && r.Within == "",
-		"If several people were recorded, say who is who, so that each can be held out", "--paths, or a subject column")
+		"If several people were recorded, name them in a subject column or by folder", "--paths '{subject}/{label}/*'")
 	if hasSkill {
 		all = append(all, Advice{"Save a model, with the same options for the data", "subtend train DATA -o MODEL"})
 	}
 	return all
+}
+
+// tooFew says what more would narrow the interval. It is empty if there are groups enough, which simply differ.
+func tooFew(r *eval.Report) string {
+	groups := len(r.Results[r.Best].Groups)
+	switch {
+	case !strings.HasPrefix(r.Split, "by:") && r.Within == "":
+		return "more examples"
+	case groups >= enoughGroups:
+		return ""
+	case r.GroupColumn == data.Subject:
+		return "more people"
+	}
+	return "another " + r.GroupColumn + " or several"
+}
+
+// habitualMistake returns the best row's commonest mistake, if it is common, and giving in to it would leave two classes.
+func habitualMistake(r *eval.Report) (m mistake, found bool) {
+	if len(r.Classes) <= 2 {
+		return m, false
+	}
+	for _, m := range mistakes(r.Results[r.Best].Confusion) {
+		if m.share() >= oftenConfused && m.count >= fewestMistakes {
+			return m, true
+		}
+	}
+	return m, false
 }
 
 // standing returns the best row's accuracy or R², the width of its interval, and whether it clearly beats guessing.

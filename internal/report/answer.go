@@ -28,10 +28,11 @@ func Explain(r *eval.Report) Answer {
 	a.Context = []string{beside(best.Classification, best.Regression, r.Uneven)}
 	if before := best.Unadapted; before != nil {
 		unadapted, _ := figure(before.Classification, before.Regression, r.Uneven)
-		a.Context = append(a.Context, fmt.Sprintf("That is after learning each of them; before, it was %s.", unadapted))
+		a.Claim += ", after learning each user"
+		a.Context = append(a.Context, fmt.Sprintf("Without that learning, it got %s.", unadapted))
 	}
 	if best.Recentred {
-		a.Context = append(a.Context, "It used their unlabelled recordings, to recentre them.")
+		a.Context = append(a.Context, "It used the held-out recordings, without their labels, to recentre them.")
 	}
 	if len(r.Results) > 1 {
 		const format = "It comes from row %d, the best of %d on these same samples."
@@ -96,13 +97,15 @@ func baseline(c *eval.Classification, uneven bool) float64 {
 
 // testedOn says what the held-out samples were, and so what the figure holds for.
 func testedOn(r *eval.Report) string {
-	samples := "held-out samples"
+	best, samples := r.Results[r.Best], "held-out samples"
 	if column, byGroup := strings.CutPrefix(r.Split, "by:"); byGroup {
 		samples = "each held-out " + column
 	}
 	switch {
 	case r.Within != "":
 		return fmt.Sprintf("on %s, with a model for each %s", samples, r.Within)
+	case r.Strangers && (best.Unadapted != nil || best.Recentred):
+		return "on new people"
 	case r.Strangers:
 		return "on people that it has never seen"
 	case r.Acquaintances:

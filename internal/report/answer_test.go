@@ -54,9 +54,22 @@ func TestTheAnswerFollowsTheResult(t *testing.T) {
 			func(r *eval.Report, _ *eval.Score) { r.Split, r.Strangers, r.Acquaintances = "kfold:5", false, true },
 			"with the same people in training|--split by:subject", "--adapt|right on people",
 		},
+		"adapted": {
+			func(_ *eval.Report, s *eval.Score) {
+				s.Unadapted = &eval.Score{Classification: &eval.Classification{Accuracy: 0.5}}
+			},
+			"66.7% right on new people, after learning each user|Without that learning, it got 50.0%", "never seen|--adapt",
+		},
 		"no skill": {
 			func(_ *eval.Report, s *eval.Score) { s.BalancedAccuracy = 0.42 }, // two standard errors are 0.099
 			"not clearly better than guessing|subtend inspect", "subtend train|--adapt",
+		},
+		"two sessions, and a stray mistake": {
+			func(r *eval.Report, s *eval.Score) {
+				r.Split, r.GroupColumn, r.Strangers = "by:session", "session", false
+				s.Confusion = [][]int{{9, 1, 0}, {0, 10, 0}, {0, 0, 10}}
+			},
+			"on each held-out session|Record another session|name them in a subject column", "more distinct",
 		},
 		"a pipeline that cannot adapt": {
 			func(_ *eval.Report, s *eval.Score) { s.Auto = nil },

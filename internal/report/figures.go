@@ -221,7 +221,9 @@ func sampleCharts(r *eval.Report) []*Chart {
 		}
 		places.series, spectra.series = class, class
 		places.Add(name, points, false, true)
-		spectra.Add(name, numbered(values, 1, 1), true, false)
+		if r.Results[r.Best].Auto == nil { // whose first view is only one of many
+			spectra.Add(name, numbered(values, 1, 1), true, false)
+		}
 	}
 	estimates := NewChart("estimates", "Each held-out estimate, against the truth.", "true", "estimated")
 	var points plotter.XYs

@@ -96,7 +96,7 @@ func (p *Page) BestConfusion() *Confusion {
 
 // HasWideConfusion reports whether the names of the classes are too long to head columns, unless they are turned.
 func (p *Page) HasWideConfusion() bool {
-	const mostLetters = 40
+	const mostLetters = 48
 	return utf8.RuneCountInString(strings.Join(p.Classes, "  ")) > mostLetters
 }
 
