@@ -24,15 +24,16 @@ var commandGroups = []group{
 
 // optionGroups does the same for the options of every command. One that is not listed shows under "Other options".
 var optionGroups = []group{
-	{"What to write", "output report export predictions show-pipeline"},
+	{"What to write", "output takes report export predictions show-pipeline"},
 	{"What to learn", "pipeline model tune regress background classes"},
 	{"What to simulate", "format people full feed live no-gestures"},
+	{"The feed and the page", "baud simulate port"},
 	{"Which samples to hold out", "split within test test-labels repeats train-fraction"},
 	{"Answering", "reject rise truth"},
 	{"Learning a new person", "adapt calibrate"},
-	{"Where the labels and people are", "paths label labels labels-var"},
+	{"Where the labels and people are", "paths label labels labels-var no-labels"},
 	{"Cutting long recordings", "window hop epoch events"},
-	{"Reading the files, where they do not say", "kind axes rate channels var stack layout transpose skip-bad"},
+	{"Reading samples that do not describe themselves", "kind axes rate channels var stack layout transpose skip-bad"},
 	{"Running on a cluster", "slurm sbatch parts plan-only"},
 	{"For every command", "json seed threads help version"},
 }

@@ -49,6 +49,7 @@ in time samples or frames.`,
 	flags.StringVarP(&output, "output", "o", "",
 		"save what --adapt has learned as this `MODEL`, when the feed ends or on Ctrl-C")
 	load := modelLoader(cmd)
+	regroup(cmd, "classes", "Answering")
 	cmd.MarkFlagsMutuallyExclusive("rise", "window")
 	cmd.MarkFlagsMutuallyExclusive("rise", "hop")
 
