@@ -26,7 +26,7 @@ type Report struct {
 	Notes   []string `json:"notes"`
 	Skipped []string `json:"skipped"` // each unusable sample, with the cause
 	Details *Details `json:"-"`       // if Options asked for them
-	// GroupColumn names what each Score's Groups are: those of the split, or else people. It is empty if there are none.
+	// GroupColumn names what each Score's Groups are: those of the split, or else people. It may be empty.
 	GroupColumn string `json:"-"`
 	// Strangers is set if no tested person was trained on, and Acquaintances if some were. Unnamed people are neither.
 	Strangers, Acquaintances bool `json:"-"`

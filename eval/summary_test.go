@@ -29,7 +29,8 @@ func ownWays() *data.Set {
 		}
 		a := nd.Array{Shape: []int{len(values)}, Re: values}
 		set.Samples = append(set.Samples, data.Sample{
-			Name: strconv.Itoa(i), Label: strconv.Itoa(class), Load: func(context.Context) (nd.Array, error) { return a, nil },
+			Name: strconv.Itoa(i), Label: strconv.Itoa(class),
+			Load:    func(context.Context) (nd.Array, error) { return a, nil },
 			Columns: map[string]string{data.Subject: string(rune('A' + person))},
 		})
 	}
@@ -40,7 +41,7 @@ func TestTheEstimateLeavesWholePeopleOut(t *testing.T) {
 	set := ownWays()
 	e := Must(Train(t.Context(), set, "auto", Options{})).Estimate
 	if e.LeftOut != data.Subject || e.Samples != 120 || math.Abs(e.Accuracy-5.0/6) > 0.01 {
-		t.Errorf("leaving out each %s of %d gave %g, and five people in six can be right", e.LeftOut, e.Samples, e.Accuracy)
+		t.Errorf("leaving out each %s of %d gave %g, want 5/6", e.LeftOut, e.Samples, e.Accuracy)
 	}
 	for i := range set.Samples {
 		set.Samples[i].Columns = nil

@@ -82,7 +82,8 @@ func (a *app) inspectModel(ctx context.Context, path string) error {
 		rows = append(rows, []string{"background", strings.Join(background, ", ")})
 	}
 	if labelled+unlabelled > 0 {
-		rows = append(rows, []string{"personal", fmt.Sprintf("%d samples with labels, and %d without", labelled, unlabelled)})
+		personal := fmt.Sprintf("%d samples with labels, and %d without", labelled, unlabelled)
+		rows = append(rows, []string{"personal", personal})
 	}
 	a.printTable("l", append(rows, []string{"size", describeSize(size)}))
 	a.printReducers(model.Reducers())

@@ -23,7 +23,8 @@ func TestWrapBreaksAtTheBestPlace(t *testing.T) {
 
 func TestWrapLosesNothingAndAlwaysFits(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	pieces := []string{" ", "   ", " | ", "), ", "a", "word", "挥手", "e\u0301", strings.Repeat("x", 45), strings.Repeat(" ", 45)}
+	pieces := []string{" ", "   ", " | ", "), ", "a", "word", "挥手", "e\u0301"}
+	pieces = append(pieces, strings.Repeat("x", 45), strings.Repeat(" ", 45))
 	for range 2000 {
 		text := ""
 		for range rng.IntN(40) {

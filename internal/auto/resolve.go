@@ -26,7 +26,7 @@ const manySamples, samplesToChooseOn = 1200, 900
 type Choice struct {
 	Spec     notation.Spec
 	TakenFor string
-	// Scores has a row for each of Rows, which are those that the choice was made on. Each was scored without its group.
+	// Scores has a row for each of Rows, on which the choice was made. Each was scored without its group.
 	Rows   []int
 	Scores *nd.Matrix
 }

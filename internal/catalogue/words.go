@@ -74,7 +74,8 @@ var phrasesByOptions = map[string]func(option func(string) string) phrase{
 		return phrase{how: "from " + option("lo") + " to " + option("hi") + unit}
 	},
 	"envelope": func(option func(string) string) phrase {
-		return phrase{measures: "each channel's strength over time", how: when(option("relative"), "true", "at any gain")}
+		how := when(option("relative"), "true", "at any gain")
+		return phrase{measures: "each channel's strength over time", how: how}
 	},
 	"cov": func(option func(string) string) phrase {
 		if option("lags") == "0" {

@@ -11,7 +11,8 @@ func TestViewsInWords(t *testing.T) {
 			"[{how the channels vary together, from 8 to 13 Hz 0.75} {the values as they are 0.25}]",
 		"stft | db | focus(time=warp, band=whole) | cells | logeuclid | knn": "" +
 			"[{local shapes of the spectrogram, timing evened out 1}]",
-		"(spd | logm | euclid | gauss) + (spd | logm | euclid | laplace) | ridge": "[{the logarithms of the matrices 1}]",
+		"(spd | logm | euclid | gauss) + (spd | logm | euclid | laplace) | ridge": "" +
+			"[{the logarithms of the matrices 1}]",
 		// Stages with no words of their own:
 		"notch | cov2d | airm | knn": "[{the covariance of a set of pictures, after notch 1}]",
 	} {

@@ -45,7 +45,7 @@ func advise(r *eval.Report) (all []Advice) {
 	})
 	triedFewer := slices.ContainsFunc(r.Results, func(result eval.Result) bool { return result.TrainFraction < 1 })
 
-	add(!hasSkill && hasRoom, "This is not clearly better than guessing, so check that the samples are read as you meant",
+	add(!hasSkill && hasRoom, "This is not clearly better than guessing, so check how the samples are read",
 		"subtend inspect DATA -o samples.png")
 	add(r.Acquaintances && r.Within == "" && len(best.Groups) > 1 && r.GroupColumn == data.Subject,
 		"See how it does on people that it has never seen", "--split by:subject")
@@ -84,7 +84,7 @@ func tooFew(r *eval.Report) string {
 	return "another " + r.GroupColumn + " or several"
 }
 
-// habitualMistake returns the best row's commonest mistake, if it is common, and giving in to it would leave two classes.
+// habitualMistake returns the best row's commonest mistake, if it is common and there are classes to spare.
 func habitualMistake(r *eval.Report) (m mistake, found bool) {
 	if len(r.Classes) <= 2 {
 		return m, false

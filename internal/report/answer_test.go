@@ -43,7 +43,8 @@ func TestTheAnswerFollowsTheResult(t *testing.T) {
 		},
 		"uneven classes": {
 			func(r *eval.Report, s *eval.Score) { r.Uneven, s.Majority = true, 0.7 },
-			`60.0% right, counting every class equally|Guessing would get 33.3%|50.0 to 65.0|subject was "ann", at 40.0%`,
+			`60.0% right, counting every class equally|Guessing would get 33.3%|50.0 to 65.0|` +
+				`subject was "ann", at 40.0%`,
 			"Record more",
 		},
 		"a commonest class": {
@@ -58,7 +59,8 @@ func TestTheAnswerFollowsTheResult(t *testing.T) {
 			func(_ *eval.Report, s *eval.Score) {
 				s.Unadapted = &eval.Score{Classification: &eval.Classification{Accuracy: 0.5}}
 			},
-			"66.7% right on new people, after learning each user|Without that learning, it got 50.0%", "never seen|--adapt",
+			"66.7% right on new people, after learning each user|Without that learning, it got 50.0%",
+			"never seen|--adapt",
 		},
 		"no skill": {
 			func(_ *eval.Report, s *eval.Score) { s.BalancedAccuracy = 0.42 }, // two standard errors are 0.099

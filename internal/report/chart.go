@@ -38,9 +38,16 @@ const (
 )
 
 // Okabe and Ito's colours, which most colour-blind readers can tell apart.
-var palette = []color.RGBA{{0, 114, 178, 255}, {213, 94, 0, 255}, {0, 158, 115, 255}, {204, 121, 167, 255}, {230, 159, 0, 255}, {86, 180, 233, 255}, {70, 70, 70, 255}}
+var palette = []color.RGBA{
+	{0, 114, 178, 255}, {213, 94, 0, 255}, {0, 158, 115, 255}, {204, 121, 167, 255},
+	{230, 159, 0, 255}, {86, 180, 233, 255}, {70, 70, 70, 255},
+}
 
-var glyphs = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.PyramidGlyph{}, draw.BoxGlyph{}, polygon{{Y: 1.3}, {X: 1.1}, {Y: -1.3}, {X: -1.1}}, polygon{{Y: -1.2}, {X: 1.1, Y: 0.8}, {X: -1.1, Y: 0.8}}}
+var glyphs = []draw.GlyphDrawer{
+	draw.CircleGlyph{}, draw.PyramidGlyph{}, draw.BoxGlyph{},
+	polygon{{Y: 1.3}, {X: 1.1}, {Y: -1.3}, {X: -1.1}},
+	polygon{{Y: -1.2}, {X: 1.1, Y: 0.8}, {X: -1.1, Y: 0.8}},
+}
 
 // A polygon is a filled mark, with its corners in units of the radius.
 type polygon []vg.Point
@@ -92,7 +99,8 @@ func (roundTicks) Ticks(lo, hi float64) (ticks []plot.Tick) {
 
 // Add draws a series in the next colour: as a line, as marks, or both.
 func (c *Chart) Add(name string, points plotter.XYs, line, marks bool) {
-	points = slices.DeleteFunc(slices.Clone(points), func(p plotter.XY) bool { return !(math.Abs(p.X)+math.Abs(p.Y) < 1e150) })
+	isWild := func(p plotter.XY) bool { return !(math.Abs(p.X)+math.Abs(p.Y) < 1e150) }
+	points = slices.DeleteFunc(slices.Clone(points), isWild)
 	l, s, err := plotter.NewLinePoints(points)
 	if err != nil || len(points) == 0 {
 		return
@@ -153,9 +161,13 @@ func (c *Chart) draw(canvas vg.CanvasSizer) {
 	style := c.plot.X.Tick.Label
 	style.XAlign, style.YAlign = draw.XLeft, draw.YCenter
 	for k, e := range c.legend {
-		at := vg.Point{X: 14 + vg.Length(k%columns)*(chartWidth-20)/vg.Length(columns), Y: height - c.height - 4 - legendLine*(vg.Length(k/columns)+0.5)}
+		at := vg.Point{
+			X: 14 + vg.Length(k%columns)*(chartWidth-20)/vg.Length(columns),
+			Y: height - c.height - 4 - legendLine*(vg.Length(k/columns)+0.5),
+		}
+		box := vg.Rectangle{Min: at.Sub(vg.Point{Y: 4}), Max: at.Add(vg.Point{X: 16, Y: 4})}
 		for _, thumb := range e.thumb {
-			thumb.Thumbnail(&draw.Canvas{Canvas: canvas, Rectangle: vg.Rectangle{Min: at.Sub(vg.Point{Y: 4}), Max: at.Add(vg.Point{X: 16, Y: 4})}})
+			thumb.Thumbnail(&draw.Canvas{Canvas: canvas, Rectangle: box})
 		}
 		whole.FillText(style, at.Add(vg.Point{X: 20}), e.text)
 	}
@@ -167,7 +179,8 @@ func (c *Chart) SVG() []byte {
 	c.draw(canvas)
 	var out bytes.Buffer
 	_, _ = canvas.WriteTo(&out) // a buffer cannot fail
-	return bytes.ReplaceAll(out.Bytes(), []byte("font-family:Liberation Sans"), []byte("font-family:Liberation Sans,Arial,Helvetica,sans-serif"))
+	const family = "font-family:Liberation Sans"
+	return bytes.ReplaceAll(out.Bytes(), []byte(family), []byte(family+",Arial,Helvetica,sans-serif"))
 }
 
 // PDF returns the chart as a page of its own size.

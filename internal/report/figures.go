@@ -76,18 +76,21 @@ func intervalChart(r *eval.Report) *Chart {
 		c.Add("", plotter.XYs{{X: value(r, s), Y: y}}, false, true)
 	}
 	margins(&c.plot.X)
-	c.plot.Y.Tick.Marker, c.plot.Y.Min, c.plot.Y.Max, c.height = ticks, 0.5-float64(len(rows)), 0.5, vg.Length(max(130, 60+13*len(rows)))
+	c.plot.Y.Tick.Marker, c.plot.Y.Min, c.plot.Y.Max = ticks, 0.5-float64(len(rows)), 0.5
+	c.height = vg.Length(max(130, 60+13*len(rows)))
 	return c
 }
 
 func foldChart(r *eval.Report) *Chart {
-	c, rows := NewChart("folds", "The leading rows on each held-out "+groupName(r)+".", groupName(r), measure(r)), leading(r, 6)
+	c := NewChart("folds", "The leading rows on each held-out "+groupName(r)+".", groupName(r), measure(r))
+	rows := leading(r, 6)
 	_, labels := rowLabels(r)
 	folds := r.Results[r.Best].Folds
 	for k, i := range rows {
 		var points plotter.XYs
+		aside := 0.5 * ((float64(k)+0.5)/float64(len(rows)) - 0.5) // so that equal results do not hide each other
 		for x, f := range r.Results[i].Folds {
-			points = append(points, plotter.XY{X: float64(x) + 0.5*((float64(k)+0.5)/float64(len(rows))-0.5), Y: foldValue(r, f)})
+			points = append(points, plotter.XY{X: float64(x) + aside, Y: foldValue(r, f)})
 		}
 		c.Add(fmt.Sprintf("#%d %s", i+1, labels[i]), points, false, true)
 	}
@@ -151,7 +154,10 @@ func (cs *curves) drawOn(c *Chart) *Chart {
 func sweepCharts(r *eval.Report) (sweeps, learning []*Chart) {
 	var options []string
 	byOption, bySize := map[string]*curves{}, &curves{}
-	most := slices.MaxFunc(r.Results, func(a, b eval.Result) int { return cmp.Compare(a.TrainFraction, b.TrainFraction) }).TrainFraction
+	most := 0.0
+	for _, result := range r.Results {
+		most = max(most, result.TrainFraction)
+	}
 	for _, result := range r.Results {
 		if result.Score == nil {
 			continue
@@ -167,10 +173,12 @@ func sweepCharts(r *eval.Report) (sweeps, learning []*Chart) {
 		}
 	}
 	for _, option := range options {
-		caption := "Against " + option + ". The best of these was picked on the test samples; tuning scores an honest choice."
+		caption := "Against " + option + ". " +
+			"The best of these was picked on the test samples; tuning scores an honest choice."
 		sweeps = append(sweeps, byOption[option].drawOn(NewChart("sweep-"+option, caption, option, measure(r))))
 	}
-	return sweeps, []*Chart{bySize.drawOn(NewChart("learning", "Against the share of each fold's training samples.", "training samples used (%)", measure(r)))}
+	const caption = "Against the share of each fold's training samples."
+	return sweeps, []*Chart{bySize.drawOn(NewChart("learning", caption, "training samples used (%)", measure(r)))}
 }
 
 // convergenceCharts has one chart for each method of reduction, with its first fold at each setting.
@@ -183,7 +191,8 @@ func convergenceCharts(r *eval.Report) (charts []*Chart) {
 		for _, fit := range result.Folds[0].Reducers {
 			method, _, _ := strings.Cut(fit.Stage, "(")
 			if byMethod[method] == nil {
-				byMethod[method] = NewChart("convergence-"+method, "The loss of "+method+" on the first fold.", "step", "loss, over its largest size")
+				caption := "The loss of " + method + " on the first fold."
+				byMethod[method] = NewChart("convergence-"+method, caption, "step", "loss, over its largest size")
 				charts = append(charts, byMethod[method])
 			}
 			if !seen[fit.Stage] {
@@ -206,8 +215,10 @@ func numbered(values []float64, first int, scale float64) (points plotter.XYs) {
 // sampleCharts shows the samples as the best row sees them.
 func sampleCharts(r *eval.Report) []*Chart {
 	d := r.Details
-	places := NewChart("map", "The samples, placed by classical scaling of the pipeline's own distances. It was fitted on these same samples, so it is no evidence of accuracy.", "", "")
-	spectra := NewChart("singular-values", "The mean singular values of each class, after preparation.", "rank", "singular value")
+	places := NewChart("map", "The samples, placed by classical scaling of the pipeline's own distances. "+
+		"It was fitted on these same samples, so it is no evidence of accuracy.", "", "")
+	spectra := NewChart("singular-values", "The mean singular values of each class, after preparation.",
+		"rank", "singular value")
 	for class, values := range d.SingularValues {
 		name := ""
 		if class < len(r.Classes) {
@@ -231,5 +242,6 @@ func sampleCharts(r *eval.Report) []*Chart {
 		points = append(points, plotter.XY{X: d.Estimates[k][0], Y: d.Estimates[k][1]})
 	}
 	estimates.Add("", points, false, true)
-	return slices.DeleteFunc([]*Chart{estimates, places, spectra}, func(c *Chart) bool { return c.plot.X.Min > c.plot.X.Max })
+	isEmpty := func(c *Chart) bool { return c.plot.X.Min > c.plot.X.Max }
+	return slices.DeleteFunc([]*Chart{estimates, places, spectra}, isEmpty)
 }

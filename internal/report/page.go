@@ -72,7 +72,8 @@ func New(r *eval.Report, title, command, version string) *Page {
 		p.Overview = append(p.Overview, intervalChart(r))
 		_, labels := rowLabels(r)
 		for _, row := range leading(r, 24) {
-			p.Confusions = append(p.Confusions, Confusion{confusion(r, row), row, labels[row], r.Results[row].Confusion})
+			c := Confusion{confusion(r, row), row, labels[row], r.Results[row].Confusion}
+			p.Confusions = append(p.Confusions, c)
 		}
 	}
 	if len(p.Folds.Rows) > 2 {

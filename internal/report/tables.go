@@ -182,8 +182,11 @@ func withoutCommonStart(pipelines []string) (shared string, rest []string) {
 	if slices.ContainsFunc(pipelines, func(p string) bool { return p != pipelines[0] }) {
 		shared = pipelines[0]
 	}
+	isWhole := func(stages string) bool {
+		return strings.Count(stages, "(") == strings.Count(stages, ")") && !strings.Contains(stages, "{")
+	}
 	for _, p := range pipelines {
-		for shared != "" && (!strings.HasPrefix(p, shared+" | ") || strings.Count(shared, "(") != strings.Count(shared, ")") || strings.Contains(shared, "{")) {
+		for shared != "" && !(strings.HasPrefix(p, shared+" | ") && isWhole(shared)) {
 			shared = shared[:max(0, strings.LastIndex(shared, " | "))]
 		}
 	}

@@ -31,7 +31,7 @@ func Views(views []pipe.View, most int) Table {
 	return t
 }
 
-// AutoRow returns the best of the rows in which auto chose the pipeline, and what it chose. That is nil if there is none.
+// AutoRow returns the best of the rows in which auto chose the pipeline, and its choice, or nil if there is none.
 func AutoRow(r *eval.Report) (row int, choice *eval.Choice) {
 	for _, i := range ranked(r) {
 		if r.Results[i].Auto != nil {
