@@ -13,7 +13,7 @@ import (
 
 // A feed is named through a sliding window, which seldom falls as a clip was cut. It sees one kind of background
 // give way to another, which rises and falls like a gesture, and it sees gestures early or late, with background
-// beside them. So a model that has background classes also learns from splices: each clip once more, moved along
+// beside them. So a model that has background classes also learns from splices: each clip again, moved along
 // in time, with a piece of some background clip in the room that this leaves.
 
 // These are the least and the greatest share of a clip that its splice gives up.
@@ -22,7 +22,8 @@ var (
 	gestureShift    = [2]float64{0.03, 0.16}
 )
 
-// addSplices adds a splice for each sample, if they are clips of one length and some of them are background.
+// addSplices adds a splice for each sample, and a second for each of the background.
+// It does so only for clips of one length, some of which are background.
 func (st *study) addSplices(opts Options) {
 	r, clips := st.reading, len(st.samples)
 	isBackground := func(i int) bool { return slices.Contains(opts.Background, st.samples[i].Label) }
@@ -32,7 +33,7 @@ func (st *study) addSplices(opts Options) {
 		return
 	}
 	rng := rand.New(rand.NewPCG(st.seed, 5))
-	for i := range clips {
+	for _, i := range slices.Concat(nd.Range(clips), background) { // which is the more varied
 		shift := gestureShift
 		if isBackground(i) {
 			shift = backgroundShift

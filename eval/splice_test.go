@@ -13,7 +13,8 @@ import (
 )
 
 func TestASpliceMovesAClipAlongTime(t *testing.T) {
-	clip, fill := nd.Real([]float64{1, 2, 3, 4, 5, 6, 7, 8}, 2, 4), nd.Real([]float64{-1, -2, -3, -4, -5, -6, -7, -8}, 2, 4)
+	clip := nd.Real([]float64{1, 2, 3, 4, 5, 6, 7, 8}, 2, 4)
+	fill := nd.Real([]float64{-1, -2, -3, -4, -5, -6, -7, -8}, 2, 4)
 	Close(t, "late", spliced(clip, fill, 1, 0.25, true).Re, []float64{-4, 1, 2, 3, -8, 5, 6, 7}, 0)
 	Close(t, "early", spliced(clip, fill, 1, 0.5, false).Re, []float64{3, 4, -1, -2, 7, 8, -5, -6}, 0)
 }
@@ -41,14 +42,15 @@ func TestTheSamplesShowWhetherClassesAreEvents(t *testing.T) {
 	}
 	fitted := Must(Train(t.Context(), swelling(20), "cov | airm | mdm", Options{Background: []string{"rest"}}))
 	e := fitted.Model.Reading().Extent
-	Close(t, "the extent", []float64{float64(e.Before), float64(e.Middle), float64(e.After)}, []float64{40, 80, 40}, 0.1)
+	got := []float64{float64(e.Before), float64(e.Middle), float64(e.After)}
+	Close(t, "the extent", got, []float64{40, 80, 40}, 0.1)
 }
 
 func TestSplicesAreNoSamplesOfTheUser(t *testing.T) {
 	set := swelling(20)
 	set.Samples[2].Load = func(context.Context) (nd.Array, error) { return nd.Array{}, errors.New("it is torn") }
 	f := Must(Train(t.Context(), set, "cov | airm | mdm", Options{Background: []string{"rest"}, SkipBad: true}))
-	if got := fmt.Sprint(f.Samples, f.Splices, len(f.Skipped), len(set.Samples)); got != "29 29 1 30" {
+	if got := fmt.Sprint(f.Samples, f.Splices, len(f.Skipped), len(set.Samples)); got != "29 38 1 30" {
 		t.Errorf("got %s", got)
 	}
 	for refusal, background := range map[string][]string{"not among": {"idle"}, "every class": {"a", "b", "rest"}} {

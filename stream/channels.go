@@ -46,7 +46,7 @@ func (f *form) learnFrom(head *table.Sheet) (signals []columns.Use, err error) {
 	switch {
 	case f.Kind == data.IQ && !r.Complex:
 		if len(signals)%2 == 1 {
-			const format = "it has %d real columns, and I/Q needs an I and a Q for each channel; list them with --channels"
+			const format = "it has %d real columns, and each channel needs an I and a Q; list them with --channels"
 			return nil, fmt.Errorf(format, len(signals))
 		}
 		r.Shape[1], r.Complex = len(signals)/2, true

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -41,11 +42,33 @@ func newDecoder(opts data.Options) (d *decoder, err error) {
 }
 
 // read emits pieces until the feed ends.
-func (d *decoder) read(feed io.Reader, emit emitter) error {
+func (d *decoder) read(feed io.Reader, emit emitter) (err error) {
+	if d.binary == nil && d.Reading != nil && d.Reading.Layout != "" { // the model was trained on captures
+		buffered := bufio.NewReader(feed)
+		if feed = buffered; startsAsBinary(buffered) {
+			d.Layout = d.Reading.Layout
+			if d.binary, err = d.binaryForm(); err != nil {
+				return err
+			}
+		}
+	}
 	if d.binary != nil {
 		return d.readBinary(feed, emit)
 	}
 	return readLines(&d.form, feed, emit)
+}
+
+// startsAsBinary reports whether a good share of a feed's first bytes are not those of plain text.
+func startsAsBinary(feed *bufio.Reader) bool {
+	const looked, mostInText = 64, 0.25
+	first, _ := feed.Peek(looked) // an error comes again when the feed is read
+	odd := 0.0
+	for _, b := range first {
+		if (b < ' ' || b > '~') && b != '\t' && b != '\r' && b != '\n' {
+			odd++
+		}
+	}
+	return odd > mostInText*float64(len(first))
 }
 
 // readFile reads a file or a named pipe as a feed.

@@ -76,7 +76,8 @@ func (f *framer) isAtOrigin(point []float64) bool {
 
 // give makes a piece of the frame that is being filled, and of the empty ones after it.
 func (f *framer) give(length int) {
-	f.ready = append(f.ready, Piece{Array: pointsMatrix(f.points, f.channels, f.rate), Length: length, Skipped: f.skipped})
+	points := pointsMatrix(f.points, f.channels, f.rate)
+	f.ready = append(f.ready, Piece{Array: points, Length: length, Skipped: f.skipped})
 	f.points, f.skipped = nil, 0
 }
 

@@ -104,7 +104,8 @@ func timeFirst(r data.Reading) []nd.Axis {
 func (f *form) piece(re, im []float64, rate float64) Piece {
 	length := len(re) / f.layout.keptWidth
 	shape := append([]int{length}, f.layout.kept...)
-	return Piece{Array: nd.Array{Shape: shape, Re: re, Im: im, Axes: f.axes, Rate: cmp.Or(f.Rate, rate)}, Length: length}
+	a := nd.Array{Shape: shape, Re: re, Im: im, Axes: f.axes, Rate: cmp.Or(f.Rate, rate)}
+	return Piece{Array: a, Length: length}
 }
 
 // picks reports whether a list of channels, by name or by number from 1, is the one that the model keeps anyway.

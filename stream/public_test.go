@@ -17,6 +17,7 @@ import (
 	. "github.com/subtend/subtend/internal/testkit"
 	"github.com/subtend/subtend/nd"
 	"github.com/subtend/subtend/pipe"
+	"github.com/subtend/subtend/sim"
 )
 
 // The benchmarks here give the figures for live feeds in docs/figures.md:
@@ -359,4 +360,21 @@ func BenchmarkFiguresAcconeer(b *testing.B) {
 			s.report(b, rate)
 		})
 	}
+}
+
+// BenchmarkFiguresCubes replays a simulated radar's raw frames, which are the heaviest feed.
+func BenchmarkFiguresCubes(b *testing.B) {
+	var packed []byte
+	var layout string
+	for _, take := range Must(smallStudy.Takes()) {
+		var more []byte
+		more, layout = captured(atRest(take.Cube()))
+		packed = append(packed, more...)
+	}
+	var s score
+	s.replay(modelOf(b, sim.Cubes), nil, func(r *Recogniser) []Gesture {
+		found, _ := follow(b, r, bytes.NewReader(packed), data.Options{Layout: layout})
+		return found
+	})
+	s.report(b, sim.FrameRate)
 }

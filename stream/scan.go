@@ -25,9 +25,10 @@ type scan struct {
 // A sighting is the answer for a window, and where the movement in that lies.
 type sighting struct {
 	answer
-	moving  cut
-	middle  int64
-	isEarly bool // it may be of noise alone, as that was not known yet
+	moving   cut
+	middle   int64
+	isCutOff bool // the movement runs up to an edge of the window
+	isEarly  bool // it may be of noise alone, as that was not known yet
 }
 
 const (
@@ -85,7 +86,8 @@ func (s *scan) look(ctx context.Context, r *Recogniser, end int64) {
 	if isSameMovement(moving, s.spent) {
 		return
 	}
-	seen := sighting{r.ask(ctx, window), moving, middle, s.isYoung()}
+	isCutOff := min(moving.start-window.start, window.end-moving.end) < s.block/2
+	seen := sighting{r.ask(ctx, window), moving, middle, isCutOff, s.isYoung()}
 	s.sightings = slices.DeleteFunc(s.sightings, func(old sighting) bool { return old.asked.end < window.start })
 	s.sightings = append(s.sightings, seen)
 	if !seen.isBackground && (s.leader == nil || seen.beats(*s.leader)) {
@@ -126,7 +128,16 @@ func (s sighting) beats(other sighting) bool {
 	if s.Unknown != other.Unknown {
 		return other.Unknown
 	}
-	return s.Strangeness < other.Strangeness
+	return s.doubt() < other.doubt()
+}
+
+// doubt is the Strangeness, or more for a part of a gesture, which can be very like the whole of another.
+func (s sighting) doubt() float64 {
+	const forAPart = 3
+	if s.isCutOff {
+		return forAPart * s.Strangeness
+	}
+	return s.Strangeness
 }
 
 // decide announces the leader, unless the windows around it mostly saw nothing happen.

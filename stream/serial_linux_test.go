@@ -73,7 +73,8 @@ func TestASerialPortSurvivesBootMessagesTornLinesGapsAndUnplugging(t *testing.T)
 func TestWhatIsNoPortIsRefused(t *testing.T) {
 	plain := filepath.Join(t.TempDir(), "log.csv")
 	Must(0, os.WriteFile(plain, nil, 0o666))
-	for name, refusal := range map[string]string{plain: "no serial port", plain + "x": "no such port", "-": "name one"} {
+	refusals := map[string]string{plain: "no serial port", plain + "x": "no such port", "-": "name one"}
+	for name, refusal := range refusals {
 		_, err := Open(t.Context(), name, SourceOptions{Baud: 9600})
 		Refuses(t, err, refusal)
 	}

@@ -28,6 +28,7 @@ type Source struct {
 	stop   context.CancelFunc
 	done   chan struct{} // nil if the reading cannot be interrupted
 	isPipe bool
+	isFile bool // which may be slow to read, but is never silent
 
 	framer   *framer // nil until points come
 	isSilent bool
@@ -36,8 +37,9 @@ type Source struct {
 // An emitter passes a piece on, and fails once the Source is closed.
 type emitter func(Piece) error
 
-// Open starts to read "-", which is standard input, or a serial port, a named pipe or a file. It does not wait for data.
-// A file that has no Layout is read as a training file would be. A port that is unplugged is waited for.
+// Open starts to read "-", which is standard input, or a serial port, a named pipe or a file.
+// It does not wait for data. A file that has no Layout is read as a training file would be.
+// A port that is unplugged is waited for.
 func Open(ctx context.Context, where string, opts SourceOptions) (*Source, error) {
 	if where == "-" && opts.Baud != 0 {
 		return nil, errors.New("a baud rate is for a serial port; name one, such as /dev/ttyUSB0 or COM3")
@@ -63,7 +65,7 @@ func Open(ctx context.Context, where string, opts SourceOptions) (*Source, error
 		}
 		return d.readFile(ctx, where, emit)
 	})
-	s.isPipe = !isFile
+	s.isPipe, s.isFile = !isFile, isFile
 	return s, nil
 }
 
@@ -81,7 +83,7 @@ func NewSource(ctx context.Context, feed io.Reader, opts SourceOptions) (*Source
 	}
 	isDevice := mode&os.ModeCharDevice != 0
 	s := start(ctx, newQueue(isDevice), func(_ context.Context, emit emitter) error { return d.read(feed, emit) })
-	s.isPipe = !isDevice && !mode.IsRegular()
+	s.isPipe, s.isFile = !isDevice && !mode.IsRegular(), mode.IsRegular()
 	return s, nil
 }
 
@@ -169,7 +171,7 @@ const (
 func (s *Source) wait(ctx context.Context) bool {
 	var silence <-chan time.Time
 	switch {
-	case s.isSilent:
+	case s.isSilent, s.isFile:
 	case s.framer != nil:
 		silence = time.After(longestPauseInPoints)
 	default:

@@ -14,6 +14,7 @@ import (
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/eval"
+	"github.com/subtend/subtend/internal/simd"
 	. "github.com/subtend/subtend/internal/testkit"
 	"github.com/subtend/subtend/nd"
 	"github.com/subtend/subtend/pipe"
@@ -25,7 +26,7 @@ func TestBurstsCutWithNoModelTrainOneForTheSameFeed(t *testing.T) {
 	feed, truth := motionFeed(Rand(1), 200, classes...)
 	text := "ready\nmillis,x,y,z\n" + strings.Join(clockedLines(feed), "")
 	takes, _ := follow(t, NewCutter(100), strings.NewReader(text), data.Options{})
-	if len(takes) != len(classes) || takes[0].Sample.Rate != 100 || fmt.Sprint(takes[0].Sample.Axes[1].Names) != "[x y z]" {
+	if len(takes) != len(classes) || fmt.Sprint(takes[0].Sample.Rate, takes[0].Sample.Axes[1].Names) != "100 [x y z]" {
 		t.Fatalf("got %d takes", len(takes))
 	}
 	var samples []nd.Array
@@ -35,7 +36,8 @@ func TestBurstsCutWithNoModelTrainOneForTheSameFeed(t *testing.T) {
 	}
 	model := Must(eval.Train(t.Context(), Must(data.FromArrays(samples, labels)), "auto", eval.Options{})).Model
 	feed, _ = motionFeed(Rand(2), 200, 2, 0, 1)
-	source := Must(sourceOf(t, nil, strings.NewReader("millis,x,y,z\n"+strings.Join(clockedLines(feed), "")), data.Options{}))
+	text = "millis,x,y,z\n" + strings.Join(clockedLines(feed), "")
+	source := Must(sourceOf(t, nil, strings.NewReader(text), data.Options{}))
 	tape, got := NewTape(100), ""
 	Must(0, Must(New(model, Options{})).Follow(t.Context(), source, func(p Piece, found []Gesture) error {
 		got += spell(found)
@@ -77,7 +79,8 @@ func TestWhatADeviceSendsPastTheLimitIsDroppedAndCounted(t *testing.T) {
 	}
 	q.end(io.EOF)
 	Must(0, r.Follow(t.Context(), source, take))
-	if tally := tallyOf(found, truth); spell(found) != "ac" || tally.Right != 2 || !strings.Contains(notes, "were dropped") {
+	tally := tallyOf(found, truth)
+	if spell(found) != "ac" || tally.Right != 2 || !strings.Contains(notes, "were dropped") {
 		t.Errorf("got %q, with %+v and the notes %q", spell(found), tally, notes)
 	}
 }
@@ -114,7 +117,7 @@ func someTakes() (takes []sim.Take) {
 	return takes
 }
 
-func modelOf(t *testing.T, format sim.Format) *pipe.Model {
+func modelOf(t testing.TB, format sim.Format) *pipe.Model {
 	return Must(eval.Train(t.Context(), Must(smallStudy.SetOf(format)), "auto", eval.Options{})).Model
 }
 
@@ -125,10 +128,7 @@ func TestFramesOfARadarStream(t *testing.T) {
 	} {
 		model := modelOf(t, format)
 		for _, take := range someTakes() {
-			frames := record(take)
-			last := frames.Shape[0] - 1 // the hand is at rest in the first two frames, and in the last two
-			order := slices.Concat(slices.Repeat([]int{0, 1}, 30), nd.Range(last+1), slices.Repeat([]int{last - 1, last}, 10))
-			packed, layout := captured(frames.Along(0, order))
+			packed, layout := captured(atRest(record(take)))
 			found, _ := follow(t, Must(New(model, Options{})), bytes.NewReader(packed), data.Options{Layout: layout})
 			if spell(found) != take.Gesture || found[0].Unknown {
 				t.Errorf("%v: got %q, want %q", format, spell(found), take.Gesture)
@@ -137,11 +137,19 @@ func TestFramesOfARadarStream(t *testing.T) {
 	}
 }
 
+// atRest repeats the first two frames and the last two, in which the hand rests.
+func atRest(frames nd.Array) nd.Array {
+	last := frames.Shape[0] - 1
+	before, after := slices.Repeat([]int{0, 1}, 30), slices.Repeat([]int{last - 1, last}, 10)
+	return frames.Along(0, slices.Concat(before, nd.Range(last+1), after))
+}
+
 // captured packs frames of time x channel x chirp x sample as a radar does, and any others as they are.
 func captured(frames nd.Array) (packed []byte, layout string) {
 	shape := frames.Shape
 	if !frames.IsComplex() {
-		return Must(binary.Append(nil, binary.LittleEndian, frames.Re)), fmt.Sprint("float64,channels=", len(frames.Re)/shape[0])
+		layout = fmt.Sprint("float64,channels=", len(frames.Re)/shape[0])
+		return Must(binary.Append(nil, binary.LittleEndian, frames.Re)), layout
 	}
 	frames = frames.MoveAxis(1, 2)
 	var values []float64
@@ -190,7 +198,8 @@ func TestPointsAreTimedByTheirFrameNumbers(t *testing.T) {
 				t.Errorf("%s: got %q, and %+v", name, spell(found), tally)
 			}
 		}
-		if tallyOf(cuts, c.truth).Found != len(c.truth) || strings.Contains(notes, "restarted") != (name == "restarted") {
+		saysRestarted := strings.Contains(notes, "restarted")
+		if tallyOf(cuts, c.truth).Found != len(c.truth) || saysRestarted != (name == "restarted") {
 			t.Errorf("%s: %d cuts, and the notes %q", name, len(cuts), notes)
 		}
 	}
@@ -212,5 +221,62 @@ func TestPointsThatStopComingEndTheirGesture(t *testing.T) {
 		})
 	if err != io.ErrNoProgress || got != truth[0].Label+truth[1].Label+truth[2].Label {
 		t.Errorf("got %q, and %v", got, err)
+	}
+}
+
+func TestAModelOfCapturesKnowsTheirLayout(t *testing.T) {
+	reading := motionModel().Reading()
+	reading.Layout = "float64,channels=3"
+	feed, _ := motionFeed(Rand(2), 200, 1)
+	packed := Must(binary.Append(nil, binary.LittleEndian, feed.Re))
+	opts := SourceOptions{Options: data.Options{Reading: &reading}}
+	for _, sent := range []string{string(packed), strings.Join(clockedLines(feed), "")} {
+		source := Must(NewSource(t.Context(), strings.NewReader(sent), opts))
+		got := ""
+		err := Must(New(motionModel(), Options{})).Follow(t.Context(), source, func(_ Piece, found []Gesture) error {
+			got += spell(found)
+			return nil
+		})
+		if got != "b" {
+			t.Errorf("got %q, and %v", got, err)
+		}
+	}
+}
+
+// They have no Extent, and do not say what their classes are.
+func TestModelsOfFormat1Stream(t *testing.T) {
+	streamed := 0
+	for _, path := range Must(filepath.Glob(filepath.Join(Root(), "pipe", "testdata", "released", "1", "*.model"))) {
+		model := Must(pipe.Load(t.Context(), path))
+		reading := model.Reading()
+		if !model.Spec().Learns() || reading.TimeAxis() < 0 {
+			continue
+		}
+		r, length := Must(New(model, Options{})), reading.Shape[reading.TimeAxis()]
+		var found []Gesture
+		const burst = 12 // its place among the pieces
+		for i := range burst + 3 {
+			gain := 0.01
+			if i == burst {
+				gain = 1
+			}
+			re, im := Noise(Rand(i), length, r.Width()).Data, Noise(Rand(-i-1), length, r.Width()).Data
+			simd.Scale(gain, re)
+			if simd.Scale(gain, im); !reading.Complex {
+				im = nil
+			}
+			found = append(found, Must(r.PushValues(t.Context(), re, im))...)
+		}
+		found = append(found, Must(r.Flush(t.Context()))...)
+		isOfTheBurst := func(g Gesture) bool { // a state is announced from the start
+			return g.Err == nil && (g.Lasts || g.End > int64(burst*length) && g.Start < int64((burst+1)*length))
+		}
+		if !slices.ContainsFunc(found, isOfTheBurst) {
+			t.Errorf("%s: none of %d answers is of the burst", filepath.Base(path), len(found))
+		}
+		streamed++
+	}
+	if streamed < 5 {
+		t.Errorf("only %d models have a time axis", streamed)
 	}
 }

@@ -198,7 +198,8 @@ func TestNoGestureSpansALongGap(t *testing.T) {
 			_, values, _ := strings.Cut(lines[i], ",")
 			lines[i] = fmt.Sprint(5000+10*(i+lost), ",", values)
 		}
-		found, notes := follow(t, NewCutter(150), strings.NewReader("ms,x,y,z\n"+strings.Join(lines, "")), data.Options{})
+		text := "ms,x,y,z\n" + strings.Join(lines, "")
+		found, notes := follow(t, NewCutter(150), strings.NewReader(text), data.Options{})
 		if len(found) != want || notes != fmt.Sprintf("the clock shows a gap of about %d time samples\n", lost) {
 			t.Errorf("%d lost time samples gave %d bursts, and the notes %q", lost, len(found), notes)
 		}

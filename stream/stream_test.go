@@ -37,7 +37,8 @@ func simulated(seconds int, quiet bool) (feed nd.Array, truth []Interval) {
 	for s := range Must(study.Feed(quiet)) {
 		at := int64(len(feed.Re))
 		truth = append(truth, Interval{at + int64(s.Start), at + int64(s.End), s.Gesture})
-		if feed.Re, feed.Im = append(feed.Re, s.Signal.Re...), append(feed.Im, s.Signal.Im...); len(feed.Re) > seconds*sim.Rate {
+		feed.Re, feed.Im = append(feed.Re, s.Signal.Re...), append(feed.Im, s.Signal.Im...)
+		if len(feed.Re) > seconds*sim.Rate {
 			break
 		}
 	}
@@ -64,7 +65,7 @@ func TestGesturesAreFoundAndDamageIsSurvived(t *testing.T) {
 		feed.Re[i] = math.NaN()
 	}
 	tally := tallyOf(hear(t, radarModel(), feed), truth)
-	if t.Logf("%d of %d found, %d right", tally.Found, tally.Gestures, tally.Right); float64(tally.Right) < 0.8*float64(len(truth)) || tally.FalseAlarms > 1 {
+	if float64(tally.Right) < 0.8*float64(len(truth)) || tally.FalseAlarms > 1 {
 		t.Errorf("%+v", tally)
 	}
 }
