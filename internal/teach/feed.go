@@ -17,29 +17,29 @@ import (
 
 const (
 	// silence is how long a feed may send nothing before the page says so.
-	silence = 2 * time.Second
+	// Many radars send no points while nothing moves, so those get longer.
+	silence, silenceOfPoints = 2 * time.Second, 30 * time.Second
 	// The tape holds so many seconds, which bound the length of a take, or less of a feed with very large frames.
 	keptSeconds, mostKeptValues = 30, 1 << 23
-	// assumedRate stands in for a rate that is not stated, until it has been measured.
-	assumedRate = 100
 	// rateSlack is the share by which a sensor's clock may differ from one day to the next.
 	rateSlack = 0.05
 )
 
 // A feed is what has come from the sensor.
 type feed struct {
-	tape   *stream.Tape // nil until data come
-	kept   int          // how many time samples it holds at most
-	width  int          // the values in one of them
-	latest nd.Array     // the latest piece
-	pace   pace
-	heard  time.Time // when data last came
-	note   string    // what the source last had to say
-	noted  time.Time
-	ended  error // io.EOF, or why it failed
+	tape        *stream.Tape // nil until data come
+	kept        int          // how many time samples it holds at most
+	width       int          // the values in one of them
+	latest      nd.Array     // the latest piece
+	pace        pace
+	heard       time.Time // when data last came
+	note        string    // what the source last had to say
+	noted       time.Time
+	isUnplugged bool
+	ended       error // io.EOF, or why it failed
 }
 
-// A pace measures how many time samples come in a second.
+// A pace measures how many time samples come in a second, on average since the last silence.
 type pace struct {
 	since    time.Time
 	count    int
@@ -47,21 +47,36 @@ type pace struct {
 }
 
 func (p *pace) add(now time.Time, length int, afterSilence bool) {
-	const span = 2 * time.Second
+	const shortest = 2 * time.Second
 	if afterSilence { // the first piece holds whatever was waiting
 		p.since, p.count = now, 0
 		return
 	}
 	p.count += length
-	if elapsed := now.Sub(p.since); elapsed >= span {
-		p.since, p.count, p.measured = now, 0, float64(p.count)/elapsed.Seconds()
+	if elapsed := now.Sub(p.since); elapsed >= shortest {
+		p.measured = max(1, float64(p.count)/elapsed.Seconds())
 	}
 }
 
 // rate returns the time samples in a second, as stated or else as measured.
-func (f *feed) rate() float64 { return cmp.Or(f.latest.Rate, f.pace.measured, assumedRate) }
+func (f *feed) rate() float64 { return cmp.Or(f.latest.Rate, f.pace.measured, assumedRate(f.latest)) }
 
-func (f *feed) isLive() bool { return f.tape != nil && f.ended == nil && time.Since(f.heard) < silence }
+// assumedRate stands in for a rate that is neither stated nor measured.
+func assumedRate(piece nd.Array) float64 {
+	const ofSignals, ofFrames = 100, 15
+	if data.HoldsPoints(piece) || len(piece.Shape) > 2 && piece.Axis(0).Role == nd.Time {
+		return ofFrames
+	}
+	return ofSignals
+}
+
+func (f *feed) isLive() bool {
+	patience := silence
+	if data.HoldsPoints(f.latest) {
+		patience = silenceOfPoints
+	}
+	return f.tape != nil && f.ended == nil && !f.isUnplugged && time.Since(f.heard) < patience
+}
 
 // recent returns the latest time samples, up to some number, as one piece.
 func (f *feed) recent(most int) stream.Piece {
@@ -110,6 +125,7 @@ func (s *Session) hear(piece stream.Piece) error {
 		piece.Event, piece.Skipped, piece.Lost = stream.Gap, 0, 0
 	}
 	if piece.Length > 0 {
+		wasLive := f.isLive()
 		piece.Rate = s.steadied(piece.Rate)
 		if f.tape == nil {
 			const fastestUnstated = 2000
@@ -118,9 +134,10 @@ func (s *Session) hear(piece stream.Piece) error {
 			f.tape = stream.NewTape(max(f.kept, 1))
 		}
 		now := time.Now()
-		f.pace.add(now, piece.Length, now.Sub(f.heard) > silence)
+		f.pace.add(now, piece.Length, !wasLive)
 		f.latest, f.heard = piece.Array, now
 	}
+	f.isUnplugged = piece.Event == stream.Unplugged || f.isUnplugged && piece.Length == 0
 	if f.tape == nil {
 		return nil
 	}
@@ -153,7 +170,7 @@ type feedStatus struct {
 func (f *feed) status() feedStatus {
 	const newsLasts = 10 * time.Second
 	status := feedStatus{State: "live"}
-	if time.Since(f.noted) < newsLasts || f.noted.After(f.heard) {
+	if time.Since(f.noted) < newsLasts || !f.isLive() {
 		status.Note = f.note
 	}
 	switch {

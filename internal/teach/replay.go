@@ -31,7 +31,7 @@ func (r *replay) Next(ctx context.Context) (stream.Piece, error) {
 			return piece, err
 		}
 	}
-	rate := cmp.Or(r.piece.Rate, assumedRate)
+	rate := cmp.Or(r.piece.Rate, assumedRate(r.piece.Array))
 	var part stream.Piece
 	if r.given == 0 { // news goes with the first part
 		part = r.piece

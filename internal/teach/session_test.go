@@ -44,6 +44,7 @@ func (b *bench) sendPiece(piece stream.Piece) {
 	defer b.mu.Unlock()
 	b.lastSeen = time.Now()
 	Must(0, b.hear(piece))
+	b.feed.heard = time.Now().Add(time.Hour) // however slow the machine is, the feed has not fallen silent
 }
 
 // send sends a signal in short pieces, as a sensor does.
@@ -358,8 +359,10 @@ func TestThePageHearsOfTheFeed(t *testing.T) {
 	const summary = "3 channels (ax, ay, az) at 100 Hz"
 	b.rest(1)
 	expect(feedStatus{"live", summary, ""})
+	b.feed.heard = time.Now().Add(-silence)
+	expect(feedStatus{"silent", summary, ""})
+	b.rest(1)
 	b.sendPiece(stream.Piece{Event: stream.Unplugged, Note: "the port has gone"})
-	b.feed.heard = b.feed.heard.Add(-silence)
 	expect(feedStatus{"silent", summary, "the port has gone"})
 
 	source := Must(stream.NewSource(t.Context(), io.MultiReader(), stream.SourceOptions{}))

@@ -53,6 +53,7 @@ type modelState struct {
 func (s *Session) state() state {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	_ = s.folder.Refresh() // a reload shows what was edited by hand; the next command says if that is faulty
 	l := &s.learner
 	st := state{
 		Version: s.version(), Folder: s.opts.Takes, Problem: s.problem, Undoes: s.folder.Undoes(),

@@ -24,18 +24,20 @@ export function surface(canvas) {
   return { pen, width, height };
 }
 
-// drawPicture draws on a surface. spanOf may widen the span of values that a line's band stands for.
-export function drawPicture({ pen, width, height }, picture, { isLabelled, spanOf = (span) => span } = {}) {
+// drawPicture draws on a surface. spanOf may widen the span of values that a line's band stands for,
+// and top keeps the lines below so many pixels.
+export function drawPicture({ pen, width, height }, picture, options = {}) {
+  const { isLabelled, spanOf = (span) => span, top = 0 } = options;
   const box = { pen, left: width * (1 - picture.fills), width: width * picture.fills, height };
   if (picture.map) drawMap(box, picture.map);
   if (picture.dots) drawDots(box, picture.dots, isLabelled ? 2 : 0.8);
   const lines = picture.lines ?? [];
-  const band = height / lines.length;
+  const band = (height - top) / lines.length;
   lines.forEach((line, i) => {
     pen.strokeStyle = LINE_COLOURS[i % LINE_COLOURS.length];
     pen.lineWidth = isLabelled ? 1.4 : 1;
-    drawLine({ ...box, top: i * band, height: band }, line.values, (span) => spanOf(span, i));
-    if (isLabelled) label(pen, line.name || String(i + 1), 10, (i + 0.5) * band + 4);
+    drawLine({ ...box, top: top + i * band, height: band }, line.values, (span) => spanOf(span, i));
+    if (isLabelled) label(pen, line.name || String(i + 1), 10, top + (i + 0.5) * band + 4);
   });
   if (isLabelled && picture.title) label(pen, picture.title, 10, height - 10);
 }

@@ -26,7 +26,7 @@ function actionOf(event) {
   if (isTyping(event)) return key === "escape" && !event.target.closest("dialog") && (() => event.target.blur());
   if (event.ctrlKey || event.metaKey) return key === "z" && !event.shiftKey && ACTIONS.u;
   if (event.altKey) return null;
-  if (key === " ") {
+  if (key === " " && !event.target.matches("summary")) {
     return () => {
       spaceWentDown = event.timeStamp;
       toggleRecording();

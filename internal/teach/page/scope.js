@@ -4,6 +4,8 @@ import { byId, sentence, setText } from "./dom.js";
 import { drawPicture, label, surface } from "./draw.js";
 import { colourOf } from "./server.js";
 
+const TAB_HEIGHT = 20; // of a mark
+
 const NO_DATA = {
   waiting: ["No data yet", "Give teach your sensor's serial port, or pipe its feed in. With no sensor, try"],
   silent: ["No data are coming", "Check the sensor and its cable. This page carries on as soon as they come."],
@@ -34,7 +36,7 @@ export function showSignal({ picture, marks = [], seconds }) {
   byId("now").hidden = !picture?.now;
   const trace = surface(byId("trace"));
   if (!picture) return;
-  drawPicture(trace, picture, { isLabelled: true, spanOf });
+  drawPicture(trace, picture, { isLabelled: true, spanOf, top: TAB_HEIGHT });
   for (const mark of marks) drawMark(trace, mark);
   trace.pen.textAlign = "right";
   label(trace.pen, `last ${Number(seconds.toPrecision(2))} s`, trace.width - 10, trace.height - 10);
@@ -42,7 +44,6 @@ export function showSignal({ picture, marks = [], seconds }) {
 }
 
 function drawMark({ pen, width, height }, mark) {
-  const TAB_HEIGHT = 20;
   const [left, across] = [mark.from * width, (mark.to - mark.from) * width];
   pen.save();
   pen.beginPath();

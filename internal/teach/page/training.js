@@ -53,6 +53,7 @@ function showTraining({ model, untrainable, failure, is_training: isTraining }) 
   setText(byId("accuracy"), percent(verdict.right / verdict.tested));
   setText(byId("accuracy-text"), accuracyText(verdict));
   showConfusion(verdict);
+  byId("noted").hidden = !verdict.notes?.length;
   byId("notes").replaceChildren(...(verdict.notes ?? []).map((note) => element("li", { textContent: sentence(note) })));
 }
 
