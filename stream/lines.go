@@ -18,6 +18,9 @@ import (
 // A message is passed over, and a damaged time sample counts as NaN.
 func readLines(f *form, source io.Reader, emit emitter) error {
 	const shortLine, bytesEach = 1 << 16, 64
+	if f.Reading == nil {
+		source = &textOnly{Reader: source}
+	}
 	l := &lineReader{form: f, feed: table.NewFeed(source, shortLine+bytesEach*f.layout.sentWidth), emit: emit}
 	l.feed.Passed = l.pass
 	err := l.start()

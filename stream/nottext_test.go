@@ -1,0 +1,31 @@
+package stream
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+	"testing"
+
+	. "github.com/subtend/subtend/internal/testkit"
+)
+
+func TestBytesAreNotTakenForLinesWithoutAModel(t *testing.T) {
+	rng, noise := Rand(1), make([]byte, 1<<16)
+	for i := range noise {
+		noise[i] = byte(rng.Uint32())
+	}
+	endOf := func(feed io.Reader) (err error) {
+		source := Must(NewSource(t.Context(), feed, SourceOptions{}))
+		defer source.Close()
+		for err == nil {
+			_, err = source.Next(t.Context())
+		}
+		return err
+	}
+	Refuses(t, endOf(bytes.NewReader(noise)), "--layout")
+	garbledStart := string(noise[:2000]) + "\n" + strings.Repeat("1.5,2,3\n2.5,1,4\n", 2000)
+	if err := endOf(strings.NewReader(garbledStart)); !errors.Is(err, io.EOF) {
+		t.Errorf("text after a garbled start: %v", err)
+	}
+}
