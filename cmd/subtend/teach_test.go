@@ -121,7 +121,8 @@ func (u user) sees(selector, text string) {
 
 func (u user) seesTakes(row, count int) {
 	u.Helper()
-	u.waitsFor(fmt.Sprintf("document.querySelectorAll('.class')[%d]?.querySelectorAll('.tile').length == %d", row, count))
+	const format = "document.querySelectorAll('.class')[%d]?.querySelectorAll('.tile').length == %d"
+	u.waitsFor(fmt.Sprintf(format, row, count))
 }
 
 // records names a class, and performs it, all by the keyboard.
@@ -188,8 +189,8 @@ func TestTeachInChromium(t *testing.T) {
 		window.fault,
 		document.querySelector("#injected") && "a name became markup",
 		document.documentElement.scrollWidth > document.documentElement.clientWidth && "a phone scrolls sideways",
-		performance.getEntriesByType("resource").some(r => !r.name.startsWith(location.origin)) && "it loads from outside",
-		["#trace", "#classes canvas"].some(c => document.querySelector(c).toDataURL().length < 500) && "nothing is drawn",
+		performance.getEntriesByType("resource").some(r => !r.name.startsWith(location.origin)) && "another site",
+		["#trace", "#classes canvas"].some(c => document.querySelector(c).toDataURL().length < 500) && "no drawing",
 	].filter(Boolean)`)))
 	if len(faults) > 0 {
 		t.Error(faults)

@@ -9,7 +9,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
+
+const draftPrefix = ".draft-"
 
 // Write has fill write a new file beside path, and then renames it to path.
 // After an error, or once ctx ends, whatever was at path is untouched.
@@ -66,7 +69,7 @@ func WriteFolder(ctx context.Context, path string, fill func(dir string) error) 
 }
 
 func fillInPlace(ctx context.Context, path string, fill func(dir string) error) error {
-	draft, err := os.MkdirTemp(path, ".draft-")
+	draft, err := os.MkdirTemp(path, draftPrefix)
 	if err != nil {
 		return err
 	}
@@ -82,7 +85,7 @@ func fillInPlace(ctx context.Context, path string, fill func(dir string) error) 
 }
 
 func replace(ctx context.Context, path string, write func(draft string) error) error {
-	draft := filepath.Join(filepath.Dir(path), ".draft-"+rand.Text())
+	draft := filepath.Join(filepath.Dir(path), draftPrefix+rand.Text())
 	defer os.RemoveAll(draft)
 	err := write(draft)
 	if err == nil {
@@ -95,4 +98,15 @@ func replace(ctx context.Context, path string, write func(draft string) error) e
 		return fmt.Errorf("%s: %w", path, pathErr.Err)
 	}
 	return err
+}
+
+// RemoveDrafts clears away, as far as it can, the files that a killed writer has left in a folder.
+// Nothing else may be writing there.
+func RemoveDrafts(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), draftPrefix) && entry.Type().IsRegular() {
+			_ = os.Remove(filepath.Join(dir, entry.Name())) // a draft that stays does no harm
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package teach
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -108,8 +109,9 @@ func single(v float64) float32 { return float32(max(-math.MaxFloat32, min(v, mat
 
 func drawSpectrogram(byChannel nd.Array, v view) *picture {
 	const windowsInSecond, shortest, longest, fewestRows = 16, 16, 256, 64
+	rate := cmp.Or(v.rate, float64(v.length)) // a take lasts about a second
 	window := shortest
-	for window < longest && float64(window) < v.rate/windowsInSecond || v.rate == 0 && window < v.length/windowsInSecond {
+	for window < longest && float64(window) < rate/windowsInSecond {
 		window *= 2
 	}
 	stft := dsp.STFT{Window: min(window, v.length), Hop: max(1, v.length/v.columns), Size: max(window, fewestRows)}
@@ -172,7 +174,7 @@ func drawMaps(sample nd.Array, v view) *picture {
 	}
 	frame := sample.Slice(sample.Shape[0] - 1)
 	if ranges := slices.Index(roles, nd.RangeBin); ranges > 0 && title == "Doppler" {
-		p.Now = &picture{Map: shade(highest(frame, ranges-1, up-1)), Title: "range against Doppler", Fills: 1}
+		p.Now = &picture{Map: shade(highest(frame, ranges-1, up-1)), Title: "range-Doppler", Fills: 1}
 	} else {
 		p.Now = &picture{Map: stretched(upsideDown(highest(frame, last-2, last-1))), Title: "latest frame", Fills: 1}
 	}

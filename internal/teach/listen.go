@@ -72,7 +72,7 @@ func (s *Session) listen(piece stream.Piece) {
 	var found []stream.Gesture
 	var err error
 	if l.gestures == nil {
-		found, err = s.takeUp(model)
+		found, err = s.takeUp(model, piece.Length)
 	} else {
 		found, err = l.gestures.next(s.ctx, piece)
 	}
@@ -87,18 +87,21 @@ func (s *Session) listen(piece stream.Piece) {
 	}
 }
 
-// takeUp starts to listen with a model. It returns the state that holds already, if there is one.
-func (s *Session) takeUp(model *pipe.Model) (held []stream.Gesture, err error) {
+// takeUp starts to listen with a model. It returns the gestures that the
+// fresh time samples have ended, or else the state that holds already.
+func (s *Session) takeUp(model *pipe.Model, fresh int) (found []stream.Gesture, err error) {
 	recogniser, err := stream.New(model, stream.Options{})
 	if err != nil {
 		return nil, err
 	}
 	var past []stream.Gesture
-	s.listener.gestures, past, err = s.join(recogniser)
-	if last := len(past) - 1; last >= 0 && past[last].Lasts {
-		held = past[last:]
+	s.listener.gestures, past, err = s.join(recogniser, fresh)
+	for i, g := range past {
+		if g.Heard > s.feed.tape.Now()-int64(fresh) || g.Lasts && i == len(past)-1 {
+			found = append(found, g)
+		}
 	}
-	return held, err
+	return found, err
 }
 
 func (s *Session) announce(g stream.Gesture) {

@@ -60,7 +60,7 @@ func (s *Session) startRecording() (err error) {
 	}
 	switch r.cutting {
 	case byMovement:
-		if r.bursts, _, err = s.join(stream.NewCutter(s.usualLength())); err != nil {
+		if r.bursts, _, err = s.join(stream.NewCutter(s.usualLength()), 0); err != nil {
 			return err
 		}
 	case byTime:

@@ -19,6 +19,9 @@ import (
 //go:embed page
 var embedded embed.FS
 
+// contentPolicy has the browser load nothing from elsewhere, run no inline script, and show the page in no other.
+const contentPolicy = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
 // contentTypes are stated, since some systems' tables call a script plain text.
 var contentTypes = map[string]string{".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8"}
 
@@ -56,12 +59,12 @@ func (s *Session) Handler() http.Handler {
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
-		header.Set("Content-Security-Policy", "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'")
+		header.Set("Content-Security-Policy", contentPolicy)
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Cache-Control", "no-store")
 		if !isOurs(r) {
-			http.Error(w, "subtend teach answers only its own page; open the address that it printed", http.StatusForbidden)
+			http.Error(w, "teach answers only its own page; open the address that it printed", http.StatusForbidden)
 			return
 		}
 		s.mu.Lock()

@@ -155,8 +155,11 @@ func TestACorrectionIsLearntKeptAndUndone(t *testing.T) {
 	b.recordGesture("up", 1, 8)
 	b.must("add-class", command{Name: "tap"})
 	b.trainNow()
-	b.rest(2)
-	b.expect(wand.Gesture(b.rng, 1), "up")
+	whole := wand.Gesture(b.rng, 1)
+	b.sendPiece(stream.Piece{Array: whole, Length: whole.Length()})
+	if got := b.state().Answers; len(got) != 1 || got[0].Label != "up" {
+		t.Errorf("a gesture within the first piece after training gave %v", got)
+	}
 	b.expect(wand.Gesture(Rand(5), 2), unknown)
 	b.must("correct", command{Number: b.listener.count, Class: "tap"})
 	b.expect(wand.Gesture(Rand(5), 2), "tap")

@@ -16,9 +16,10 @@ type spotter struct {
 // lookBack is how many gestures' lengths a new spotter hears of the past, so that it knows the noise at once.
 const lookBack = 6
 
-// join starts a spotter at the end of the tape. It also returns the gestures that it has found in the past.
-func (s *Session) join(recogniser *stream.Recogniser) (*spotter, []stream.Gesture, error) {
-	past := s.feed.recent(lookBack * s.usualLength())
+// join starts a spotter at the end of the tape, whose last few time samples are fresh.
+// It also returns the gestures that it has found in those and before them.
+func (s *Session) join(recogniser *stream.Recogniser, fresh int) (*spotter, []stream.Gesture, error) {
+	past := s.feed.recent(lookBack*s.usualLength() + fresh)
 	p := &spotter{recogniser, s.feed.tape.Now() - int64(past.Length)}
 	found, err := p.next(s.ctx, past)
 	return p, found, err
@@ -30,6 +31,7 @@ func (p *spotter) next(ctx context.Context, piece stream.Piece) ([]stream.Gestur
 	for i := range found {
 		found[i].Start += p.origin
 		found[i].End += p.origin
+		found[i].Heard += p.origin
 	}
 	return found, err
 }

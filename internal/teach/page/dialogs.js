@@ -15,7 +15,8 @@ export async function editTake(number) {
   const take = owner.takes.find((other) => other.number === number);
   setText(byId("take-title"), `Take ${number}`);
   setText(byId("take-facts"), "");
-  byId("take-class").replaceChildren(...state.classes.map(({ name }) => element("option", { value: name, text: name })));
+  const options = state.classes.map(({ name }) => element("option", { value: name, text: name }));
+  byId("take-class").replaceChildren(...options);
   byId("take-class").value = owner.name;
   byId("take-person").value = take.person;
   ask(byId("take"), {

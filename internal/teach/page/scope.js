@@ -13,7 +13,7 @@ const NO_DATA = {
   failed: ["The feed cannot be read", ""],
 };
 
-// A line's scale shrinks by this much at each drawing, so that noise does not fill its band as soon as a gesture is gone.
+// A line's scale shrinks by this much at each drawing, so that noise does not fill its band after a gesture.
 const SHRINK = 0.998;
 const spans = [];
 

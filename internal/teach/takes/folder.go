@@ -78,6 +78,8 @@ func Open(dir string) (*Folder, error) {
 		f.Close()
 		return nil, err
 	}
+	atomicfile.RemoveDrafts(dir)
+	atomicfile.RemoveDrafts(f.Hidden(""))
 	return f, nil
 }
 

@@ -89,6 +89,7 @@ func TestNamesStayText(t *testing.T) {
 	f := open(t, t.TempDir())
 	for _, name := range names {
 		Must(f.Add(Take{Class: Must(Name(name, nil)), Person: name}, motion(Rand(1))))
+		Must(0, os.WriteFile(filepath.Join(f.dir, ".draft-KILLED"), nil, 0o666))
 		reopen(f)
 	}
 	for i, row := range asEvalSees(t, f) {
@@ -180,7 +181,7 @@ func TestEditsInASpreadsheetAreKept(t *testing.T) {
 }
 
 func TestOtherFoldersAreLeftAlone(t *testing.T) {
-	for file, why := range map[string]string{"notes.txt": "not a folder of takes", manifestName: "not a take that teach"} {
+	for file, why := range map[string]string{"notes.txt": "not a folder of takes", manifestName: "not a take"} {
 		dir := t.TempDir()
 		Must(0, os.WriteFile(filepath.Join(dir, file), []byte("path,label\n../mine.npy,wave\n"), 0o666))
 		_, err := Open(dir)

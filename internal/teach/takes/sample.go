@@ -42,7 +42,8 @@ func (f *Folder) writeSample(t Take, sample nd.Array) (Take, error) {
 	if extension == "npy" || !data.HoldsPoints(sample.MoveAxis(0, 1)) { // the header of points says it all
 		t.Axes = nd.RolesText(sample.Roles(), " ")
 	}
-	return t, atomicfile.Write(context.Background(), f.path(t), func(file *os.File) error { return write(file, sample) })
+	fill := func(file *os.File) error { return write(file, sample) }
+	return t, atomicfile.Write(context.Background(), f.path(t), fill)
 }
 
 // writeArray uses single precision where that loses nothing.
