@@ -231,6 +231,9 @@ func isNear(a, b *Digest) bool {
 		if max(x-y, y-x) > tolerance {
 			differing++
 		}
+		if mostDiffers*differing > grainPlaces { // as most pairs soon show
+			return false
+		}
 	}
 	return mostDiffers*differing <= compared
 }

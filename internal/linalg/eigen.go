@@ -31,18 +31,23 @@ func (e Eigen) Top(k int) Eigen { return Eigen{e.Values[:k], e.Vectors.RowRange(
 
 // SymmetricEigen decomposes a symmetric matrix, of which it reads the lower
 // triangle, by Householder reflections and the implicit QL iteration.
-func SymmetricEigen(m *nd.Matrix) (Eigen, error) {
-	n, a := m.Rows, m.Clone()
+func SymmetricEigen(m *nd.Matrix) (Eigen, error) { return eigenInPlace(m.Clone()) }
+
+// eigenInPlace is SymmetricEigen for a matrix that it may overwrite.
+func eigenInPlace(a *nd.Matrix) (Eigen, error) {
+	n := a.Rows
 	scale := normalise(a.Data)
 	diag, off := tridiagonalise(a)
 
 	// Reflection i is I − u u' with u in row i of a. Vectors starts as Q' = H_2 ⋯ H_{n−1}.
-	vectors := nd.Identity(n)
+	vectors, along := nd.Identity(n), make([]float64, n)
 	for i := 2; i < n; i++ {
 		u := a.Row(i)[:i]
-		for r := range i {
-			row := vectors.Row(r)
-			simd.Axpy(-simd.Dot(u, row), u, row)
+		for r := range i { // all the products first, so that none waits for a row to be written
+			along[r] = simd.Dot(u, vectors.Row(r))
+		}
+		for r, length := range along[:i] {
+			simd.Axpy(-length, u, vectors.Row(r))
 		}
 	}
 	e, err := tridiagonalEigen(diag, off, vectors)

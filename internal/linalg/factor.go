@@ -13,7 +13,7 @@ const squaringLimit = 1e8
 // EigenOfFactor decomposes f f', for a square f of full rank. Even its smallest
 // eigenvalues are accurate: where squaring would lose them, it works on f itself.
 func EigenOfFactor(f *nd.Matrix) (Eigen, error) {
-	e, err := SymmetricEigen(MulSymmetric(N(f), T(f)))
+	e, err := eigenInPlace(MulSymmetric(N(f), T(f)))
 	if err != nil || e.Values[len(e.Values)-1]*squaringLimit > e.Values[0] {
 		return e, err
 	}
