@@ -28,9 +28,11 @@ type cluster struct {
 func clusterFlags(cmd *cobra.Command) *cluster {
 	c, flags := new(cluster), cmd.Flags()
 	flags.StringVar(&c.dir, "slurm", "", "run as a Slurm job array, with its parts in this shared `DIR`")
-	flags.StringArrayVar(&c.options, "sbatch", nil, "pass an `OPTION` on to sbatch, as in --sbatch=--partition=short; repeat it for more")
+	flags.StringArrayVar(&c.options, "sbatch", nil,
+		"pass an `OPTION` on to sbatch, as in --sbatch=--partition=short; repeat it for more")
 	flags.IntVar(&c.parts, "parts", 64, "split the work of --slurm into at most this many tasks")
-	flags.BoolVar(&c.planOnly, "plan-only", false, "print the worker commands that are still to run, for another scheduler")
+	flags.BoolVar(&c.planOnly, "plan-only", false,
+		"print the worker commands that are still to run, for another scheduler")
 	return c
 }
 
@@ -74,7 +76,8 @@ func spread[T any](ctx context.Context, a *app, c *cluster, work *eval.Work[T]) 
 		return none, err
 	}
 	missing := plan.Missing()
-	a.tell("note: ", fmt.Sprintf("%d of %d parts are still to do for these data and options, in %s", len(missing), plan.Parts, plan.Dir))
+	a.tell("note: ", fmt.Sprintf("%d of %d parts are still to do for these data and options, in %s",
+		len(missing), plan.Parts, plan.Dir))
 	switch {
 	case missing != nil && c.planOnly:
 		for _, part := range missing {
@@ -82,7 +85,11 @@ func spread[T any](ctx context.Context, a *app, c *cluster, work *eval.Work[T]) 
 		}
 		return none, errDone
 	case missing != nil:
-		if err := plan.Submit(ctx, program, missing, c.options); err != nil {
+		err := plan.Submit(ctx, program, missing, c.options)
+		if errors.Is(err, slurm.ErrNotCancelled) { // an interrupted command reports no error of its own
+			a.complain(err)
+		}
+		if err != nil {
 			return none, err
 		}
 	}

@@ -2,6 +2,7 @@ package slurm
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,9 @@ import (
 const script = `#!/bin/sh
 exec "$1" worker "$2" "$SLURM_ARRAY_TASK_ID" --threads "${SLURM_CPUS_PER_TASK:-1}"
 `
+
+// ErrNotCancelled is part of Submit's error where its context has ended, but the job could not be cancelled.
+var ErrNotCancelled = errors.New("the job may still be running")
 
 // Submit runs the given parts as a job array, and waits for it. If ctx ends, the array is cancelled.
 // Only the parts tell whether it succeeded, whatever sbatch prints and however it exits.
@@ -46,9 +50,9 @@ func (p *Plan) Submit(ctx context.Context, program string, parts, options []stri
 	missing := p.Missing()
 	switch {
 	case ctx.Err() != nil && isKnown:
-		return errors.Join(ctx.Err(), job.cancel())
+		return cmp.Or(job.cancel(), ctx.Err())
 	case ctx.Err() != nil:
-		return fmt.Errorf("%w before sbatch named the job; if squeue shows one, end it with scancel", ctx.Err())
+		return fmt.Errorf("%w, as sbatch had not named it; if squeue shows it, end it with scancel", ErrNotCancelled)
 	case missing == nil:
 		return nil
 	case !isKnown && len(missing) == len(parts):
@@ -110,8 +114,8 @@ func (j job) cancel() error {
 		args = []string{"--clusters=" + j.cluster, j.number}
 	}
 	if complaint, err := exec.Command("scancel", args...).CombinedOutput(); err != nil {
-		return fmt.Errorf("the job may still be running, as scancel %s failed (%w): %s",
-			strings.Join(args, " "), err, oneLine(string(complaint)))
+		return fmt.Errorf("%w, as scancel %s failed (%w): %s",
+			ErrNotCancelled, strings.Join(args, " "), err, oneLine(string(complaint)))
 	}
 	return nil
 }

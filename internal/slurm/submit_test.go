@@ -60,10 +60,10 @@ func TestCancellingNamesTheJobAndItsCluster(t *testing.T) {
 func TestAJobThatCannotBeCancelledIsReported(t *testing.T) {
 	for sbatch, want := range map[string]string{
 		"echo '9;far'": "scancel --clusters=far 9 failed (exit status 1): no route",
-		"true":         "before sbatch named the job",
+		"true":         "sbatch had not named it",
 	} {
 		err := interrupt(t, planWith(t, sbatch+thenWait, "echo no route >&2; exit 1"))
-		if !errors.Is(err, context.Canceled) || !strings.Contains(err.Error(), want) {
+		if !errors.Is(err, ErrNotCancelled) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
