@@ -48,7 +48,7 @@ func TestDocs(t *testing.T) {
 				}
 			}
 			for _, text := range all(`-p '([^']+)'`) {
-				if _, err := pipe.Parse(strings.NewReplacer(`\|`, "|", "RADAR", "cnn1").Replace(text)); err != nil {
+				if _, err := pipe.Parse(strings.ReplaceAll(text, `\|`, "|")); err != nil {
 					t.Error(err)
 				}
 			}

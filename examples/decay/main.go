@@ -30,7 +30,8 @@ func truth(angle float64) float64 { return 2 + math.Sin(3*angle) }
 
 func onCircle(angles []float64) (points []*geom.Vector, values []float64) {
 	for _, a := range angles {
-		points, values = append(points, must(geom.NewVector(nd.Real([]float64{math.Cos(a), math.Sin(a)})))), append(values, truth(a))
+		points = append(points, must(geom.NewVector(nd.Real([]float64{math.Cos(a), math.Sin(a)}))))
+		values = append(values, truth(a))
 	}
 	return points, values
 }
@@ -54,7 +55,8 @@ func main() {
 	chart := report.NewChart("", "", "distance from the data, over their separation", "error, over the true value")
 	for _, n := range []float64{4, 8, 16, 32, 64} {
 		kernel := learn.Localized{Shape: must(learn.NewHermite(n, 1)), Scale: 1}
-		fit := must(learn.Ridge{Lambda: 1e-8, Uncentred: true}.Fit(ctx, must(learn.Gram(ctx, kernel, among)), learn.Numbers(values)))
+		gram := must(learn.Gram(ctx, kernel, among))
+		fit := must(learn.Ridge{Lambda: 1e-8, Uncentred: true}.Fit(ctx, gram, learn.Numbers(values)))
 		rows := must(learn.Apply(ctx, kernel, across))
 		var errors plotter.XYs
 		worst := 1e-7 // so far, which hides the places where the error happens to cross 0
