@@ -97,6 +97,10 @@ func (r Reading) Misfit(a nd.Array) error {
 
 // orient puts time where the Reading has it, and gives every axis the Reading's role.
 func (r Reading) orient(a nd.Array) nd.Array {
+	isSameRole := func(has, wanted nd.Axis) bool { return has.Role == wanted.Role && has.Role != "" }
+	if len(a.Axes) > 0 && slices.EqualFunc(a.Axes, r.Axes, isSameRole) { // as after the first time
+		return a
+	}
 	roles := r.Roles()
 	switch byRole := orderByRoles(statedRoles(a), roles); {
 	case byRole != nil:

@@ -146,6 +146,24 @@ def test_files_take_the_commands_options(tmp_path: Path, monkeypatch: pytest.Mon
         model.fit("set", y)
 
 
+@pytest.mark.parametrize("cutting", [{"window": 32, "label": "label"}, {"epoch": (0, 0.32)}], ids=str)
+def test_a_model_that_cuts_files_answers_once_for_each_array(
+    epochs: Epochs, tmp_path: Path, cutting: dict[str, Any]
+) -> None:
+    """The arrays are twice as long as the pieces that it was trained on."""
+    X, y, _ = epochs
+    recording = pd.DataFrame(np.hstack(X).T, columns=NAMES)
+    if "window" in cutting:
+        recording["label"] = np.repeat(y + 1, 64)
+    else:
+        recording["marker"] = np.kron(y + 1, np.arange(64) == 1)
+    recording.to_csv(tmp_path / "long.csv", index=False)
+    model = subtend.Classifier(TANGENT, rate=100).fit(subtend.Files(tmp_path / "long.csv", **cutting))
+    frames = [pd.DataFrame(sample.T, columns=NAMES) for sample in X]
+    for samples in (frames, X.transpose(0, 2, 1), as_mne(X, y)):
+        np.testing.assert_array_equal(model.predict(samples), y + 1)
+
+
 def test_bad_samples_are_named(epochs: Epochs) -> None:
     """A model that has refused some still answers."""
     X, y, groups = epochs
