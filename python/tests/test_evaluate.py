@@ -1,5 +1,6 @@
 """`evaluate`, and the figures that Python must share with the command line."""
 
+import html
 import json
 import pickle
 from collections.abc import Callable
@@ -48,7 +49,8 @@ def test_a_report_has_frames_and_a_page(epochs: Epochs) -> None:
     marked = subtend.evaluate(X, np.array(['"><blink>', "=1+1", "c"])[y], TANGENT)
     assert '"><blink>' not in marked.html
     assert marked._repr_html_().count("<") == 2
-    assert "Confusion" in marked._repr_html_()
+    assert "100.0" in marked.html
+    assert marked.html in html.unescape(marked._repr_html_())
     assert set(marked.to_frame("predictions").answer) == {'"><blink>', "=1+1", "c"}
 
 
