@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/subtend/subtend/internal/format/eeg"
 	"github.com/subtend/subtend/internal/format/table"
 )
 
@@ -26,12 +27,16 @@ func (s *Set) addBIDS(ctx context.Context, dir string, top listing, opts Options
 	if recordings == nil {
 		return false, nil
 	}
-	tables := map[string]sidecarTable{}
+	tables, lostHeaders := map[string]sidecarTable{}, map[string]bool{}
 	for _, path := range recordings {
-		if err := refuseCompanion(path); err != nil {
-			return true, inFile(path, err)
-		}
 		sample := fileSample(path, opts)
+		if fault := refuseCompanion(path); fault != nil {
+			header := eeg.HeaderOf(path)
+			if lostHeaders[header] { // another of its companions stands for it
+				continue
+			}
+			sample, lostHeaders[header] = sample.failing(fault), true
+		}
 		if err := describeBIDS(sample, tables); err != nil {
 			return true, err
 		}
@@ -129,8 +134,8 @@ func describeBIDS(sample Sample, tables map[string]sidecarTable) error {
 }
 
 // checkEventFiles tells of the recordings of a BIDS folder that gave no epoch, or were cut without an events.tsv.
-// It refuses one that has neither epochs nor that file, if others of its task have theirs.
-func (s *Set) checkEventFiles(recordings []Sample) error {
+// One that has neither epochs nor that file has a fault, if others of its task have theirs.
+func (s *Set) checkEventFiles(recordings []Sample) {
 	gaveEpochs, taskHasFiles := map[string]bool{}, map[string]bool{}
 	for _, sample := range s.Samples {
 		gaveEpochs[sample.File] = true
@@ -144,7 +149,7 @@ func (s *Set) checkEventFiles(recordings []Sample) error {
 		case lacksFile && !gaveEpochs[r.File]:
 			const format = "its %s_events.tsv is missing, and others of its task have theirs; put that file beside it"
 			stem := bidsSuffix.ReplaceAllString(stemOf(filepath.Base(r.File)), "")
-			return inFile(r.File, fmt.Errorf(format, stem))
+			s.Samples = append(s.Samples, r.failing(fmt.Errorf(format, stem)))
 		case lacksFile:
 			byMarkers = append(byMarkers, r.File)
 		case !gaveEpochs[r.File]:
@@ -156,5 +161,4 @@ func (s *Set) checkEventFiles(recordings []Sample) error {
 		const format = "%d recordings, such as %s, have no events.tsv, and are cut at their own markers"
 		s.note(format, len(byMarkers), byMarkers[0])
 	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -67,7 +68,7 @@ func TestABIDSFolderNeedsNoOptions(t *testing.T) {
 		"control control patient":          {LabelColumn: "group"},
 		"left right left right left right": {LabelColumn: "hand"},
 		"a a a":                            {Events: map[string]string{"2": "a"}},
-		"key key key":                      {Events: map[string]string{"key": "key"}, Epoch: [2]float64{-0.1, 0.3}},
+		"key key key":                      {Events: map[string]string{"key": "key"}, Epoch: [2]float64{-0.3, 0.1}},
 	} {
 		if got := described(opened(t, ".", opts)); got != want {
 			t.Errorf("got %s, want %s", got, want)
@@ -146,8 +147,89 @@ func TestDamagedBIDSIsRefused(t *testing.T) {
 		"no good one of its type":        bidsFolder().with(otherRun+"_channels.tsv", allBad),
 	} {
 		inFolder(t, all)
-		_, err := Open(t.Context(), ".", Options{})
+		set, err := Open(t.Context(), ".", Options{})
+		if err == nil {
+			err = errors.Join(faultsIn(t, set)...)
+		}
 		Refuses(t, err, want)
+	}
+}
+
+// faultsIn returns those of the samples that cannot be read.
+func faultsIn(t *testing.T, set *Set) (faults []error) {
+	for _, s := range set.Samples {
+		if _, err := s.Read(t.Context()); err != nil {
+			faults = append(faults, err)
+		}
+	}
+	return faults
+}
+
+func TestADamagedRecordingIsOneBadSample(t *testing.T) {
+	const header, samples = secondRun + "_eeg.vhdr", secondRun + "_eeg.eeg"
+	for _, c := range []struct{ lost, link, want string }{
+		{header, "", "is missing"},
+		{samples, "", "is missing"},
+		{header, "../.git/annex/objects/x", "datalad get"},
+		{samples, "../.git/annex/objects/x", "datalad get"},
+		{samples, "elsewhere", `a link to "elsewhere"`},
+	} {
+		inFolder(t, bidsFolder().with(c.lost, nil))
+		if c.link != "" && os.Symlink(c.link, c.lost) != nil {
+			continue // the system has no links
+		}
+		for _, opts := range []Options{{}, {Epoch: [2]float64{0, 0.8}, Events: map[string]string{"1": "a", "2": "b"}}} {
+			set := opened(t, ".", opts)
+			faults := faultsIn(t, set)
+			if len(faults) != 1 || len(set.Samples) < 4 {
+				t.Fatalf("without %s, %d samples have the faults %v", c.lost, len(set.Samples), faults)
+			}
+			Refuses(t, faults[0], c.want)
+		}
+	}
+}
+
+func TestBadSpansAreNoClassAndSpoilTheirEpochs(t *testing.T) {
+	const markers = "Mk6=Bad Interval,,2,5,0\nMk7=Comment,EDGE boundary,24,1,0\nMk8=Comment,badge,25,1,0\n"
+	const events = "onset\tduration\ttrial_type\n0\t1\tBAD_long\n0.1\t0.1\tbad\n0.5\t0\tin\n" +
+		"1\t0\tafter\n2.2\t0\tbefore\n2.5\t0\tacross\n2.6\tn/a\tBAD_pop\n"
+	marked := brainVision("a", "C3").edited("a.vmrk", "Mk5=", markers+"Mk5=")
+	listed := brainVision("a", "C3").with("a_events.tsv", []byte(events))
+	for _, c := range []struct {
+		files      fileSet
+		events     map[string]string
+		want, note string
+	}{
+		{marked, nil, "Comment/a,b Comment/badge Stimulus/S 12", "2 events that mark flaws"},
+		{marked, map[string]string{"S1": "a", "S12": "b"}, "b", "1 epochs that touch a span"},
+		{listed, nil, "after before", "2 epochs that touch a span"},
+		{listed, map[string]string{"BAD_long": "named", "in": "in"}, "in", "1 epochs that touch a span"},
+	} {
+		inFolder(t, c.files)
+		set := opened(t, "a.vhdr", Options{Epoch: [2]float64{0, 0.4}, Events: c.events})
+		if got := described(set); got != c.want || !strings.Contains(strings.Join(set.Notes, ";"), c.note) {
+			t.Errorf("got %s, want %s; the notes are %q", got, c.want, set.Notes)
+		}
+	}
+}
+
+func TestARecordingThatAModelCannotCutSaysWhy(t *testing.T) {
+	rows := func(count int) []byte { return []byte("C4,C3\n" + strings.Repeat("1.5,2.5\n3.5,1.25\n", count/2)) }
+	inFolder(t, brainVision("a", "C3", "C4").with("long.csv", rows(60)).with("epoch.csv", rows(4)).
+		with("cued.csv", rows(60)).with("cued_events.tsv", []byte("onset\ttrial_type\n1\tgo\n2\tstop\n")))
+	model := trainedOn(t, "a.vhdr", Options{Epoch: [2]float64{0, 0.4}, Events: map[string]string{"S1": "a"}})
+	_, err := Open(t.Context(), "cued.csv", Options{Reading: model})
+	Refuses(t, err, `there are only ["go" "stop"]; say which to cut at, as in --events 'NAME=a'`)
+	_, err = Open(t.Context(), "long.csv", Options{Reading: model})
+	Refuses(t, err, "it lasts 6 s and has no events to cut at")
+	for path, opts := range map[string]Options{
+		"epoch.csv": {},
+		"long.csv":  {Window: Span{0.4, true}},
+		"cued.csv":  {Events: map[string]string{"go": "a"}},
+	} {
+		opts.Reading = model
+		got := Must(opened(t, path, opts).Samples[0].Read(t.Context()))
+		Close(t, path, got.Re, []float64{2.5, 1.25, 2.5, 1.25, 1.5, 3.5, 1.5, 3.5}, 0)
 	}
 }
 

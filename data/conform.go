@@ -112,6 +112,8 @@ func (r Reading) orient(a nd.Array) nd.Array {
 			order[axis] = from[place]
 		}
 		a = a.Permute(order)
+	case r.namesChannelsAlongTime(a):
+		a = a.MoveAxis(1, 0)
 	case r.Transpose && !hasRoles(a):
 		// A recording whose sizes fit only as they are has been transposed by its owner.
 		transposed := a.MoveAxis(len(a.Shape)-1, 0)
@@ -120,6 +122,15 @@ func (r Reading) orient(a nd.Array) nd.Array {
 		}
 	}
 	return a.WithRoles(roles...)
+}
+
+// namesChannelsAlongTime reports whether a matrix has the channels' names on the axis where the Reading has time.
+func (r Reading) namesChannelsAlongTime(a nd.Array) bool {
+	if len(a.Shape) != 2 || r.TimeAxis() < 0 || r.Channels() == nil || areNumbers(r.Channels()) {
+		return false
+	}
+	_, err := nd.FindNames(a.Axis(r.TimeAxis()).Names, r.Channels())
+	return err == nil
 }
 
 // orderByRoles returns the place among has of each wanted role, or nil if they are not the same roles.
@@ -165,6 +176,9 @@ func (r Reading) matchChannels(a nd.Array) (nd.Array, error) {
 	places, err := r.FindChannels(names, a.Shape[axis])
 	if axis == r.TimeAxis() && (err != nil || len(places) != a.Shape[axis]) {
 		return a, nil // a header along time names no channels
+	}
+	if err != nil && names == nil && len(a.Shape) == 2 && r.fits([]int{a.Shape[1], a.Shape[0]}) {
+		return a, fmt.Errorf("%w; if its time runs along the other axis, add --transpose", err)
 	}
 	if err != nil {
 		return a, err

@@ -51,7 +51,7 @@ func (s *Set) cut(ctx context.Context, opts Options) error {
 	}
 	marked := s.stated.LabelledRows || s.stated.Takes || s.partedRows
 	cuts := how.window.Length > 0 || slices.ContainsFunc(s.Samples, func(sample Sample) bool {
-		return sample.bounds != bounds{} || !sample.isEpoch && (marked || how.cutsEpochs())
+		return sample.bounds != bounds{} || !sample.isEpoch && !sample.failed && (marked || how.cutsEpochs())
 	})
 	if err := s.arrange(ctx, opts, cuts); err != nil {
 		return err
@@ -71,7 +71,8 @@ func (s *Set) cut(ctx context.Context, opts Options) error {
 	if err := c.report(s); err != nil || !s.isBIDS || !how.cutsEpochs() {
 		return err
 	}
-	return s.checkEventFiles(recordings)
+	s.checkEventFiles(recordings)
+	return nil
 }
 
 var errTooManySamples = fmt.Errorf("it gives more than the limit of %d samples; "+
@@ -145,15 +146,23 @@ func (s Sample) failing(fault error) Sample {
 	return s
 }
 
+// allFailing returns the rows of one file, each with its fault.
+func allFailing(rows []Sample, fault error) [][]Sample {
+	for i := range rows {
+		rows[i] = rows[i].failing(fault)
+	}
+	return eachAlone(rows)
+}
+
 // cutEEGEpochs cuts a recording of EEG at its events, without reading what lies between them.
 func (c *cutter) cutEEGEpochs(ctx context.Context, rows []Sample) ([][]Sample, error) {
 	opts := cmp.Or(rows[0].listed, &c.opts)
-	if !hasEvents(rows[0].File) || opts.labelsRows() {
+	if rows[0].failed || !hasEvents(rows[0].File) || opts.labelsRows() {
 		return eachAlone(rows), nil
 	}
 	f, err := openEEG(ctx, rows[0].File, *opts)
 	if err != nil {
-		return nil, err
+		return allFailing(rows, err), ctx.Err()
 	}
 	trained := opts.trained()
 	isResampled := trained.Continuous && trained.CheckRate(opts.trueRate(f.rate())) != nil // whole, as a feed is
@@ -162,10 +171,13 @@ func (c *cutter) cutEEGEpochs(ctx context.Context, rows []Sample) ([][]Sample, e
 	}
 	marks, err := f.timeline(*opts)
 	if err != nil {
-		return nil, err
+		return allFailing(rows, err), ctx.Err()
 	}
 	epochsOnly := c.cutting
 	epochsOnly.window = Span{}
+	if marks.events, err = c.eventsOf(rows[0].File, marks, f.rate()); err != nil {
+		return allFailing(rows, err), nil
+	}
 	all, err := c.spansOfRows(epochsOnly, rows, marks, f.rate())
 	if err != nil {
 		return nil, err
@@ -187,10 +199,7 @@ func (c *cutter) cutRecording(ctx context.Context, rows []Sample) ([][]Sample, e
 		err = a.CheckShape()
 	}
 	if err != nil {
-		for i := range rows {
-			rows[i] = rows[i].failing(err)
-		}
-		return eachAlone(rows), ctx.Err()
+		return allFailing(rows, err), ctx.Err()
 	}
 	if a.TimeAxis() < 0 {
 		return nil, fmt.Errorf("it is %s, with no time to cut along", a)
@@ -205,6 +214,14 @@ func (c *cutter) cutRecording(ctx context.Context, rows []Sample) ([][]Sample, e
 		}
 	}
 	marks = marks.scaledTo(a.Length())
+	if c.cutsEpochs() && !whole.isEpoch {
+		if marks.events, err = c.eventsOf(whole.File, marks, a.Rate); err != nil {
+			return allFailing(rows, err), nil
+		}
+		if err := c.checkIsEpoch(rows, marks, a.Rate); err != nil {
+			return allFailing(rows, err), nil
+		}
+	}
 	all, err := c.spansOfRows(c.cutting, rows, marks, a.Rate)
 	if err != nil {
 		return nil, err
@@ -216,15 +233,23 @@ func (c *cutter) cutRecording(ctx context.Context, rows []Sample) ([][]Sample, e
 	return samplesOf(rows, all, a.Length(), c.surround(read, marks, a.Surroundings)), nil
 }
 
+// checkIsEpoch refuses a whole recording without events that is far too long to be one of a model's epochs.
+func (c *cutter) checkIsEpoch(rows []Sample, marks timeline, rate float64) error {
+	const mostEpochs = 2
+	isWhole := marks.events == nil && marks.stretches == nil && rows[0].bounds == bounds{} && c.window.Length == 0
+	epoch := c.epoch[1] - c.epoch[0]
+	if !c.inherited || !isWhole || rate == 0 || float64(marks.length) <= mostEpochs*epoch*rate {
+		return nil
+	}
+	const format = "it lasts %.4g s and has no events to cut at, and the model takes epochs of %.4g s; " +
+		"add a marker column or an events.tsv, or give --window %.4[2]gs"
+	return fmt.Errorf(format, float64(marks.length)/rate, epoch)
+}
+
 // spansOfRows returns the spans that each of a file's rows is cut into.
 func (c *cutter) spansOfRows(how cutting, rows []Sample, marks timeline, rate float64) (all [][]span, err error) {
 	if rows[0].isEpoch {
 		how.epoch = [2]float64{}
-	}
-	if how.cutsEpochs() {
-		if marks.events, err = c.eventsOf(rows[0].File, marks, rate); err != nil {
-			return nil, err
-		}
 	}
 	switch {
 	case !how.cutsEpochs():
@@ -337,7 +362,7 @@ func (c *cutter) report(s *Set) error {
 	switch {
 	case c.cutsEpochs() && len(c.met.events) > 0:
 		s.Form += ", cut at events"
-	case c.cutsEpochs() && !c.inherited:
+	case c.cutsEpochs() && (!c.inherited || len(s.Samples) == 0):
 		return errors.New("it has no events to cut at: no annotations, no marker column and no events.tsv; " +
 			"add that file, or name a channel of codes with --label in place of --epoch")
 	case c.label != "":
@@ -348,10 +373,8 @@ func (c *cutter) report(s *Set) error {
 	if c.window.Length > 0 {
 		s.Form += ", cut into windows"
 	}
-	for _, name := range slices.Sorted(maps.Keys(c.events)) {
-		if !c.met.events[name] && !c.inherited {
-			return fmt.Errorf("there is no event %q; there are %.40q", name, slices.Sorted(maps.Keys(c.met.events)))
-		}
+	if err := c.checkEventNames(len(s.Samples)); err != nil {
+		return err
 	}
 	if len(s.Samples) == 0 && c.met.short > 0 {
 		const text = "every labelled stretch, or run between gaps, is shorter than the window; give a shorter --window"
@@ -361,6 +384,8 @@ func (c *cutter) report(s *Set) error {
 		count     int
 		what, why string
 	}{
+		{c.met.flaws, "events", "mark flaws, as BAD_ and EDGE do; --events can name one as a class"},
+		{c.met.spoilt, "epochs", "touch a span that is marked as bad"},
 		{c.met.overhanging, "epochs", "reach outside their recordings, or across a gap"},
 		{c.met.short, "stretches", "are shorter than the window"},
 		{c.met.unlabelled, "stretches", "have no label"},
@@ -372,6 +397,22 @@ func (c *cutter) report(s *Set) error {
 	}
 	if c.met.gaps > 0 {
 		s.note("the recordings have %d gaps, and no window spans one", c.met.gaps)
+	}
+	return nil
+}
+
+// checkEventNames refuses an event that the user names and no recording has, or recordings with none of a model's.
+func (c *cutter) checkEventNames(samples int) error {
+	wanted, found := slices.Sorted(maps.Keys(c.events)), slices.Sorted(maps.Keys(c.met.events))
+	missing := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return c.met.events[name] })
+	switch {
+	case len(missing) == 0:
+	case !c.inherited:
+		return fmt.Errorf("there is no event %q; there are %.40q", missing[0], found)
+	case samples == 0 && found != nil && len(missing) == len(wanted):
+		const format = "the model cuts at the events %.40q, and there are only %.40q; " +
+			"say which to cut at, as in --events 'NAME=%s'"
+		return fmt.Errorf(format, wanted, found, c.events[wanted[0]])
 	}
 	return nil
 }

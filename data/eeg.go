@@ -100,7 +100,7 @@ func (f *eegFile) timeline(opts Options) (marks timeline, err error) {
 		events, err = f.Events()
 	}
 	for _, e := range events {
-		marks.events = append(marks.events, event{e.Seconds * f.rate(), e.Name, e.Alias})
+		marks.events = append(marks.events, event{e.Seconds * f.rate(), e.Name, e.Alias, e.Duration * f.rate()})
 	}
 	return marks, err
 }
@@ -214,7 +214,7 @@ func readEvents(path string) (events []event, err error) {
 	}
 	found, err := f.Events()
 	for _, e := range found {
-		events = append(events, event{e.Seconds, e.Name, e.Alias})
+		events = append(events, event{e.Seconds, e.Name, e.Alias, e.Duration})
 	}
 	return events, err
 }

@@ -36,9 +36,14 @@ func readBIDSEvents(path string, rate float64, column string) (events []event, e
 	if err != nil {
 		return nil, err
 	}
+	durations, _ := t.numbers("duration") // an event can be cut at without one
 	for i, row := range t.rows {
 		if name, alias := namesOfEvent(row, column); name != "" && !math.IsNaN(onsets[i]) {
-			events = append(events, event{onsets[i] * rate, name, alias})
+			e := event{at: onsets[i] * rate, name: name, alias: alias}
+			if durations[i] > 0 {
+				e.lasts = durations[i] * rate
+			}
+			events = append(events, e)
 		}
 	}
 	slices.SortStableFunc(events, compareEvents)
@@ -100,7 +105,7 @@ func spelledAs(events []event, wanted map[string]string) []event {
 // that of trials which were cut before they were saved, or the duration of the events in a BIDS folder.
 func (s *Set) withOwnEpoch(ctx context.Context, opts Options) (Options, error) {
 	isOther := func(sample Sample) bool {
-		return sample.listed == nil || !hasEvents(sample.File) || sample.bounds != bounds{}
+		return !sample.failed && (sample.listed == nil || !hasEvents(sample.File) || sample.bounds != bounds{})
 	}
 	isCut := opts.cutsEpochs() || opts.trained().Window.Length > 0 || s.stated.LabelledRows
 	if isCut || len(s.Samples) == 0 || slices.ContainsFunc(s.Samples, isOther) {
@@ -118,7 +123,9 @@ func (s *Set) withOwnEpoch(ctx context.Context, opts Options) (Options, error) {
 	}
 	s.stated.Epoch, s.stated.Events = opts.Epoch, maps.Clone(opts.Events)
 	for _, sample := range s.Samples {
-		sample.listed.Epoch, sample.listed.Events = opts.Epoch, opts.Events
+		if !sample.failed {
+			sample.listed.Epoch, sample.listed.Events = opts.Epoch, opts.Events
+		}
 	}
 	return opts, nil
 }
@@ -148,9 +155,6 @@ func trialEpoch(ctx context.Context, paths []string) (epoch [2]float64, _ error)
 	return epoch, ctx.Err()
 }
 
-// flawEvent matches the events that mark a flaw in a recording, and not a trial.
-var flawEvent = regexp.MustCompile(`(?i)^(bad|edge|boundary|new segment)`)
-
 // withLastingEvents cuts at the events that have a duration, for as long as the shortest of them lasts.
 // It leaves the options as they are unless those durations are alike, as those of trials are.
 func (s *Set) withLastingEvents(opts Options) (Options, error) {
@@ -159,6 +163,7 @@ func (s *Set) withLastingEvents(opts Options) (Options, error) {
 		mostUneven    = 2   // the median duration over the shortest
 	)
 	var all []float64
+	var fault error // of a file, which is reported, or skipped, when its recording is cut
 	labels, hasAny := map[string]string{}, false
 	for _, i := range trainingSide(s.Samples) {
 		path := eventsBeside(s.Samples[i].File)
@@ -166,12 +171,13 @@ func (s *Set) withLastingEvents(opts Options) (Options, error) {
 			continue
 		}
 		t, err := readSidecar(path, "onset")
-		if err != nil {
-			return opts, err
+		var durations []float64
+		if err == nil {
+			durations, err = t.numbers("duration")
 		}
-		durations, err := t.numbers("duration")
 		if err != nil {
-			return opts, inFile(path, err)
+			fault = cmp.Or(fault, inFile(path, err))
+			continue
 		}
 		hasAny = hasAny || len(t.rows) > 0
 		for k, row := range t.rows {
@@ -190,7 +196,7 @@ func (s *Set) withLastingEvents(opts Options) (Options, error) {
 		if hasAny {
 			s.note("it is not cut at its events, as their durations give no epoch; give one, as in --epoch 0:0.8")
 		}
-		return opts, nil
+		return opts, fault
 	}
 	opts.Epoch = [2]float64{0, all[0]}
 	if opts.Events == nil {

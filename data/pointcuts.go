@@ -83,11 +83,11 @@ func (o Options) describePoints(a nd.Array) (nd.Array, error) {
 func (c *pointCutter) cutCloud(ctx context.Context, rows []Sample) ([][]Sample, error) {
 	isBounded := slices.ContainsFunc(rows, func(row Sample) bool { return row.bounds != bounds{} })
 	whole, marks, err := loadCloud(ctx, rows[0], isBounded || c.window.Length > 0 || c.cutsEpochs())
+	if err == nil && c.cutsEpochs() {
+		marks.events, err = c.eventsOf(rows[0].File, marks, whole.points.Rate)
+	}
 	if err != nil {
-		for i := range rows {
-			rows[i] = rows[i].failing(err)
-		}
-		return eachAlone(rows), ctx.Err()
+		return allFailing(rows, err), ctx.Err()
 	}
 	rate := whole.points.Rate
 	if size, _ := c.window.Samples(rate); size > whole.frames && !c.inherited {

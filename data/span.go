@@ -156,6 +156,8 @@ func (o Options) cutsEpochs() bool {
 // A tally counts what the cutting of recordings met.
 type tally struct {
 	events      map[string]bool
+	flaws       int // events
+	spoilt      int // epochs
 	overhanging int // epochs
 	short       int // stretches
 	unlabelled  int // stretches
@@ -167,6 +169,8 @@ func (t *tally) add(other tally) {
 		t.events = map[string]bool{}
 	}
 	maps.Copy(t.events, other.events)
+	t.flaws += other.flaws
+	t.spoilt += other.spoilt
 	t.overhanging += other.overhanging
 	t.short += other.short
 	t.unlabelled += other.unlabelled
@@ -195,16 +199,17 @@ func (c cutting) stretches(whole span, marks timeline, met *tally) (parts []span
 // epochs returns a span for each wanted event within whole. hasLabel says that the recording has a label already.
 func (c cutting) epochs(whole span, marks timeline, rate float64, hasLabel bool, met *tally) (epochs []span) {
 	met.add(tally{})
-	end := 0
+	end, bad := 0, c.badSpansOf(marks.events)
 	for _, e := range marks.events {
 		met.events[e.name] = true
 		met.events[cmp.Or(e.alias, e.name)] = true
-		label, wanted := c.events[e.name]
-		if !wanted && e.alias != "" {
-			label, wanted = c.events[e.alias]
-		}
+		label, wanted := c.labelOf(e)
 		isElsewhere := whole.hi-whole.lo < marks.length && (e.at < float64(whole.lo) || e.at >= float64(whole.hi))
 		if c.events != nil && !wanted || isElsewhere {
+			continue
+		}
+		if !wanted && flawEvent.MatchString(e.name) {
+			met.flaws++
 			continue
 		}
 		lo := math.Round(e.at + c.epoch[0]*rate)
@@ -216,6 +221,10 @@ func (c cutting) epochs(whole span, marks timeline, rate float64, hasLabel bool,
 		epoch := span{lo: int(lo), hi: int(hi), columns: marks.columnsAt(e.at), joined: int(lo) < end}
 		if len(marks.unbroken(epoch)) > 1 {
 			met.overhanging++
+			continue
+		}
+		if bad.touch(lo, hi) {
+			met.spoilt++
 			continue
 		}
 		if c.events != nil || !hasLabel && epoch.columns[labelColumn] == "" {

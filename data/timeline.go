@@ -35,6 +35,7 @@ type span struct {
 type event struct {
 	at          float64
 	name, alias string
+	lasts       float64 // 0 if it has no duration
 }
 
 // A track gives a column's value at each time sample.
@@ -122,6 +123,7 @@ func (t timeline) scaledTo(length int) timeline {
 	}
 	for _, e := range t.events {
 		e.at *= ratio
+		e.lasts *= ratio
 		scaled.events = append(scaled.events, e)
 	}
 	return scaled

@@ -15,21 +15,30 @@ import (
 // An annotationList of EDF+ is written: onset [\x15 duration] \x14 {text \x14} \x00.
 // A record's first list starts with an empty text, and says when the record starts.
 type annotationList struct {
-	onset float64
-	texts []string
+	onset, duration float64
+	texts           []string
 }
 
 func parseLists(run []byte) (lists []annotationList, ok bool) {
 	for list := range strings.FieldsFuncSeq(string(run), func(r rune) bool { return r == 0 }) {
 		parts := strings.Split(list, "\x14")
-		onset, _, _ := strings.Cut(parts[0], "\x15")
+		onset, lasts, _ := strings.Cut(parts[0], "\x15")
 		seconds, err := strconv.ParseFloat(onset, 64)
 		if err != nil || !(math.Abs(seconds) < 1e12) {
 			return lists, false
 		}
-		lists = append(lists, annotationList{seconds, parts[1:]})
+		duration, _ := strconv.ParseFloat(lasts, 64) // 0 if there is none
+		lists = append(lists, annotationList{seconds, duration, parts[1:]})
 	}
 	return lists, true
+}
+
+// lasting returns a duration that a file gives, or 0 if it makes no sense.
+func lasting(seconds float64) float64 {
+	if !(seconds > 0 && seconds < 1e12) {
+		return 0
+	}
+	return seconds
 }
 
 // recordStart returns the time that a record's annotations give it, if they give one.
@@ -52,7 +61,8 @@ func (r *Recording) annotations(file io.ReaderAt, c channel) (events []Event, er
 		for _, list := range lists {
 			for _, text := range list.texts {
 				if name := strings.TrimSpace(text); name != "" {
-					events = append(events, Event{Seconds: r.closeGaps(list.onset - r.origin), Name: name})
+					at := r.closeGaps(list.onset - r.origin)
+					events = append(events, Event{Seconds: at, Name: name, Duration: lasting(list.duration)})
 				}
 			}
 		}

@@ -231,7 +231,11 @@ func (h *vhdr) addMarkers(f *File, header string) error {
 		case strings.EqualFold(m.kind, "Time 0"):
 			zeros = append(zeros, m.at)
 		default: // named as MNE names it
-			f.listed = append(f.listed, Event{m.at / f.rate, m.kind + "/" + m.description, m.description})
+			e := Event{Seconds: m.at / f.rate, Name: m.kind + "/" + m.description, Alias: m.description}
+			if m.size > 1 { // 1 marks a moment
+				e.Duration = lasting(m.size / f.rate)
+			}
+			f.listed = append(f.listed, e)
 		}
 	}
 	f.breakAt(breaks)
@@ -244,7 +248,7 @@ func (h *vhdr) addMarkers(f *File, header string) error {
 // A mark is an entry of a marker file.
 type mark struct {
 	kind, description string
-	at                float64 // in time samples from 0
+	at, size          float64 // in time samples; at counts from 0
 }
 
 // readMarkers reads entries of the form: type, description, position from 1, size, channel.
@@ -254,12 +258,13 @@ func readMarkers(path string) (marks []mark, err error) {
 		return nil, err
 	}
 	for i, entry := range in.markers {
-		fields := splitEntry(entry, 3)
+		fields := splitEntry(entry, 4)
 		position, err := strconv.ParseUint(fields[2], 10, 53)
 		if err != nil || strings.Count(entry, ",") < 3 { // a position at the very end may lack digits
 			return nil, fmt.Errorf("its marker %d has no position and size; it is damaged or cut short", i+1)
 		}
-		marks = append(marks, mark{fields[0], fields[1], float64(max(1, position) - 1)})
+		size, _ := strconv.ParseFloat(fields[3], 64) // 0 if there is none
+		marks = append(marks, mark{fields[0], fields[1], float64(max(1, position) - 1), size})
 	}
 	return marks, nil
 }

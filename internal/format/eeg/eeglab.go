@@ -180,7 +180,8 @@ func (f *File) addEvents(events []*tree.Node) error {
 		case strings.EqualFold(name, "boundary"), name == "-99": // the latter where all types are numbers
 			breaks = append(breaks, at)
 		default:
-			f.listed = append(f.listed, Event{Seconds: at / f.rate, Name: name})
+			duration := lasting(numberIn(e.Field("duration")) / f.rate)
+			f.listed = append(f.listed, Event{Seconds: at / f.rate, Name: name, Duration: duration})
 		}
 	}
 	f.breakAt(breaks)

@@ -20,6 +20,8 @@ type Event struct {
 	// That is the code which the experiment sent, so a user may ask for the event by either.
 	// For a marker of BrainVision, it is the description without the type: "S  1" for "Stimulus/S  1".
 	Alias string
+	// Duration is in seconds, or 0 if none is given.
+	Duration float64
 }
 
 // Events returns the annotations, the events that the format lists, and the onsets in the marker channels, in order.

@@ -2,9 +2,11 @@ package raw
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 )
 
 // Open opens an ordinary file; a pipe or a device could block for ever, and has no size.
@@ -24,9 +26,18 @@ func Open(path string) (*os.File, *io.SectionReader, error) {
 }
 
 // WithoutPath strips the operation and the path from an error of the os package.
+// It explains a link that leads nowhere, as those of a data set do until their files are fetched.
 func WithoutPath(err error) error {
-	if pathErr, ok := err.(*fs.PathError); ok {
-		return pathErr.Err
+	pathErr, ok := err.(*fs.PathError)
+	if !ok {
+		return err
 	}
-	return err
+	if target, err := os.Readlink(pathErr.Path); err == nil && errors.Is(pathErr, fs.ErrNotExist) {
+		cure := "restore that file"
+		if strings.Contains(target, "annex") {
+			cure = "fetch it with datalad get, or git annex get"
+		}
+		return fmt.Errorf("it is a link to %.60q: %w; %s", target, pathErr.Err, cure)
+	}
+	return pathErr.Err
 }
