@@ -113,6 +113,11 @@ func TestARelativeEnvelopeKeepsTheRiseAndLosesTheGain(t *testing.T) {
 	}
 }
 
+func TestAnEnvelopeKeepsAChannelInSmallUnits(t *testing.T) {
+	got := Must(dsp.Envelope{Steps: 1}.Apply(nd.Real([]float64{1e3, -1e3, 1e-9, -1e-9, 5, 5}, 3, 2))).Re
+	Close(t, "loud, faint and flat", got, []float64{math.Log(1e3), math.Log(1e-9), math.Log(1e-15)}, 1e-9)
+}
+
 func TestAFlatSignalHasAnEnvelopeAndNoPeaks(t *testing.T) {
 	flat := nd.Real(slices.Repeat([]float64{0.1}, 64))
 	Must(0, Must(dsp.Envelope{Steps: 2}.Apply(flat)).Check())

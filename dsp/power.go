@@ -20,7 +20,6 @@ type Envelope struct {
 
 // Apply returns channels x steps.
 func (e Envelope) Apply(a nd.Array) (nd.Array, error) {
-	const quietest, silence = 1e-6, 1e-30 // an amplitude's floor, as a share of the largest, and where all are 0
 	signal, err := centredChannels(a)
 	if err != nil {
 		return a, err
@@ -28,9 +27,10 @@ func (e Envelope) Apply(a nd.Array) (nd.Array, error) {
 	if _, err := nd.Count(signal.Rows, e.Steps); err != nil || e.Steps < 1 {
 		return a, cmp.Or(err, errors.New("it needs a step"))
 	}
-	peak := cmp.Or(linalg.MaxAbs(signal.Data), silence)
+	peaks := channelPeaks(signal)
 	for i, v := range signal.Data {
-		signal.Data[i] = (v / peak) * (v / peak)
+		share := v / peaks[i/signal.Cols]
+		signal.Data[i] = share * share
 	}
 	taps := triangleTaps(signal.Cols, e.Steps)
 	if e.Steps == 1 {
@@ -38,12 +38,31 @@ func (e Envelope) Apply(a nd.Array) (nd.Array, error) {
 	}
 	logs := filterAxis(signal.Data, signal.Cols, 1, taps)
 	for i, power := range logs {
-		logs[i] = math.Log(peak) + math.Log(max(power, quietest*quietest))/2
+		logs[i] = math.Log(peaks[i/e.Steps]) + math.Log(max(power, quietest*quietest))/2
 	}
 	if e.Relative {
 		RemoveMean(logs)
 	}
 	return nd.Real(logs, signal.Rows, e.Steps).WithRoles(nd.Channel, nd.Time), nil
+}
+
+// quietest is an amplitude's floor, as a share of its own channel's peak, since channels may differ in their units.
+const quietest = 1e-6
+
+// channelPeaks returns the largest size in each centred channel. A flat one takes that of the faintest other.
+func channelPeaks(signal *nd.Matrix) []float64 {
+	const silence = 1e-30 // where all are flat
+	peaks, faintest := make([]float64, signal.Rows), 0.0
+	for channel := range peaks {
+		peaks[channel] = linalg.MaxAbs(signal.Row(channel))
+		if peak := peaks[channel]; peak > 0 {
+			faintest = min(cmp.Or(faintest, peak), peak)
+		}
+	}
+	for channel, peak := range peaks {
+		peaks[channel] = cmp.Or(peak, faintest, silence)
+	}
+	return peaks
 }
 
 // centredChannels returns a copy of a real signal, with each channel's mean removed.
