@@ -90,3 +90,26 @@ func TestEstimatorLaws(t *testing.T) {
 		t.Errorf("the farthest points are %v", got)
 	}
 }
+
+// In many dimensions a fit passes through its points, and their weights change nothing.
+func TestABalancedRidgeLeansToNoClassOnNewPoints(t *testing.T) {
+	rng := Rand(5)
+	draw := func(count, oneIn int) (*nd.Matrix, learn.Labels) {
+		points, labels := Noise(rng, count, 100), learn.Labels{Of: make([]int, count), Classes: 2}
+		for i := 0; i < count; i += oneIn {
+			points.Row(i)[0] += 3
+			labels.Of[i] = 1
+		}
+		return points, labels
+	}
+	train, labels := draw(240, 8)
+	test, _ := draw(400, 2)
+	kernel := learn.Gauss{Gamma: 0.0025}
+	ridge := learn.Ridge{Lambda: 0.01, Balanced: true}
+	rule := Must(ridge.Fit(t.Context(), kernelTable(t, kernel, train, train), labels))
+	table, calledRare := kernelTable(t, kernel, test, train), 0
+	for i := range table.Rows {
+		calledRare += learn.Best(Must(rule.Scores(table.Row(i))))
+	}
+	Within(t, "the share that is called rare", float64(calledRare)/400, 0.5, 0.1)
+}

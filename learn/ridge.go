@@ -23,6 +23,7 @@ type Ridge struct {
 	// minimises |K c − f|² + Lambda |c|² over all of them (equation 4.5).
 	Centres []int
 	// Balanced weighs each point's squared error by Labels.Weights, which puts Lambda / w_i on the diagonal.
+	// It also moves the offsets, so that new points lean to no class: see leaning.
 	Balanced bool
 }
 
@@ -84,6 +85,12 @@ func (r Ridge) Fit(ctx context.Context, gram *nd.Matrix, labels Labels) (*Expans
 	}
 	e := &Expansion{Centres: slices.Sorted(slices.Values(r.Centres)), Offsets: offsets}
 	switch {
+	case e.Centres == nil && r.levels(gram.Rows):
+		e.Centres = nd.Range(gram.Rows)
+		var inverse *nd.Matrix
+		if inverse, e.Weights, err = r.invert(ctx, gram, labels, targets); err == nil {
+			simd.Axpy(-1, leaning(inverse, e.Weights, labels), e.Offsets)
+		}
 	case e.Centres == nil:
 		e.Centres = nd.Range(gram.Rows)
 		table, shift := r.System(gram, labels)
@@ -99,6 +106,40 @@ func (r Ridge) Fit(ctx context.Context, gram *nd.Matrix, labels Labels) (*Expans
 		err = fmt.Errorf("%w, as copies of a sample make it; try a larger lambda", err)
 	}
 	return e, err
+}
+
+// invert returns G = (K + Lambda W⁻¹)⁻¹, and the weights c = G f in a row for each class.
+func (r Ridge) invert(
+	ctx context.Context, gram *nd.Matrix, labels Labels, targets *nd.Matrix,
+) (inverse, weights *nd.Matrix, err error) {
+	table, shift := r.System(gram, labels)
+	if inverse, err = linalg.Invert(ctx, table, shift); err != nil {
+		return nil, nil, err
+	}
+	return inverse, linalg.Mul(linalg.N(inverse), linalg.T(targets)).T(), nil
+}
+
+// levels reports whether a fit on so many points takes its leaning out.
+func (r Ridge) levels(points int) bool {
+	const mostLevelled = 6000 // past which the leaning is slight, and the inverse is dear
+	return r.Balanced && !r.Uncentred && points <= mostLevelled
+}
+
+// leaning returns how much too high each class is scored on points that the fit has not seen, if all count the same.
+// A fit follows the noise of a rare class's few points, so new ones score lower, whatever their weight.
+// It is the mean of the leave-one-out errors:
+//
+//	−Σ_i w_i c_i / G_ii / n
+func leaning(inverse, weights *nd.Matrix, labels Labels) []float64 {
+	shares := labels.PointWeights(true)
+	for i := range shares {
+		shares[i] /= inverse.At(i, i) * float64(len(shares))
+	}
+	excess := make([]float64, weights.Rows)
+	for class := range excess {
+		excess[class] = -simd.Dot(shares, weights.Row(class))
+	}
+	return excess
 }
 
 // leastSquares fits each row of targets as a sum of the rows of basis, by QR, with √lambda I beside the basis.
@@ -134,15 +175,20 @@ func (r Ridge) HeldOut(ctx context.Context, gram *nd.Matrix, labels Labels, grou
 	if err != nil {
 		return nil, err
 	}
-	table, shift := r.System(gram, labels)
-	inverse, err := linalg.Invert(ctx, table, shift)
+	inverse, weights, err := r.invert(ctx, gram, labels, targets)
 	if err != nil {
 		return nil, err
 	}
 	if groups == nil {
 		groups = slices.Collect(slices.Chunk(nd.Range(gram.Rows), 1))
 	}
-	weights, scores := linalg.Mul(linalg.N(inverse), linalg.T(targets)).T(), labels.targets().T()
+	scores := labels.targets().T()
+	if r.levels(gram.Rows) {
+		excess := leaning(inverse, weights, labels)
+		for i := range scores.Rows {
+			simd.Axpy(-1, excess, scores.Row(i))
+		}
+	}
 	for _, group := range groups {
 		if slices.ContainsFunc(group, func(i int) bool { return i < 0 || i >= gram.Rows }) || len(group) == 0 {
 			return nil, errors.New("a group is empty, or holds what is not a training point")
