@@ -66,6 +66,17 @@ func TestAutoFindsWhatEachFieldLooksFor(t *testing.T) {
 				m.Row(1)[blink] += 300 * rng.NormFloat64()
 				return m
 			})},
+		"an evoked response, under shared noise": {keeps: "xdawn", drops: "rocket", set: epochs(160, 80,
+			func(rng *rand.Rand, class int) *nd.Matrix {
+				m, shared := Noise(rng, 12, 64), Noise(rng, 2, 64)
+				for channel := range m.Rows {
+					simd.Axpy(30, shared.Row(0), m.Row(channel))
+					simd.Axpy(3*float64(channel), shared.Row(1), m.Row(channel))
+				}
+				size := 1.8 * float64(class)
+				addTo(m.Row(5), func(t float64) float64 { return size * math.Exp(-(t-30)*(t-30)/80) })
+				return m
+			})},
 		"an alpha rhythm, under drift and hum": {keeps: "bandpass(lo=8, hi=13", drops: "clip", set: epochs(80, 128,
 			func(rng *rand.Rand, class int) *nd.Matrix {
 				m := Noise(rng, 3, 256)
@@ -118,6 +129,48 @@ func TestAutoTakesSeriesThatAreShortLongOrFlat(t *testing.T) {
 	}
 }
 
+func TestAutoTakesASampleWhoseChannelsAreAllFlat(t *testing.T) {
+	drawn := 0
+	set := epochs(40, 128, func(rng *rand.Rand, class int) *nd.Matrix {
+		m := Noise(rng, 3, 256)
+		addTone(rng, m.Row(class), 0.1, 3)
+		if drawn++; drawn%20 == 0 {
+			clear(m.Data)
+		}
+		return m
+	})
+	if spec, accuracy := heldOutAccuracy(t, set, "auto"); accuracy < 0.9 {
+		t.Errorf("%.2f right with %s", accuracy, spec)
+	}
+}
+
+func TestAutoFollowsClipAndGivesTheCureAfterXdawn(t *testing.T) {
+	set := epochs(40, 0, func(rng *rand.Rand, class int) *nd.Matrix {
+		m := Noise(rng, 3, 48)
+		addTone(rng, m.Row(class), 0.1, 3)
+		return m
+	})
+	if spec, accuracy := heldOutAccuracy(t, set, "clip | auto"); accuracy < 0.95 || !strings.HasPrefix(spec, "clip") {
+		t.Errorf("%.2f right with %s", accuracy, spec)
+	}
+	for pipeline, cure := range map[string]string{
+		"xdawn | auto":                  "'xdawn | flat | lda'",
+		"clip | resize(cols=16) | auto": "put clip last",
+		"bank(rate=100) | cov | auto":   "it needs frequencies",
+	} {
+		_, err := Train(t.Context(), set, pipeline, Options{})
+		Refuses(t, err, cure)
+	}
+}
+
+func TestABankHasOnlyTheBandsThatAreNamed(t *testing.T) {
+	set := epochs(4, 100, func(rng *rand.Rand, _ int) *nd.Matrix { return Noise(rng, 1, 100) })
+	model := Must(Train(t.Context(), set, "bank(f2=20, f3=30)", Options{})).Model
+	if got := Must(model.Transform(t.Context(), set.Samples[:1])).Entry(0).Shape; got[0] != 2 {
+		t.Errorf("its shape is %v", got)
+	}
+}
+
 // With so many channels, a stage that saw a held-out label would be far above chance.
 func TestNoiseStaysAtChanceUnderTheSignalStages(t *testing.T) {
 	set := epochs(120, 100, func(rng *rand.Rand, _ int) *nd.Matrix { return Noise(rng, 12, 104) })
@@ -126,6 +179,7 @@ func TestNoiseStaysAtChanceUnderTheSignalStages(t *testing.T) {
 		"baseline | clip | xdawn | erpcov(dim=2) | tangent | lda",
 		"bank(f1=10, f2=20) | envelope | flat | lda",
 		"peaks | flat | lda",
+		"resize(cols=16) | whiten | xdawn | flat | lda",
 		"rocket(features=168) | lda",
 		"auto",
 	}, Options{Split: Must(ParseSplit("kfold:2"))}))

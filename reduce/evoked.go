@@ -56,6 +56,37 @@ func (x Xdawn) Fit(ctx context.Context, epochs []*nd.Matrix, labels learn.Labels
 	return nd.FromRows(filters)
 }
 
+// Whiten finds mixtures of channels that have a variance of 1 and no correlation, from no labels.
+// Noise that many channels share then no longer hides a small response.
+type Whiten struct {
+	Dim int // the most mixtures, which are the principal components of the standardised channels; 0 keeps their rank
+}
+
+// Fit returns a filter in each row, that of the largest component first. The epochs may differ in length.
+func (w Whiten) Fit(ctx context.Context, epochs []*nd.Matrix) (*nd.Matrix, error) {
+	if len(epochs) == 0 || w.Dim < 0 {
+		return nil, errors.New("it needs an epoch, and a dim that is not negative")
+	}
+	for _, epoch := range epochs {
+		if epoch.Rows != epochs[0].Rows {
+			return nil, fmt.Errorf("the epochs have %d channels and %d", epochs[0].Rows, epoch.Rows)
+		}
+	}
+	scatter, err := scatterOf(ctx, epochs...)
+	if err != nil {
+		return nil, err
+	}
+	if linalg.MaxAbs(scatter.Data) == 0 { // every channel is flat
+		return nd.NewMatrix(1, scatter.Cols), nil
+	}
+	simd.Scale(1/float64(momentsIn(epochs)), scatter.Data)
+	filters, err := whitener(scatter)
+	if err != nil || w.Dim == 0 {
+		return filters, err
+	}
+	return filters.RowRange(0, min(w.Dim, filters.Rows)), nil
+}
+
 // Prototypes are the classes' mean responses. The covariance of an epoch
 // that is stacked under them says how it follows each (Congedo and others, 2013).
 type Prototypes struct {
@@ -117,24 +148,31 @@ func meanResponses(epochs []*nd.Matrix, labels learn.Labels) (responses []*nd.Ma
 	return responses, nil
 }
 
-// scatterOf returns Σ (x_t − m)(x_t − m)' over the moments of some epochs of one size, where m is the mean of them all.
+func momentsIn(epochs []*nd.Matrix) (count int) {
+	for _, epoch := range epochs {
+		count += epoch.Cols
+	}
+	return count
+}
+
+// scatterOf returns Σ (x_t − m)(x_t − m)' over the moments of some epochs, where m is the mean of them all.
 func scatterOf(ctx context.Context, epochs ...*nd.Matrix) (*nd.Matrix, error) {
 	const epochsAtOnce = 32
-	channels, length := epochs[0].Rows, epochs[0].Cols
+	channels := epochs[0].Rows
 	origin := epochs[0].T().Row(0) // measured from here, a flat channel is exactly 0
 	mean := make([]float64, channels)
 	for _, epoch := range epochs {
 		for i, v := range epoch.Data {
-			mean[i/length] += v - origin[i/length]
+			mean[i/epoch.Cols] += v - origin[i/epoch.Cols]
 		}
 	}
-	simd.Scale(1/float64(len(epochs)*length), mean)
+	simd.Scale(1/float64(momentsIn(epochs)), mean)
 	simd.Axpy(1, origin, mean)
 	sum, err := par.Sum(ctx, len(epochs), epochsAtOnce, channels*channels, func(lo, hi int, sum []float64) error {
 		for _, epoch := range epochs[lo:hi] {
 			centred := epoch.Clone()
 			for i := range centred.Data {
-				centred.Data[i] -= mean[i/length]
+				centred.Data[i] -= mean[i/epoch.Cols]
 			}
 			simd.Axpy(1, linalg.MulSymmetric(linalg.N(centred), linalg.T(centred)).Data, sum)
 		}

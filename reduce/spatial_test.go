@@ -115,3 +115,20 @@ func TestSpatialFiltersRefuseWhatTheyCannotLearnFrom(t *testing.T) {
 		Refuses(t, err, want)
 	}
 }
+
+func TestWhitenedChannelsHaveUnitCovarianceAtAnyRankAndInAnyUnits(t *testing.T) {
+	rng := Rand(4)
+	mixing := Noise(rng, 5, 3)
+	simd.Scale(1e-9, mixing.Row(0))
+	sources := Noise(rng, 3, 90)
+	whole := linalg.Mul(linalg.N(mixing), linalg.N(sources))
+	epochs := []*nd.Matrix{whole.T().RowRange(0, 30).T(), whole.T().RowRange(30, 90).T()}
+	for dim, want := range map[int][]float64{0: {1, 0, 0, 0, 1, 0, 0, 0, 1}, 2: {1, 0, 0, 1}} {
+		filters := Must(reduce.Whiten{Dim: dim}.Fit(t.Context(), epochs))
+		moments := linalg.Mul(linalg.N(filters), linalg.N(whole)).T()
+		linalg.CentreColumns(moments)
+		covariance := linalg.Mul(linalg.T(moments), linalg.N(moments)).Data
+		simd.Scale(1.0/90, covariance)
+		Close(t, "the covariance", covariance, want, 1e-9)
+	}
+}

@@ -106,12 +106,17 @@ func (j judge) clearlyBetter(a, b verdict) bool {
 }
 
 func (j judge) verdict(ctx context.Context, gram *nd.Matrix, lambda float64) (verdict, error) {
-	const leastGain, mostGain = 1e-3, 1e6
 	scores, err := learn.Ridge{Lambda: lambda, Balanced: j.labels.Uneven()}.HeldOut(ctx, gram, j.labels, j.groups)
 	if err != nil {
 		return verdict{}, err
 	}
-	v := verdict{lambda: lambda, scores: scores, losses: make([]float64, gram.Rows)}
+	return j.verdictOn(ctx, scores, lambda)
+}
+
+// verdictOn judges the held-out scores of a ridge with some lambda.
+func (j judge) verdictOn(ctx context.Context, scores *nd.Matrix, lambda float64) (verdict, error) {
+	const leastGain, mostGain = 1e-3, 1e6
+	v := verdict{lambda: lambda, scores: scores, losses: make([]float64, scores.Rows)}
 	if j.labels.Values == nil {
 		gains, err := j.blend(ctx, []*nd.Matrix{scores})
 		if err != nil {

@@ -84,6 +84,8 @@ func proposalFor(kind data.Kind, rivals []data.Kind, s survey.Summary) (proposal
 			p.name = "signals of two channels, perhaps I and Q"
 		case data.Spectrogram:
 			p.name += ", or spectrograms in decibels"
+		case data.Signal:
+			p.name += ", or signals"
 		}
 		other, otherErr := proposalOfKind(rival, s)
 		p.families = append(p.families, other.families...)

@@ -76,9 +76,8 @@ func (p *Planner) propose(ctx context.Context, before notation.View, rows []int)
 	case stage.Products:
 		return as(kind.Name, []view{{"", "logeuclid"}}), nil
 	}
-	if at := slices.IndexFunc(before, isFitted); at >= 0 {
-		const format = "auto sizes its views before anything is fitted, so it cannot take the arrays that follow %s"
-		return proposal{}, fmt.Errorf(format, before[at].Name)
+	if err := checkSizesAreKnown(before); err != nil {
+		return proposal{}, err
 	}
 	traits, err := p.probe(ctx, rows)
 	if err != nil {
@@ -105,6 +104,20 @@ func (p *Planner) propose(ctx context.Context, before notation.View, rows []int)
 		proposed.name += ", with time on the other axis"
 	}
 	return proposed, err
+}
+
+// checkSizesAreKnown refuses stages whose arrays have no known size until they are fitted. A last clip changes none.
+func checkSizesAreKnown(before notation.View) error {
+	at := slices.IndexFunc(before, isFitted)
+	switch {
+	case at < 0 || before[at].Name == "clip" && at == len(before)-1:
+		return nil
+	case before[at].Name == "clip":
+		return errors.New("auto sizes its views before clip is fitted, so put clip last of the stages before auto")
+	}
+	const format = "auto sizes its views before anything is fitted, so it cannot take the arrays that follow %[1]s; " +
+		"leave %[1]s out, as auto tries whiten and xdawn by itself, or name the rest, as in '%[1]s | flat | lda'"
+	return fmt.Errorf(format, before[at].Name)
 }
 
 func isFitted(step stage.Step) bool {

@@ -56,6 +56,9 @@ func Resolve(ctx context.Context, fold *engine.Fold, plan Plan, groupsOf Groups)
 	}
 	err = fold.Charge(func() error {
 		chosen, best, err := choose(ctx, trial, rivals, j)
+		if err == nil && !options.Small {
+			chosen, best, err = chosen.orEvoked(ctx, trial, j, best)
+		}
 		switch {
 		case err != nil:
 		case options.Small:

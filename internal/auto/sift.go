@@ -16,7 +16,7 @@ import (
 
 // The family of a signal is broad: it has views for many fields, of which most are only noise on any one set.
 // So it is sifted, where other families are merely weighed. No view in it learns from the labels,
-// which would flatter its held-out scores.
+// which would flatter its held-out scores; evoked.go has the one that does.
 
 // leadingStage makes the view that leads a broad family, and starts with half of the weight.
 const leadingStage = "rocket"

@@ -35,7 +35,7 @@ func signalViews(s survey.Summary, channels int) []view {
 	x := signal{channels: channels, length: length, shortest: shortest, rate: s.Rate}
 	x.isRagged = shortest < length || slices.Max(s.Varies) > 0
 	views := slices.Concat(x.shapeViews(), x.amplitudeViews(), x.filterViews(), x.lagViews(), x.evokedViews())
-	views = slices.Concat(views, x.bandViews(), x.sensorimotorViews(), x.peakViews())
+	views = slices.Concat(views, x.whitenedViews(), x.bandViews(), x.sensorimotorViews(), x.peakViews())
 	if shortest >= shortestForRhythm && channels <= mostChannelsInRhythm {
 		views = append(views, x.needing(shortest/2, viewsThroughSpectrogram(s)[:2]...)...)
 	}
@@ -68,17 +68,11 @@ func (x signal) waveformSteps() int {
 
 func (x signal) seconds() float64 { return float64(x.length) / x.rate }
 
-// covariance spells out the logarithm of one. A single channel may well be
-// flat throughout, where several that are all flat are a fault in the recording.
-func (x signal) covariance(options string) string {
-	if x.channels == 1 {
-		return "dither | cov(" + options + ") | logm"
-	}
-	return "cov(" + options + ") | logm"
-}
+// logCovariance spells one out. A signal may well be flat throughout, as that of a sensor at rest is.
+func logCovariance(options string) string { return "dither | cov(" + options + ") | logm" }
 
-func (x signal) lagged(lags, delay int) string {
-	return x.covariance(fmt.Sprintf("lags=%d, delay=%d", lags, delay))
+func withLags(lags, delay int) string {
+	return logCovariance(fmt.Sprintf("lags=%d, delay=%d", lags, delay))
 }
 
 // shapeViews suit gestures, and series of any kind.
@@ -94,9 +88,9 @@ func (x signal) amplitudeViews() []view {
 	if x.channels > mostChannels || x.length < 2 {
 		return views
 	}
-	moments := []view{euclidean("%s", x.covariance("ridge=1e-4, center=false"))}
+	moments := []view{euclidean("%s", logCovariance("ridge=1e-4, center=false"))}
 	if x.channels > 1 {
-		moments = append(moments, euclidean("cov | logm"))
+		moments = append(moments, euclidean("dither | cov | logm"))
 	}
 	return append(views, x.needing(2, moments...)...)
 }
@@ -131,25 +125,38 @@ func (x signal) lagViews() []view {
 	if lags <= 0 {
 		return nil
 	}
-	views := x.needing(lengthInLags*lags, euclidean("%s", x.lagged(lags, 1)))
+	views := x.needing(lengthInLags*lags, euclidean("%s", withLags(lags, 1)))
 	if x.length >= shortestForLongLags {
-		views = append(views, euclidean("resize(cols=%d) | %s", x.steps(), x.lagged(lags, x.steps()/16)))
+		views = append(views, euclidean("resize(cols=%d) | %s", x.steps(), withLags(lags, x.steps()/16)))
 	}
 	return views
 }
 
 // evokedViews suit a small response that is locked to an event: the waveform under 20 Hz, less offsets and blinks.
 func (x signal) evokedViews() []view {
-	const (
-		stepsInSecond   = 40
-		assumedRate     = 250 // for epochs that come without one
-		longestUnshrunk = 256
-	)
+	const stepsInSecond, longestUnshrunk = 40, 256
 	if x.isRagged || x.length < shortestForEvoked {
 		return nil
 	}
-	steps := powerOfTwo(stepsInSecond*float64(x.length)/cmp.Or(x.rate, assumedRate), 8, x.waveformSteps())
-	return x.atMost(longestUnshrunk, euclidean("clip | resize(cols=%d) | flat", steps))
+	return x.atMost(longestUnshrunk, euclidean("clip | resize(cols=%d) | flat", x.stepsAt(stepsInSecond)))
+}
+
+// stepsAt returns the length of the waveform at about so many steps a second.
+func (x signal) stepsAt(stepsInSecond float64) int {
+	const assumedRate = 250 // for epochs that come without one
+	return powerOfTwo(stepsInSecond*float64(x.length)/cmp.Or(x.rate, assumedRate), 8, x.waveformSteps())
+}
+
+// whitenedViews suit such a response under noise that the channels share: the waveform under 10 Hz, whitened.
+// Of many channels, the smallest components hold little but each sensor's own noise. See also evoked.go.
+func (x signal) whitenedViews() []view {
+	const stepsInSecond, mostComponents, shortestWithRate = 20, 24, 16
+	isLong := x.length >= shortestForEvoked || x.rate > 0 && x.length >= shortestWithRate
+	if x.isRagged || !isLong || x.channels == 1 || x.channels > mostChannels {
+		return nil
+	}
+	const format = "resize(cols=%d) | center | %s(dim=%d) | flat"
+	return []view{euclidean(format, x.stepsAt(stepsInSecond), whiteningStage, min(x.channels, mostComponents))}
 }
 
 // A band is a range of frequencies.
@@ -205,7 +212,7 @@ func (x signal) bandViews() (views []view) {
 		return nil
 	}
 	for _, b := range x.bands() {
-		views = append(views, euclidean("%s | cov | tangent(mean=logeuclid)", x.filter(b, "")))
+		views = append(views, euclidean("%s | dither | cov | tangent(mean=logeuclid)", x.filter(b, "")))
 	}
 	return x.needing(shortestForFilter, views...)
 }
@@ -219,7 +226,7 @@ func (x signal) sensorimotorViews() []view {
 	delay := max(1, int(math.Round(x.rate/(2*sensorimotor.hi)))) // half a period of the top of the band
 	lags := x.lags()
 	if lags > 0 {
-		views = append(views, euclidean("%s | %s", x.filter(sensorimotor, ""), x.lagged(lags, delay)))
+		views = append(views, euclidean("%s | %s", x.filter(sensorimotor, ""), withLags(lags, delay)))
 	}
 	return x.needing(max(shortestForFilter, 2*lags*delay), views...)
 }

@@ -63,7 +63,7 @@ var bank = stage.Def[dsp.Bank]{
 	Name:     "bank",
 	Help:     "a narrow bandpass at each of some frequencies, as for SSVEP; the outputs are stacked as channels",
 	Traits:   stage.Traits{Rank: 2},
-	Defaults: dsp.Bank{Centres: [8]float64{10}, Width: 1, Harmonics: 1, Order: 2},
+	Defaults: dsp.Bank{Width: 1, Harmonics: 1, Order: 2},
 	Options: func(o *dsp.Bank) (options []stage.Binding) {
 		for k := range o.Centres {
 			name, help := fmt.Sprint("f", k+1), "the middle of a band, in hertz"
@@ -197,5 +197,6 @@ var peaks = stage.Def[dsp.Peaks]{
 
 // signalStages work on recordings of channels through time.
 var signalStages = []stage.Definition{
-	iq, center, bandpass, bank, notch, reference, baseline, clip, duration, dither, xdawn, envelope, peaks, stft,
+	iq, center, bandpass, bank, notch, reference, baseline, clip, duration, dither, whiten, xdawn,
+	envelope, peaks, stft,
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/subtend/subtend/reduce"
 )
 
-// The stages that learn from the classes how to mix the channels of EEG.
+// The stages that learn how to mix the channels of EEG.
 
 var csp = stage.Def[reduce.CSP]{
 	Name:     "csp",
@@ -60,7 +60,30 @@ var xdawn = stage.Def[reduce.Xdawn]{
 	Options: func(o *reduce.Xdawn) []stage.Binding {
 		return []stage.Binding{stage.Whole(&o.Dim, "dim", 1, geom.MaxOrder, "the most mixtures for each class")}
 	},
-	Does: stage.Fit(fitMixing, loadMixing),
+	Does: stage.Fit(fitMixing, loadMixing[reduce.Xdawn]),
+}
+
+var whiten = stage.Def[reduce.Whiten]{
+	Name:   "whiten",
+	Help:   "mixtures of channels that had a variance of 1 and no correlation in training, as new channels",
+	Traits: stage.Traits{Rank: 2},
+	Options: func(o *reduce.Whiten) []stage.Binding {
+		const help = "the most mixtures, which are the largest components of the standardised channels"
+		return []stage.Binding{stage.Whole(&o.Dim, "dim", 1, geom.MaxOrder, help).Or("all", 0)}
+	},
+	Does: stage.Fit(fitWhitening, loadMixing[reduce.Whiten]),
+}
+
+func fitWhitening(ctx context.Context, o reduce.Whiten, points []nd.Array, _ *stage.Training) (signalMap, error) {
+	epochs, err := stage.MapEach(ctx, points, dsp.Channels)
+	if err != nil {
+		return nil, err
+	}
+	if channels := epochs[0].Rows; channels > geom.MaxOrder {
+		return nil, fmt.Errorf("it has %d channels, and the limit is %d", channels, geom.MaxOrder)
+	}
+	filters, err := o.Fit(ctx, epochs)
+	return mixing{filters}, err
 }
 
 // A mixing makes a new channel with each row of its filters.
@@ -85,7 +108,7 @@ func (m mixing) Apply(ctx context.Context, points []nd.Array, _ stage.Batch) ([]
 
 func (m mixing) Save(w *modelfile.Writer) { w.Matrix("filters", m.filters) }
 
-func loadMixing(_ reduce.Xdawn, r *modelfile.Reader) signalMap {
+func loadMixing[O any](_ O, r *modelfile.Reader) signalMap {
 	return mixing{r.Matrix("filters", modelfile.AnySize, modelfile.AnySize)}
 }
 
