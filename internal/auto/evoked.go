@@ -66,7 +66,7 @@ func (f family) narrowed(ctx context.Context, fold *engine.Fold) (_ family, isHe
 
 // tryRefitted is try for views that learn from the labels. Each sample is scored by a fit of them all without it.
 func (f family) tryRefitted(ctx context.Context, fold *engine.Fold, j judge, lambda float64) (verdict, error) {
-	spec := j.pipeline(f, "ridge", verdict{lambda: lambda})
+	spec := j.pipeline(f, "ridge", verdict{lambda: lambda}).Spec
 	scores := nd.NewMatrix(len(j.labels.Of), j.labels.Classes)
 	for _, heldOut := range j.dealt(innerFolds) {
 		inner, err := fold.Split(heldOut)

@@ -44,6 +44,8 @@ var silent = strings.Fields(`transpose arrange tile iq center duration dither db
 // fixedPhrases is for the stages whose options do not change what they keep.
 var fixedPhrases = map[string]phrase{
 	"clip":        {how: "without offsets and spikes"},
+	"whiten":      {how: "without the noise that channels share"},
+	"xdawn":       {how: "where the classes' responses are strongest"},
 	"recenter":    {how: "from each person's own mean"},
 	"rocket":      {measures: "short patterns at many time scales"},
 	"peaks":       {measures: "steady tones"},
