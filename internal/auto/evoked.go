@@ -17,6 +17,8 @@ import (
 // whiteningStage is in the view that xdawn can narrow.
 const whiteningStage = "whiten"
 
+func isWhitening(step stage.Step) bool { return step.Name == whiteningStage }
+
 const (
 	innerFolds      = 8
 	lambdaForEvoked = 1
@@ -47,7 +49,6 @@ func (f family) orEvoked(ctx context.Context, fold *engine.Fold, j judge, own ve
 
 // narrowed returns the family's whitened view with xdawn in it. It is nil unless that leaves fewer channels.
 func (f family) narrowed(ctx context.Context, fold *engine.Fold) (_ family, isHeaviest bool) {
-	isWhitening := func(step stage.Step) bool { return step.Name == whiteningStage }
 	for _, v := range f {
 		at := slices.IndexFunc(v, isWhitening)
 		if at < 0 {

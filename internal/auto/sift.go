@@ -99,7 +99,11 @@ func (f family) sifted(ctx context.Context, fold *engine.Fold, j judge, first ve
 // earnedShares gives half of the weight to the good views, by their first shares, which is safe with few samples.
 // The other half goes by the best blend of the useful ones, which finds a weak view that knows what the others do not.
 func (f family) earnedShares(ctx context.Context, j judge, alone []verdict) ([]float64, error) {
-	shares, useful := f.firstShares(j.skilled(alone, goodSkill)), j.skilled(alone, usefulSkill)
+	good, useful := j.skilled(alone, goodSkill), j.skilled(alone, usefulSkill)
+	// The whitened view repeats that of the waveform, so it counts as good only where it is the best of all.
+	best := learn.Best(j.skills(alone))
+	isRepeat := func(k int) bool { return k != best && slices.ContainsFunc(f[k], isWhitening) }
+	shares := f.firstShares(slices.DeleteFunc(good, isRepeat))
 	blend, err := j.blend(ctx, scoresOf(nd.Pick(alone, useful)))
 	if err != nil {
 		return nil, err
@@ -141,13 +145,19 @@ func scoresOf(verdicts []verdict) (scores []*nd.Matrix) {
 	return scores
 }
 
-// skilled lists the verdicts that have some share of the best one's skill, or are not clearly worse than it.
-func (j judge) skilled(verdicts []verdict, share float64) (places []int) {
+// skills returns how much of a blind guess's loss each verdict removes.
+func (j judge) skills(verdicts []verdict) []float64 {
 	blind := linalg.Total(j.blind().losses)
 	skills := make([]float64, len(verdicts))
 	for k, v := range verdicts {
 		skills[k] = blind - linalg.Total(v.losses)
 	}
+	return skills
+}
+
+// skilled lists the verdicts that have some share of the best one's skill, or are not clearly worse than it.
+func (j judge) skilled(verdicts []verdict, share float64) (places []int) {
+	skills := j.skills(verdicts)
 	best := learn.Best(skills)
 	for k, v := range verdicts {
 		if skills[k] >= share*skills[best] || !j.clearlyBetter(verdicts[best], v) {
