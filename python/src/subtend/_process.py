@@ -246,7 +246,7 @@ def _obituary(status: int) -> str:
     cause = f"ended with status {status}"
     if status < 0:
         cause = f"was killed by signal {-status}"
-    if os.name != "nt" and status == -signal.SIGKILL:
+    if sys.platform != "win32" and status == -signal.SIGKILL:
         cause += ", perhaps for lack of memory"
     return f"subtend's process {cause}. Fitted models are safe, and the next call starts a new process"
 
