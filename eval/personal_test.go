@@ -48,6 +48,24 @@ func TestUnlabelledSamplesMendAStrangersErrorsAndAreSafe(t *testing.T) {
 	}
 }
 
+// The classes barely differ, and the stranger's offset puts nearly all their samples on one side.
+func TestAnOffsetBeyondAnyClassIsThePersonsOwn(t *testing.T) {
+	person := func(name string, offset float64, seed int) []data.Sample {
+		rng := Rand(seed)
+		return makeSet(200, func(i int) ([]float64, any, any) {
+			x := Noise(rng, 1, 30).Data
+			x[0] += 1.5*float64(i%2) + offset
+			return x, i % 2, name
+		}).Samples
+	}
+	model := trainOn(t, "auto", person("A", 0, 1), person("B", 0, 2), person("C", 0, 3))
+	adapted := Must(model.Calibrate(t.Context(), withoutLabels(person("D", 2.5, 4))))
+	test := person("D", 2.5, 5)
+	if before, after := errorsOn(t, model, test), errorsOn(t, adapted, test); before < 85 || after > 70 {
+		t.Errorf("%g errors of 200 became %g", before, after)
+	}
+}
+
 func TestALiveModelLearnsInBoundedMemory(t *testing.T) {
 	known, newcomer := habitual(1)
 	model, test := trainOn(t, "auto", known), newcomer(everyClass(5, 40)...)

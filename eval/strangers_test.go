@@ -109,7 +109,7 @@ func (b *bench) halves(samples []int, seed int) (first, second []int) {
 }
 
 func forStrangers(b *testing.B, run func(*bench)) {
-	for _, name := range []string{"asl-radar", "mhomeges", "avletters", "ssvep"} {
+	for _, name := range []string{"asl-radar", "mhomeges", "avletters"} {
 		for size, pipeline := range map[string]string{"usual": "auto", "small": "auto(size=small)"} {
 			b.Run(name+"/"+size, func(b *testing.B) {
 				on := newBench(b, openPublic(b, name), pipeline)

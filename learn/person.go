@@ -23,8 +23,10 @@ type Person struct {
 	Labels     Labels     // of the first samples; the rest have none
 
 	// These serve the samples that have no label.
-	Usual       []float64 // the mean of the learner's scores in training
-	Temperature float64   // softmax(scores / Temperature) gives the probabilities of the classes
+	// Usual is the mean of the learner's scores in training, and Reach is how far that of one class lies from it at most.
+	Usual       []float64
+	Reach       float64
+	Temperature float64 // softmax(scores / Temperature) gives the probabilities of the classes
 }
 
 const (
@@ -32,6 +34,8 @@ const (
 	// At most this much of the gap between the person's mean score and the usual one is put down to the person.
 	// The rest may come from which classes they happened to use.
 	mostOfOffset = 0.9
+	// A stranger's class moves the scores about this share of what a training class does.
+	shareOfReach = 0.65
 	// Guesses are trusted in full from this evenness on.
 	evenEnough = 0.7
 	// With this many samples, their mean is trusted by half.
@@ -94,9 +98,10 @@ func (p Person) errors(scores, guesses *nd.Matrix, trust float64) *nd.Matrix {
 	return errs
 }
 
-// offsets moves the mean score of the n unlabelled samples towards the usual one:
+// offsets moves the mean score of the n unlabelled samples towards the usual one. What no choice of classes could
+// explain of the gap is the person's own. The rest is put down to them as far as their samples are even:
 //
-//	mostOfOffset · evenness · n / (n + samplesForHalfOffset) · (usual − mean)
+//	(beyond + mostOfOffset · evenness · (gap − beyond)) · n / (n + samplesForHalfOffset)
 //
 // It also says how far to trust guesses. Those for samples of one class could only split it, or draw others to it.
 func (p Person) offsets() (offsets []float64, trust float64) {
@@ -104,12 +109,18 @@ func (p Person) offsets() (offsets []float64, trust float64) {
 	if len(p.Labels.Of) == p.Scores.Rows {
 		return offsets, 0
 	}
-	unlabelled := p.Scores.RowRange(len(p.Labels.Of), p.Scores.Rows)
-	n := float64(unlabelled.Rows)
-	even := p.evenness(unlabelled)
-	share := mostOfOffset * even * n / (n + samplesForHalfOffset)
-	simd.Axpy(share, p.Usual, offsets)
-	simd.Axpy(-share, linalg.CentreColumns(unlabelled.Clone()), offsets)
+	scores := p.Scores.RowRange(len(p.Labels.Of), p.Scores.Rows).Clone()
+	gap := slices.Clone(p.Usual)
+	simd.Axpy(-1, linalg.CentreColumns(scores.Clone()), gap)
+	beyond := 0.0
+	if size := linalg.Norm(gap); size > shareOfReach*p.Reach {
+		beyond = 1 - shareOfReach*p.Reach/size
+	}
+	for row := range slices.Chunk(scores.Data, scores.Cols) {
+		simd.Axpy(beyond, gap, row)
+	}
+	n, even := float64(scores.Rows), p.evenness(scores)
+	simd.Axpy((beyond+mostOfOffset*even*(1-beyond))*n/(n+samplesForHalfOffset), gap, offsets)
 	return offsets, math.Pow(min(1, even/evenEnough), 2)
 }
 

@@ -14,7 +14,8 @@ var svm = stage.Def[supportVectors]{
 	Help:     "a support vector machine for each pair of classes; a score is a share of contests won",
 	Defaults: supportVectors{c: 10},
 	Options: func(o *supportVectors) []stage.Binding {
-		return []stage.Binding{stage.Number(&o.c, "c", 1e-12, 1e12, "the price of crossing the margin"), o.balance.bind()}
+		price := stage.Number(&o.c, "c", 1e-12, 1e12, "the price of crossing the margin")
+		return []stage.Binding{price, o.balance.bind()}
 	},
 	Does: stage.LearnRule[supportVectors](stage.KernelValues),
 }

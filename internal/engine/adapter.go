@@ -6,6 +6,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/tphakala/simd/f64"
+
 	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/learn"
@@ -26,7 +28,8 @@ type Adapter struct {
 	shape   likeness
 	noise   noise
 	system  *linalg.System // A
-	usual   []float64
+	usual   []float64      // see learn.Person
+	reach   float64
 	labels  learn.Labels // of the first samples
 	samples []ownSample
 }
@@ -142,7 +145,7 @@ func (a *Adapter) pointsOf(places []int) []*batch {
 // start settles the kernel and the noise, and factors A. So far, every sample has a label.
 func (a *Adapter) start(ctx context.Context) (err error) {
 	f := a.base
-	h, isRidge := f.head.(ruleHead)
+	_, isRidge := f.head.(ruleHead)
 	a.shape = likeness{power: 1}
 	if !isRidge {
 		if a.shape, err = a.shapeAtMeans(ctx); err != nil {
@@ -161,25 +164,45 @@ func (a *Adapter) start(ctx context.Context) (err error) {
 			return err
 		}
 		a.noise = noise{ridge.Lambda, min(max(ridge.Lambda, leastNoiseOfGuess), mostNoiseOfGuess)}
-		// A score is linear in the kernel values, so the mean score is that of their means.
-		if a.usual, err = h.rule.Scores(nd.Pick(columnMeans(among), h.rule.Refs())); err != nil {
+	} else if f.isLinear() {
+		a.noise.unlabelled += f.process().GivenLambda()
+	}
+	if f.Adapts() {
+		if err := a.findUsual(ctx, among); err != nil {
 			return err
 		}
-	} else if linear, ok := f.head.(linearHead); ok {
-		a.usual = linear.usual
-		a.noise.unlabelled += f.process().GivenLambda()
 	}
 	table, shift := ridge.System(among, f.labels)
 	a.system, err = linalg.NewSystem(ctx, table, shift)
 	return err
 }
 
-func columnMeans(m *nd.Matrix) []float64 {
-	means := make([]float64, m.Cols)
-	for i := range m.Rows {
-		simd.Axpy(1/float64(m.Rows), m.Row(i), means)
+// findUsual finds the head's mean score in training, and how far that of a class lies from it.
+// among has the kernel values among the examples.
+func (a *Adapter) findUsual(ctx context.Context, among *nd.Matrix) (err error) {
+	f := a.base
+	var scores [][]float64
+	if h, isRidge := f.head.(ruleHead); isRidge && len(h.rule.Refs()) == among.Cols {
+		scores, err = scoreRows(ctx, h.rule, among) // which saves measuring them all again
+	} else {
+		scores, err = f.head.scores(ctx, f, f.examples())
 	}
-	return means
+	if err != nil {
+		return err
+	}
+	means, counts := nd.NewMatrix(f.labels.Classes, f.labels.Classes), f.labels.Counts()
+	a.usual = make([]float64, f.labels.Classes)
+	for i, class := range f.labels.Of {
+		share := float64(f.counts[class]) / float64(linalg.Total(f.counts))
+		simd.Axpy(1/float64(counts[class]), scores[i], means.Row(class))
+		simd.Axpy(share/float64(counts[class]), scores[i], a.usual)
+	}
+	for class, count := range counts {
+		if count > 0 {
+			a.reach = max(a.reach, f64.EuclideanDistance(means.Row(class), a.usual))
+		}
+	}
+	return nil
 }
 
 // shapeAtMeans returns the kernel for a head that is no ridge.
@@ -231,7 +254,7 @@ func (a *Adapter) Fitted(ctx context.Context) (*Fitted, error) {
 		Labels:     a.labels,
 	}
 	if a.base.Adapts() {
-		person.Usual = padded(a.usual, a.labels.Classes)
+		person.Usual, person.Reach = padded(a.usual, a.labels.Classes), a.reach
 		person.Temperature = cmp.Or(a.base.temperature(), usualTemperature)
 	}
 	e, err := a.fit(ctx, person)

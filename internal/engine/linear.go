@@ -90,7 +90,6 @@ func (f *Fitted) linearGram(ctx context.Context) (*nd.Matrix, centring, error) {
 type linearHead struct {
 	views   []linearView
 	offsets []float64
-	usual   []float64 // the mean score of the training samples
 }
 
 type linearView struct {
@@ -131,7 +130,7 @@ func (f *Fitted) folded(e *learn.Expansion, shares []float64) (head, error) {
 	if f.labels.Values != nil { // an estimate shows every error, where a class only has to win
 		largest = math.MaxInt16
 	}
-	h := linearHead{offsets: slices.Clone(e.Offsets), usual: slices.Clone(e.Offsets)}
+	h := linearHead{offsets: slices.Clone(e.Offsets)}
 	for k, v := range f.views {
 		vectors := stage.Typed[*geom.Vector](v.examples.points)
 		window, err := geom.WindowOf(vectors)
@@ -151,7 +150,6 @@ func (f *Fitted) folded(e *learn.Expansion, shares []float64) (head, error) {
 		simd.Scale(2*v.fittedKernel.gamma*f.share(k), weights.Data)
 		steps := reduce.Quantise(weights, largest)
 		for class, step := range steps {
-			h.usual[class] -= step * simd.Dot(weights.Row(class), shift)
 			h.offsets[class] -= step * (simd.Dot(weights.Row(class), shift) + simd.Dot(weights.Row(class), mean))
 		}
 		h.views = append(h.views, linearView{window, weights, steps})
@@ -181,7 +179,6 @@ func (h linearHead) scores(ctx context.Context, _ *Fitted, points []*batch) ([][
 
 func (h linearHead) save(w *modelfile.Writer) {
 	w.Floats("offsets", h.offsets)
-	w.Floats("usual", h.usual)
 	for k, v := range h.views {
 		own := w.In(ViewFolder(k))
 		own.Ints("window", v.window)
@@ -194,7 +191,7 @@ func (f *Fitted) loadLinear(r *modelfile.Reader) head {
 	classes := f.labels.Classes
 	_, err := f.linearised()
 	r.Fail(err)
-	h := linearHead{offsets: r.Floats("offsets", classes), usual: r.Floats("usual", classes)}
+	h := linearHead{offsets: r.Floats("offsets", classes)}
 	for k := range f.views {
 		own := r.In(ViewFolder(k))
 		window := geom.Window(own.Shape("window"))
