@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"hash/crc32"
 	"os"
 	"path/filepath"
 	"strings"
@@ -115,19 +114,5 @@ func TestVersion1GetsAReading(t *testing.T) {
 	newcomer[0].Label = "new"
 	if got := answersOf(t, Must(old.Calibrate(t.Context(), newcomer)), newcomer)[0]; got.Label != "new" || got.Unknown {
 		t.Errorf("after calibration, its own example is %v", got)
-	}
-}
-
-func addReleasedModels(t *testing.T) {
-	dir := filepath.Join("testdata", "released", fmt.Sprint(pipe.FormatVersion))
-	Must(0, os.MkdirAll(dir, 0o777))
-	for _, text := range tones.Pipelines {
-		path := filepath.Join(dir, fmt.Sprintf("%08x.model", crc32.ChecksumIEEE([]byte(text))))
-		if _, err := os.Stat(path); err == nil {
-			continue
-		}
-		model, test := fitTones(t, text)
-		Must(0, model.Save(t.Context(), path))
-		Must(0, os.WriteFile(path+".json", Must(json.Marshal(answersOf(t, model, test[:3]))), 0o666))
 	}
 }
