@@ -205,3 +205,36 @@ func TestNoGestureSpansALongGap(t *testing.T) {
 		}
 	}
 }
+
+// A finer clock shrinks the steps of a smooth gesture, here to well under those of the noise.
+func TestASmoothGestureIsFoundAtAHighRate(t *testing.T) {
+	smooth := func(rng *rand.Rand, class int) clip {
+		one := rest(rng, 280+rng.IntN(40))
+		size := 0.7 + 0.6*rng.Float64()
+		for k := range one.Shape[0] {
+			done := float64(k) / float64(one.Shape[0])
+			one.Re[3*k+class] += size * math.Sin(math.Pi*done) * math.Sin(2*math.Pi*done)
+		}
+		one.label = []string{"a", "b", "c"}[class]
+		return one
+	}
+	for _, spread := range []int{1, 200} { // of the clips' lengths
+		rng := Rand(1)
+		var clips []nd.Array
+		var labels []string
+		for i := range 30 {
+			gesture := smooth(rng, i%3)
+			whole, _ := joined([]clip{rest(rng, 20+rng.IntN(300)), gesture, rest(rng, 700)})
+			clips, labels = append(clips, whole.Between(0, 700+rng.IntN(spread))), append(labels, gesture.label)
+		}
+		model := Must(eval.Train(t.Context(), Must(data.FromArrays(clips, labels)), "cov | airm | mdm", eval.Options{}))
+		parts := []clip{rest(rng, 900)}
+		for _, class := range []int{0, 1, 2, 2, 0} {
+			parts = append(parts, smooth(rng, class), rest(rng, 900))
+		}
+		feed, _ := joined(parts)
+		if got := spell(hear(t, model.Model, feed)); got != "abcca" {
+			t.Errorf("with a spread of %d: got %q", spread, got)
+		}
+	}
+}

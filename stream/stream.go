@@ -109,6 +109,7 @@ func New(model *pipe.Model, opts Options) (r *Recogniser, err error) {
 		return nil, fmt.Errorf("%d time samples of %s cannot be held", kept, nd.ShapeText(r.layout.kept))
 	}
 	r.tape = NewTape(int(kept))
+	r.tape.usual = extentOf(r.reading).Length
 	return r, nil
 }
 
@@ -121,6 +122,7 @@ func NewCutter(usual int) *Recogniser {
 	r := &Recogniser{reading: data.Reading{Extent: data.Extent{Length: usual}}}
 	r.spotter = newBursts(r.reading.Extent, DefaultRise)
 	r.tape = NewTape(int(r.spotter.reach()))
+	r.tape.usual = usual
 	return r
 }
 

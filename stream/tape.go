@@ -21,6 +21,9 @@ type Tape struct {
 
 	hasSpeeds bool // some point has had a Doppler other than 0
 
+	usual            int // time samples in a training sample, or 0 if that is not known
+	meterRe, meterIm activity.Meter
+
 	ring    []moment
 	now     int64
 	since   int64 // the latest break
@@ -90,7 +93,11 @@ func (t *Tape) add(re, im []float64) {
 	case t.channels != nil:
 		this.power = activity.OfCount(t.movingAmong(re))
 	case t.now > t.since && !before.bad:
-		this.power = activity.Step(re, before.re) + activity.Step(im, before.im)
+		this.power = t.meterRe.Next(re) + t.meterIm.Next(im)
+	default:
+		t.meterRe.Memory = activity.MemoryFor(t.usual, t.isComplex)
+		t.meterRe.Start(re)
+		t.meterIm.Start(im)
 	}
 	if this.bad {
 		t.damaged++

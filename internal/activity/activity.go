@@ -9,24 +9,17 @@ import (
 	"github.com/subtend/subtend/nd"
 )
 
-// Step returns Σ (now − before)², in which whatever stands still cancels.
-func Step(now, before []float64) (power float64) {
-	for k, x := range now {
-		power += (x - before[k]) * (x - before[k])
-	}
-	return power
-}
-
-// OfSignal returns the Step that leads to each time sample. The first has that of the second.
+// OfSignal returns what a Meter measures at each time sample. The first has the power of the second.
 func OfSignal(a nd.Array, time int) []float64 {
-	length := a.Shape[time]
-	run, _ := nd.Count(a.Shape[time+1:]...) // values that lie together, and share a time
+	a = a.MoveAxis(time, 0)
+	length := a.Shape[0]
 	powers := make([]float64, length)
 	for _, part := range [][]float64{a.Re, a.Im} {
-		for line := range slices.Chunk(part, length*run) {
-			for t := 1; t < length; t++ {
-				powers[t] += Step(line[t*run:][:run], line[(t-1)*run:])
-			}
+		width := len(part) / length
+		meter := Meter{Memory: MemoryFor(length, a.IsComplex())}
+		meter.Start(part[:width])
+		for t := 1; t < length; t++ {
+			powers[t] += meter.Next(part[t*width:][:width])
 		}
 	}
 	powers[0] = powers[min(1, length-1)]
