@@ -64,6 +64,9 @@ type Movement struct {
 	length int
 	span   activity.Span
 	levels [8]float64 // of each eighth, in decibels above their mean
+	// The mean of each channel of a real signal, and the mean square of the distance from those.
+	means  []float64
+	spread float64
 }
 
 // MovementOf measures a sample that conforms to the Reading.
@@ -75,6 +78,9 @@ func (r Reading) MovementOf(a nd.Array) (m Movement) {
 		powers = activity.OfPoints(a.Re[:a.Shape[1]], mostFrames)
 	case r.TimeAxis() >= 0:
 		powers = activity.OfSignal(a, r.TimeAxis())
+		if r.Kind == Signal && r.Ragged && !a.IsComplex() {
+			m.means, m.spread = meansAndSpread(a, r.TimeAxis())
+		}
 	default:
 		return m
 	}
@@ -90,6 +96,15 @@ func (r Reading) MovementOf(a nd.Array) (m Movement) {
 		m.levels[k] -= mean
 	}
 	return m
+}
+
+func meansAndSpread(a nd.Array, time int) (means []float64, spread float64) {
+	for channel := range slices.Chunk(a.MoveAxis(time, len(a.Shape)-1).Re, a.Shape[time]) {
+		mean, variance := stat.PopMeanVariance(channel, nil)
+		means = append(means, mean)
+		spread += variance
+	}
+	return means, spread
 }
 
 // Timed returns the Reading with its Extent, and with Classes if those were not stated.
@@ -118,12 +133,41 @@ func (r Reading) Timed(movements []Movement) Reading {
 	case r.Classes != "":
 	case r.Window.Length > 0:
 		r.Classes = StateClasses
-	case r.Kind == Signal && (r.Steady || r.LabelledRows) && !swell(movements):
+	case r.Kind == Signal && (r.Steady || r.LabelledRows || areHeld(movements)) && !swell(movements):
 		r.Classes = StateClasses
 	default:
 		r.Classes = EventClasses
 	}
 	return r
+}
+
+// areHeld reports whether nearly all samples stay where they are, as held poses do.
+// Each is then evenly quiet, and varies far less in itself than their means do from one sample to another.
+func areHeld(movements []Movement) bool {
+	const (
+		leastRatio = 25  // of the variances
+		mostUneven = 10  // decibels between a sample's busiest eighth and its quietest
+		leastShare = 0.8 // of the samples
+	)
+	channels := len(movements[0].means)
+	if channels == 0 || slices.ContainsFunc(movements, func(m Movement) bool { return len(m.means) != channels }) {
+		return false
+	}
+	between := 0.0
+	for channel := range channels {
+		var means []float64
+		for _, m := range movements {
+			means = append(means, m.means[channel])
+		}
+		between += stat.PopVariance(means, nil)
+	}
+	held := 0.0
+	for _, m := range movements {
+		if leastRatio*m.spread < between && slices.Max(m.levels[:])-slices.Min(m.levels[:]) < mostUneven {
+			held++
+		}
+	}
+	return held >= leastShare*float64(len(movements))
 }
 
 // swell reports whether samples are busier in one part than in another, all alike, as clips of a gesture are.
