@@ -238,3 +238,27 @@ func TestASmoothGestureIsFoundAtAHighRate(t *testing.T) {
 		}
 	}
 }
+
+func TestHeldPosesOfAnyLengthGetOneAnswerEach(t *testing.T) {
+	rng := Rand(1)
+	pose := func(class, length int) clip {
+		one := rest(rng, length)
+		gravity := 1 + 0.05*rng.NormFloat64()
+		for k := range length {
+			one.Re[3*k+class] += gravity
+		}
+		one.label = []string{"a", "b", "c"}[class]
+		return one
+	}
+	var clips []nd.Array
+	var labels []string
+	for i := range 36 {
+		one := pose(i%3, 80+rng.IntN(120))
+		clips, labels = append(clips, one.Array), append(labels, one.label)
+	}
+	model := Must(eval.Train(t.Context(), Must(data.FromArrays(clips, labels)), "auto", eval.Options{})).Model
+	feed, _ := joined([]clip{pose(0, 500), pose(1, 500), pose(2, 500), pose(0, 500), pose(2, 500)})
+	if got := spell(hear(t, model, feed)); got != "abcac" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -91,11 +91,17 @@ func (s *states) step(ctx context.Context, r *Recogniser, now int64) {
 }
 
 // changeIf lets the strongest rival take over, if it has so many points. As the passage from one state to
-// the next is like neither, unknown needs twice as many, and a class waits for a window that is not unknown.
+// the next is like neither, a class waits for a window that is not unknown. Unknown itself needs
+// more points: as many again, or one for each window that can hold some of both states if those are more.
 func (s *states) changeIf(ctx context.Context, r *Recogniser, points int) {
+	forUnknown := 0
+	if points > 0 {
+		straddling := int((s.length + s.hop - 1) / s.hop)
+		forUnknown = points + max(points, straddling)
+	}
 	ready := slices.DeleteFunc(slices.Clone(s.rivals), func(one rival) bool {
 		if one.isUnknown {
-			return one.points < 2*points
+			return one.points < forUnknown
 		}
 		return one.points < points || one.latest.Unknown && !one.isNothing
 	})
