@@ -43,6 +43,10 @@ func (f *form) binaryForm() (b *binaryForm, err error) {
 		const format = "--channels gives %d values in each time sample, and the model takes %d"
 		return nil, fmt.Errorf(format, width, f.layout.keptWidth)
 	}
+	if !f.layout.takes(width) && width == 1 {
+		const format = "the layout %q does not fit the model, as it has one value in each time sample; add channels=%d"
+		return nil, fmt.Errorf(format, f.Layout, f.layout.sentWidth)
+	}
 	if !f.layout.takes(width) || (b.Order != "") != f.reading.Complex {
 		const format = "the layout %q does not fit the model, which takes %s with %d values in each time sample, " +
 			"unless --channels picks among more"

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync/atomic"
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/nd"
@@ -18,6 +19,21 @@ import (
 type decoder struct {
 	form
 	binary *binaryForm // nil for text
+	reads  atomic.Int64
+}
+
+// A countingReader counts the reads that give bytes, which tells a garbled feed from a silent one.
+type countingReader struct {
+	io.Reader
+	reads *atomic.Int64
+}
+
+func (c countingReader) Read(buffer []byte) (int, error) {
+	n, err := c.Reader.Read(buffer)
+	if n > 0 {
+		c.reads.Add(1)
+	}
+	return n, err
 }
 
 // ErrLayout is wrapped by the errors of a layout that is misspelled, or that does not fit the model.
@@ -43,6 +59,7 @@ func newDecoder(opts data.Options) (d *decoder, err error) {
 
 // read emits pieces until the feed ends.
 func (d *decoder) read(feed io.Reader, emit emitter) (err error) {
+	feed = countingReader{feed, &d.reads}
 	if d.binary == nil && d.Reading != nil && d.Reading.Layout != "" { // the model was trained on captures
 		buffered := bufio.NewReader(feed)
 		if feed = buffered; startsAsBinary(buffered) {

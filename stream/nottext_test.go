@@ -6,7 +6,10 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
+	"github.com/subtend/subtend/data"
 	. "github.com/subtend/subtend/internal/testkit"
 )
 
@@ -28,4 +31,24 @@ func TestBytesAreNotTakenForLinesWithoutAModel(t *testing.T) {
 	if err := endOf(strings.NewReader(garbledStart)); !errors.Is(err, io.EOF) {
 		t.Errorf("text after a garbled start: %v", err)
 	}
+}
+
+func TestAGarbledFeedIsNotCalledSilent(t *testing.T) {
+	read := SourceOptions{Options: data.Options{Reading: new(motionModel().Reading())}}
+	synctest.Test(t, func(t *testing.T) {
+		feed, sender := io.Pipe()
+		defer sender.Close()
+		source := Must(NewSource(t.Context(), feed, read))
+		defer source.Close()
+		time.AfterFunc(time.Second, func() { Must(sender.Write([]byte("\xf8\x80\x9e\xfe"))) })
+		if note := Must(source.Next(t.Context())).Note; !strings.Contains(note, "--baud") {
+			t.Errorf("got %q", note)
+		}
+	})
+}
+
+func TestALayoutOfOneValueIsToldItsChannels(t *testing.T) {
+	read := data.Options{Reading: new(motionModel().Reading()), Layout: "float32"}
+	_, err := NewSource(t.Context(), strings.NewReader(""), SourceOptions{Options: read})
+	Refuses(t, err, "add channels=3")
 }

@@ -54,7 +54,8 @@ func drain(t testing.TB, model *pipe.Model, feed string, read data.Options) (val
 // follow returns what a Recogniser makes of a feed, and the notes on it.
 func follow(t testing.TB, r *Recogniser, feed io.Reader, read data.Options) (all []Gesture, notes string) {
 	Must(0, r.Follow(t.Context(), Must(sourceOf(t, r.model, feed, read)), func(p Piece, found []Gesture) error {
-		if all = append(all, found...); p.Note != "" && p.Event != Silent && p.Event != Resumed {
+		all = append(all, found...)
+		if p.Note != "" && p.Event != Silent && p.Event != Garbled && p.Event != Resumed {
 			notes += p.Note + "\n"
 		}
 		return nil

@@ -30,7 +30,8 @@ type Event string
 // The events.
 const (
 	Silent    Event = "silent"    // no data have come for a second or two
-	Resumed   Event = "resumed"   // they come again
+	Garbled   Event = "garbled"   // bytes have come for that long, but no time samples, as at a wrong baud rate
+	Resumed   Event = "resumed"   // time samples come again
 	Unplugged Event = "unplugged" // the serial port has gone, and is being waited for
 	Gap       Event = "gap"       // time samples are missing, or the device has restarted
 	Message   Event = "message"   // lines were passed over, such as those of a device that is starting

@@ -9,6 +9,7 @@ import (
 	"os"
 	"regexp"
 	"runtime"
+	"strings"
 	"time"
 
 	"go.bug.st/serial"
@@ -25,6 +26,12 @@ func isPort(name string, info fs.FileInfo) bool {
 		return windowsPort.MatchString(name)
 	}
 	return info != nil && info.Mode()&os.ModeCharDevice != 0 && name != os.DevNull
+}
+
+// isMissingDevice reports whether a name is like that of a port which is not plugged in. err is that of its Stat.
+func isMissingDevice(name string, err error) bool {
+	return errors.Is(err, fs.ErrNotExist) && (strings.HasPrefix(name, "/dev/tty") ||
+		strings.HasPrefix(name, "/dev/cu.") || strings.HasPrefix(name, "/dev/serial/"))
 }
 
 // A port is a serial port, which may be unplugged and come back under the same name.
@@ -45,7 +52,7 @@ func openPort(ctx context.Context, name string, baud int, d *decoder) (*Source, 
 		return nil, fmt.Errorf("%s: %w", name, explainPort(err))
 	}
 	done := make(chan struct{})
-	s := start(ctx, newQueue(true), func(ctx context.Context, emit emitter) error {
+	s := d.start(ctx, newQueue(true), func(ctx context.Context, emit emitter) error {
 		defer close(done)
 		return p.follow(ctx, d, emit)
 	})

@@ -92,3 +92,8 @@ func TestAWrongBaudRateIsSuggested(t *testing.T) {
 	}
 	Refuses(t, err, "read at 115200 baud")
 }
+
+func TestAPortThatIsNotThereNamesTheCure(t *testing.T) {
+	_, err := Open(t.Context(), "/dev/ttyNoSuchPort", SourceOptions{})
+	Refuses(t, err, "plug the device in")
+}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/subtend/subtend/data"
@@ -30,6 +31,8 @@ type Source struct {
 	isPipe bool
 	isFile bool // which may be slow to read, but is never silent
 
+	reads *atomic.Int64 // counts those that gave bytes
+
 	framer   *framer // nil until points come
 	isSilent bool
 }
@@ -52,14 +55,14 @@ func Open(ctx context.Context, where string, opts SourceOptions) (*Source, error
 		return nil, err
 	}
 	info, err := os.Stat(where)
-	if isPort(where, info) || opts.Baud != 0 {
+	if isPort(where, info) || opts.Baud != 0 || isMissingDevice(where, err) {
 		return openPort(ctx, where, opts.Baud, d)
 	}
 	if err != nil {
 		return nil, err
 	}
 	isFile := info.Mode().IsRegular() || info.IsDir()
-	s := start(ctx, newQueue(false), func(ctx context.Context, emit emitter) error {
+	s := d.start(ctx, newQueue(false), func(ctx context.Context, emit emitter) error {
 		if isFile && opts.Layout == "" {
 			return d.replay(ctx, where, info.Size(), emit)
 		}
@@ -82,18 +85,18 @@ func NewSource(ctx context.Context, feed io.Reader, opts SourceOptions) (*Source
 		}
 	}
 	isDevice := mode&os.ModeCharDevice != 0
-	s := start(ctx, newQueue(isDevice), func(_ context.Context, emit emitter) error { return d.read(feed, emit) })
+	s := d.start(ctx, newQueue(isDevice), func(_ context.Context, emit emitter) error { return d.read(feed, emit) })
 	s.isPipe, s.isFile = !isDevice && !mode.IsRegular(), mode.IsRegular()
 	return s, nil
 }
 
-func start(ctx context.Context, q *queue, read func(context.Context, emitter) error) *Source {
+func (d *decoder) start(ctx context.Context, q *queue, read func(context.Context, emitter) error) *Source {
 	ctx, stop := context.WithCancel(ctx)
 	go func() {
 		err := read(ctx, func(p Piece) error { return q.put(ctx, p) })
 		q.end(cmp.Or(ctx.Err(), err, io.EOF))
 	}()
-	return &Source{queue: q, stop: stop}
+	return &Source{queue: q, stop: stop, reads: &d.reads}
 }
 
 // Close stops the reading, and lets go of a port.
@@ -123,10 +126,16 @@ func (s *Source) Next(ctx context.Context) (Piece, error) {
 		case err != nil:
 			s.framer.flush()
 		case !found:
+			reads := s.reads.Load()
 			if s.wait(ctx) {
 				continue
 			}
 			s.isSilent = true
+			if s.framer == nil && s.reads.Load() > reads {
+				const format = "bytes have come for %v, but no time samples yet; " +
+					"if that lasts, check a port's --baud, or give a binary feed its --layout"
+				return news(Garbled, format, longestSilence), nil
+			}
 			if s.framer == nil {
 				return news(Silent, "no data have come for %v", longestSilence), nil
 			}

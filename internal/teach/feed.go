@@ -118,7 +118,7 @@ func (s *Session) hear(piece stream.Piece) error {
 	switch piece.Event {
 	case stream.Resumed:
 		f.note = ""
-	case stream.Unplugged, stream.Gap, stream.Message:
+	case stream.Unplugged, stream.Gap, stream.Message, stream.Garbled:
 		f.note, f.noted = piece.Note, time.Now()
 	}
 	if piece.Skipped != 0 { // every time here is a place on the tape, whatever the feed's own count is

@@ -394,3 +394,11 @@ func TestTheSimulatedPersonPerformsWhatIsRecorded(t *testing.T) {
 		t.Errorf("got %+v", v)
 	}
 }
+
+func TestThePageSaysWhenTheFeedIsGarbled(t *testing.T) {
+	b := newBench(t, nil)
+	b.sendPiece(stream.Piece{Event: stream.Garbled, Note: "check the baud rate"})
+	if got := b.feed.status(); got.State != "waiting" || got.Note != "check the baud rate" {
+		t.Errorf("got %+v", got)
+	}
+}
