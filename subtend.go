@@ -133,6 +133,7 @@ type Answer struct {
 }
 
 // Predict answers for each sample, which it reads as the model's training files were read.
+// So a model of windows or epochs cuts [Files]. Each of [Arrays] has one answer, unless Read gives a Window or a Hop.
 // Of the options, it uses Read, SkipBad and Note.
 func Predict(ctx context.Context, model *Model, samples Data, opts Options) ([]Answer, error) {
 	set, err := samples.openFor(ctx, model, opts)

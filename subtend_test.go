@@ -109,14 +109,17 @@ func TestOtherChannelsCanBePickedLater(t *testing.T) {
 	Refuses(t, err, "it has 6 channels, and the training files had 4")
 }
 
-func TestAModelCutsNewRecordingsAsItCutItsOwn(t *testing.T) {
+func TestAModelOfWindowsCutsArraysOnlyWhenAsked(t *testing.T) {
 	recordings, labels := signals(1, 200, unchanged)
 	windows := subtend.ReadOptions{Window: subtend.Span{Length: 0.5, Seconds: true}, Rate: 100}
 	windows.Hop = subtend.Span{Length: 50}
 	model := train(t, recordings, labels, subtend.Options{Pipeline: covariances, Read: windows})
 	fresh := []subtend.Array{loudOn(Rand(2), 2, 4, 150), loudOn(Rand(3), 0, 4, 40)}
-	if got := strings.Join(labelsOf(t, model, fresh, subtend.ReadOptions{}), ""); got != "bbba" {
+	if got := strings.Join(labelsOf(t, model, fresh, subtend.ReadOptions{}), ""); got != "ba" {
 		t.Errorf("got %s", got)
+	}
+	if got := strings.Join(labelsOf(t, model, fresh, subtend.ReadOptions{Hop: windows.Hop}), ""); got != "bbba" {
+		t.Errorf("with a hop, got %s", got)
 	}
 	if got := labelsOf(t, model, fresh[:1], subtend.ReadOptions{Window: windows.Window}); len(got) != 3 {
 		t.Errorf("with the window given again, the hop was forgotten: %v", got)

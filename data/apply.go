@@ -9,11 +9,16 @@ import (
 )
 
 // Apply arranges and cuts the samples of a set that was not opened from files, as Open does with the same options.
+// Under a model's Reading, each array stays one sample, unless the options give a Window or a Hop.
 func (s *Set) Apply(ctx context.Context, opts Options) error {
 	if err := opts.Check(); err != nil {
 		return err
 	}
+	if opts.Reading != nil && opts.Window.Length == 0 && opts.Hop.Length == 0 {
+		opts.Reading = new(opts.Reading.uncut())
+	}
 	s.stated = opts.stated()
+	s.findGroups(labelColumn, opts)
 	if opts.Reading == nil && len(s.Samples) > 0 && s.settleNamedPoints(ctx, opts) {
 		opts.Kind = Points
 	}

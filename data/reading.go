@@ -167,6 +167,14 @@ func (r Reading) Unguessed() Reading {
 	return r
 }
 
+// uncut returns the Reading of recordings that are one sample each, however the training files were cut.
+func (r Reading) uncut() Reading {
+	r.Window, r.Hop = Span{}, Span{}
+	r.Epoch, r.Events = [2]float64{}, nil
+	r.LabelledRows = false
+	return r
+}
+
 // BeforeTranspose returns the Reading of samples that a pipeline starts by transposing. That says
 // that time lies on their other side, which counts for more than a survey that found the standard order.
 func (r Reading) BeforeTranspose() Reading {

@@ -142,11 +142,6 @@ func (s *server) apply(ctx context.Context, r *request, m *pipe.Model) (reply, e
 		return reply{}, err
 	}
 	read.Reading = new(m.Reading())
-	if r.Path == "" { // scikit-learn wants one answer for each array, however the model cuts files
-		read.Reading.Window, read.Reading.Hop = data.Span{}, data.Span{}
-		read.Reading.Epoch, read.Reading.Events = [2]float64{}, nil
-		read.Reading.LabelledRows = false
-	}
 	set, err := r.open(ctx, read)
 	if err != nil {
 		return reply{}, err

@@ -33,6 +33,14 @@ def test_a_report_is_the_commands(epochs: Epochs, command: Callable[..., str], t
     assert str(report).splitlines()[:2] == command(*words).splitlines()[:2]
 
 
+def test_a_column_of_people_is_the_subject_by_any_name(epochs: Epochs) -> None:
+    """As in a labels file. Otherwise each person would be on both sides of the default split."""
+    X, y, people = epochs
+    with pytest.warns(subtend.Note, match="participant"):
+        report = subtend.evaluate(X, y, TANGENT, {"participant": people})
+    assert "split by:subject" in str(report)
+
+
 def test_a_report_has_frames_and_a_page(epochs: Epochs) -> None:
     """Labels keep their type in the frames, and stay text in the page."""
     X, y, groups = epochs
