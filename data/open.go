@@ -165,6 +165,7 @@ func (s *Set) read(ctx context.Context, path string, opts Options) error {
 	case info.IsDir() && opts.Labels != "":
 		err = errors.New("it is a folder, and a labels file goes with a stacked array")
 	case info.IsDir():
+		s.folder = path
 		err = s.addFolder(ctx, path, opts)
 	case opts.Paths != "":
 		err = errors.New("it is a file, and --paths goes with the folder that holds the files")
@@ -197,7 +198,10 @@ func (s *Set) read(ctx context.Context, path string, opts Options) error {
 		s.Samples[i].listed, s.Samples[i].marks = nil, nil
 		s.Samples[i].hasSide = s.hasSides && s.Samples[i].Columns[splitColumn] != ""
 	}
-	return s.chooseLabels(opts)
+	if err := s.chooseLabels(opts); err != nil {
+		return err
+	}
+	return s.checkClassFolders(opts)
 }
 
 // A fileError is an error that names its file.

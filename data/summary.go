@@ -111,6 +111,9 @@ func (s *Set) Summarise(ctx context.Context) (*Summary, error) {
 	if len(labels) > 0 && len(labels) < n {
 		sum.Notes = append(sum.Notes, fmt.Sprintf("%d samples have no label", n-len(labels)))
 	}
+	if hint := s.LabelHint(); hint != "" && !s.isBIDS { // which has a note of its own
+		sum.Notes = append(sum.Notes, "there are no labels, but "+hint)
+	}
 	sum.Notes = append(sum.Notes, LabelNotes(labels)...)
 	subjects := slices.Collect(maps.Keys(sum.Subjects))
 	for _, err := range []error{CheckSpelling(labelColumn, labels), CheckSpelling(Subject, subjects)} {

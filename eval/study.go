@@ -125,7 +125,7 @@ func newStudy(ctx context.Context, set *data.Set, specs []notation.Spec, opts Op
 	needLabels := slices.ContainsFunc(specs, notation.Spec.Learns)
 	st.hasFolds = needLabels || opts.keepsModel
 	if needLabels {
-		if err := st.rejectUnlabelled(opts.SkipBad); err != nil {
+		if err := st.rejectUnlabelled(set, opts.SkipBad); err != nil {
 			return nil, err
 		}
 	}
@@ -171,8 +171,11 @@ func (st *study) addTestSet(test *data.Set) error {
 }
 
 // rejectUnlabelled makes a missing label a fault of its sample.
-func (st *study) rejectUnlabelled(skipBad bool) error {
+func (st *study) rejectUnlabelled(set *data.Set, skipBad bool) error {
 	if !slices.ContainsFunc(st.samples, func(s data.Sample) bool { return s.Label != "" }) {
+		if hint := set.LabelHint(); hint != "" {
+			return errors.New("the samples have no labels, but " + hint)
+		}
 		return errors.New("the samples have no labels; " +
 			"give a manifest with a label column, a subfolder for each class, --paths, --label or --labels, " +
 			"or cut recordings at their events with --epoch")
