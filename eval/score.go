@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/subtend/subtend/internal/engine"
 	"github.com/subtend/subtend/internal/linalg"
@@ -142,46 +141,6 @@ func (st *study) confusion(jobs []job, row int) [][]int {
 		}
 	}
 	return confusion
-}
-
-// interval is the 95% interval of an accuracy p, in which a sample of each class counts as given.
-// Repeats and copies add no evidence, and nor do more samples of the same few people.
-func (st *study) interval(jobs []job, row int, p float64, counted []float64) [2]float64 {
-	const upper = 0.975
-	var total, sum, squares float64
-	seen := map[int]bool{}
-	var groups []string
-	gaps := map[string]float64{} // Σ w (right − p) in each group
-	for _, j := range jobs {
-		if !slices.Contains(groups, j.group) {
-			groups = append(groups, j.group)
-		}
-		for k, i := range j.test {
-			w := counted[st.class[i]]
-			total += w
-			gaps[j.group] += w * (1 - st.loss(i, j.trials[row].Scores[k]) - p)
-			if !seen[st.unit[i]] {
-				seen[st.unit[i]] = true
-				sum += w
-				squares += w * w
-			}
-		}
-	}
-	// Weighted samples are worth (Σ w)² / Σ w² plain ones.
-	interval := wilson(p, sum*sum/squares, distuv.UnitNormal.Quantile(upper))
-	if len(groups) < 2 {
-		return interval
-	}
-	// When whole groups are what is sampled, the variance of p is G/(G−1) Σ_g (gap_g / total)².
-	g, variance := float64(len(groups)), 0.0
-	for _, group := range groups {
-		variance += g / (g - 1) * math.Pow(gaps[group]/total, 2)
-	}
-	if variance == 0 || p*(1-p) == 0 {
-		return interval
-	}
-	ofGroups := wilson(p, p*(1-p)/variance, distuv.StudentsT{Sigma: 1, Nu: g - 1}.Quantile(upper))
-	return [2]float64{min(interval[0], ofGroups[0]), max(interval[1], ofGroups[1])}
 }
 
 // meanAUC is the mean over folds, and in each over classes against the rest. It is nil if no fold tests two classes.
