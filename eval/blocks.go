@@ -126,7 +126,11 @@ func (st *study) areLong(blocks [][]int, pause string) bool {
 }
 
 // isUnbroken reports whether most samples of a block start within half their length of the last one's end.
+// The empty lines between takes stand for pauses, though the rows are numbered on across them.
 func (st *study) isUnbroken(block []int) bool {
+	if st.reading.Takes {
+		return false
+	}
 	adjoining := 0
 	for k := 1; k < len(block); k++ {
 		last, s := st.samples[block[k-1]], st.samples[block[k]]
