@@ -73,19 +73,41 @@ func (r Reading) matchRank(a nd.Array) (nd.Array, error) {
 
 // checkOrder refuses a cube or maps that have the Reading's sizes on other axes, and do not name those.
 func (r Reading) checkOrder(a nd.Array) error {
-	if hasRoles(a) || r.Transpose || r.Misfit(a) == nil {
+	if hasRoles(a) || r.Transpose || r.misfit(a) == nil {
 		return nil
 	}
 	for _, order := range combin.Permutations(len(a.Shape), len(a.Shape)) {
 		if r.fits(nd.Pick(a.Shape, order)) {
-			return r.Misfit(a)
+			return r.misfit(a)
 		}
 	}
 	return nil
 }
 
-// Misfit says how a cube or maps differ in size from the Reading's, if they do. Not every pipeline minds that.
-func (r Reading) Misfit(a nd.Array) error {
+// Mismatch says how a conformed recording differs from the training samples, if it does.
+// Not every pipeline minds, so it serves to explain a failure.
+func (r Reading) Mismatch(a nd.Array) error {
+	if a.IsComplex() && !r.Complex {
+		return fmt.Errorf("it is %s, and the training samples are %s", a, r)
+	}
+	if !r.isSeries() || len(a.Shape) != 2 || r.TimeAxis() < 0 || r.fits(a.Shape) {
+		return r.misfit(a)
+	}
+	axis := 1 - r.TimeAxis()
+	err := fmt.Errorf("it has %d channels, and the training samples have %d", a.Shape[axis], r.Shape[axis])
+	return r.suggestTranspose(a, err)
+}
+
+// suggestTranspose adds the cure to an error, if the recording is a matrix that would fit the other way round.
+func (r Reading) suggestTranspose(a nd.Array, err error) error {
+	if len(a.Shape) == 2 && r.fits([]int{a.Shape[1], a.Shape[0]}) {
+		return fmt.Errorf("%w; if its time runs along the other axis, add --transpose", err)
+	}
+	return err
+}
+
+// misfit says how a cube or maps differ in size from the Reading's, if they do.
+func (r Reading) misfit(a nd.Array) error {
 	isRadar := (r.Kind == Chirps || r.Kind == RangeDoppler) && len(r.Shape) > 2
 	if !isRadar || len(a.Shape) != len(r.Shape) || r.fits(a.Shape) {
 		return nil
@@ -177,8 +199,8 @@ func (r Reading) matchChannels(a nd.Array) (nd.Array, error) {
 	if axis == r.TimeAxis() && (err != nil || len(places) != a.Shape[axis]) {
 		return a, nil // a header along time names no channels
 	}
-	if err != nil && names == nil && len(a.Shape) == 2 && r.fits([]int{a.Shape[1], a.Shape[0]}) {
-		return a, fmt.Errorf("%w; if its time runs along the other axis, add --transpose", err)
+	if err != nil && names == nil {
+		return a, r.suggestTranspose(a, err)
 	}
 	if err != nil {
 		return a, err

@@ -100,7 +100,7 @@ func TestStrangeRecordings(t *testing.T) {
 
 	model, _ = fitTones(t, "flat | euclid | knn")
 	_, err = model.Predict(t.Context(), Noise(Rand(2), 110, 4).Array())
-	Refuses(t, err, "its size is 110 x 4, and the usual size is 4 x any")
+	Refuses(t, err, "it has 110 channels, and the training samples have 4; if its time runs along the other axis")
 }
 
 func TestDamageIsDetected(t *testing.T) {

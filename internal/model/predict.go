@@ -46,7 +46,7 @@ func (m *Model) newQuery(ctx context.Context, a nd.Array) (Query, error) {
 	}
 	recording, err := m.fitted.Prepare(ctx, a)
 	if err != nil { // the recording's own sizes say more than those of what a stage made of it
-		return Query{}, cmp.Or(ctx.Err(), m.reading.Misfit(a), err)
+		return Query{}, cmp.Or(ctx.Err(), m.reading.Mismatch(a), err)
 	}
 	if m.guard == nil { // nothing will read its texture
 		return Query{Recording: recording}, nil
