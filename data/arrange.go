@@ -219,7 +219,11 @@ func findByNameOrNumber(names, wanted []string) ([]int, error) {
 }
 
 // channelAxis returns the axis that channels are picked along, or -1. In a matrix, it is the one that is not time.
+// A vector has channels only if they have names, as a row of a data frame does.
 func channelAxis(a nd.Array) int {
+	if len(a.Shape) == 1 && a.Axis(0).Names != nil {
+		return 0
+	}
 	if len(a.Shape) == 2 && a.TimeAxis() >= 0 {
 		return 1 - a.TimeAxis()
 	}

@@ -73,6 +73,17 @@ def test_amounts_are_estimated_and_failures_told(epochs: Epochs) -> None:
         subtend.evaluate(X, y, split=LeaveOneGroupOut())
 
 
+def test_amounts_are_told_from_classes(epochs: Epochs) -> None:
+    """Amounts may be objects, or whole numbers. Rounding can give a class a sign that it does not have."""
+    X, y, groups = epochs
+    for amounts in ((y + 0.5).astype(object), 1000 * y + np.arange(len(y))):
+        assert subtend.evaluate(X, amounts, "cov | airm | gauss | ridge", groups).best["r2"] > 0.8
+    rounded = np.round(y + np.resize([-0.1, 0.1], len(y)))
+    assert subtend.evaluate(X, rounded, TANGENT).json["classes"] == ["0.0", "1.0", "2.0"]
+    with pytest.raises(ValueError, match="a pipeline is text"):
+        subtend.evaluate(X, y, subtend.Classifier())
+
+
 def test_people_are_learned(epochs: Epochs) -> None:
     """The options reach the evaluation."""
     X, y, groups = epochs

@@ -72,6 +72,31 @@ def test_a_tables_columns_go_by_their_names(epochs: Epochs) -> None:
         model.fit(table.assign(who="ann"), y)
 
 
+@pytest.mark.parametrize(
+    "labels", [range(4), [3, 1, 0, 2], ["a", 1, 2, 3], pd.MultiIndex.from_product([["a", "b"], ["x", "y"]])], ids=str
+)
+def test_columns_go_by_labels_that_are_not_text(epochs: Epochs, labels: Any) -> None:
+    """That holds for a table, for recordings, and among the recordings of one fit."""
+    X, y, _ = epochs
+    table = pd.DataFrame(X.std(axis=2), columns=labels)
+    model = subtend.Classifier().fit(table, y)
+    for later in (table.iloc[:, ::-1], table.to_numpy()):
+        np.testing.assert_array_equal(model.predict_proba(later), model.predict_proba(table))
+    frames = [pd.DataFrame(sample.T, columns=labels) for sample in X]
+    mixed = [frame.iloc[:, ::-1] if i % 2 else frame for i, frame in enumerate(frames)]
+    expected = subtend.Classifier(TANGENT).fit(X, y).predict_proba(X)
+    model = subtend.Classifier(TANGENT).fit(mixed, y)
+    np.testing.assert_allclose(model.predict_proba(mixed[::-1])[::-1], expected)
+
+
+def test_a_tables_columns_can_be_picked(epochs: Epochs) -> None:
+    """Later tables may have others, even of text."""
+    table = pd.DataFrame(epochs[0].std(axis=2), columns=NAMES)
+    model = subtend.Transformer("flat", channels=["C4", "C3"]).fit(table)
+    for later in (table, table.assign(who="ann"), table.to_numpy()):
+        np.testing.assert_array_equal(model.transform(later), table[["C4", "C3"]])
+
+
 @pytest.mark.parametrize("clock", [np.arange(64) / 100, pd.date_range("2020", periods=64, freq="10ms", tz="UTC")])
 def test_a_frame_for_each_recording(epochs: Epochs, clock: Any) -> None:
     """Time runs down its rows, and a clock among its columns is no channel."""
@@ -115,13 +140,13 @@ def test_epochs_bring_their_rate_and_names(epochs: Epochs) -> None:
         np.testing.assert_array_equal(answers, expected)
     with pytest.raises(ValueError, match="C3"):
         model.predict(as_mne(X, y).drop_channels("C3"))
-    with pytest.raises(ValueError, match="50 Hz"):
+    with pytest.raises(ValueError, match=r"50 Hz.*resample it$"):
         model.predict(as_mne(X, y, rate=50))
     np.testing.assert_array_equal(cross_val_score(model, given, y), cross_val_score(plain, X[:, :3], y))
 
 
-@pytest.mark.parametrize("channels", [["EOG", "Cz"], [5, 2]])
-def test_the_users_channels_are_kept(epochs: Epochs, channels: list[Any]) -> None:
+@pytest.mark.parametrize("channels", [["EOG", "Cz"], [5, 2], "EOG,Cz", "5,2", range(5, 1, -3), pd.Index(["EOG", "Cz"])])
+def test_the_users_channels_are_kept(epochs: Epochs, channels: Any) -> None:
     """One of them would be left out for its type."""
     X, y, _ = epochs
     given = as_mne(X, y)
@@ -173,7 +198,9 @@ def test_bad_samples_are_named(epochs: Epochs) -> None:
     for samples, message in [
         (holed, "sample 7: NaN at row 2, column 3"),
         (np.ma.masked_array(X, np.isnan(holed)), "sample 7: NaN"),
-        (X[:, :3], "sample 0: .*3"),
+        (X[:, :3], "sample 0: it has 3 channels, and the training samples have 4$"),
+        (X.transpose(0, 2, 1), "if its time runs along the other axis, transpose it"),
+        (X + 1j, "it is a complex matrix of 4 x 64, and the training samples are real"),
         (X[0], "If X is one sample"),
         (X[:0], "no samples"),
         ([], "no samples"),
@@ -186,6 +213,11 @@ def test_bad_samples_are_named(epochs: Epochs) -> None:
         ((y[1:],), "54 samples, and y has 53"),
         ((y, groups[1:]), "groups has 53"),
         (([None, *y[1:]],), "no value for sample 0"),
+        ((["a", np.nan, *y[2:].astype(str)],), "y has no value for sample 1"),
+        ((y, ["a", np.nan, *groups[2:].astype(str)]), "groups has no value for sample 1"),
+        ((np.ma.masked_equal(y, 1),), "no value for sample 6"),
+        ((np.array(["2020", "NaT", "2021"], "M8[D]")[y],), "no value for sample 6"),
+        ((y + 0.5,), r"y\.astype\(str\), or use Regressor"),
         ((pd.Series(["a", *y[1:]]),), "mixes text and numbers"),
     ]:
         with pytest.raises(ValueError, match=message):

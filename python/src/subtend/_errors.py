@@ -19,10 +19,13 @@ class ProcessError(RuntimeError):
     __module__ = "subtend"
 
 
-def exception(message: str, errno: int | None) -> Exception:
-    """Return what to raise for an error of the binary's."""
+def exception(message: str, errno: int | None, *, takes_options: bool) -> Exception:
+    """Return what to raise for an error of the binary's. A call that takes no options is offered none as a cure."""
     if errno:
         return OSError(errno, message)
+    if not takes_options:
+        message = re.sub(r", or [a-z ]+ with --[a-z]+$", "", message)
+        message = message.replace("add --transpose", "transpose it").replace("those with --channels", "those")
     return ValueError(_in_python(message))
 
 

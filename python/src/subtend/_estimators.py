@@ -36,6 +36,8 @@ def checked_pipeline(pipeline: Any) -> str:
 class _Estimator(BaseEstimator):
     """What the three estimators share."""
 
+    _numbered_columns: list[int] | None = None  # of the training frames; a model's file holds only names
+
     def __init__(
         self,
         pipeline: str = "auto",
@@ -87,6 +89,7 @@ class _Estimator(BaseEstimator):
                 raise ValueError(f"{error} (X has only one sample)") from None
             raise
         self._take(model, reply)
+        self._numbered_columns = samples.numbered_columns
         for name in ("n_features_in_", "feature_names_in_"):
             self.__dict__.pop(name, None)
         if samples.shape:
@@ -104,7 +107,7 @@ class _Estimator(BaseEstimator):
     def _new_samples(self, X: Any) -> Samples:
         """Take samples for the fitted model. The binary checks them, but for two mistakes that are Python's own."""
         self._fitted()
-        samples = samples_of(X, self._about["channels"])
+        samples = samples_of(X, known=self._numbered_columns or self._about["channels"])
         shape, usual = samples.shape, self._about["shape"]
         if shape is None:
             return samples
@@ -228,9 +231,8 @@ class Classifier(ClassifierMixin, _Learner):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return the best class for each sample. No answer depends on the rest of X."""
-        best = self._apply("score", X).argmax(
-            axis=1
-        )  # of equals, the first in the model's order, as the command has it
+        # Of equals, the best is the first in the model's order, as the command has it.
+        best = self._apply("score", X).argmax(axis=1)
         return self._classes[best]
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:

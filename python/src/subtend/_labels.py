@@ -1,12 +1,15 @@
 """Labels and groups as the text that the binary takes, and classes back in their own type."""
 
 from collections.abc import Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import column_or_1d
+
+FEWEST_TO_JUDGE = 20  # among fewer labels, it is no surprise if most differ
 
 
 def vector(y: Any, count: int | None, name: str = "y") -> NDArray[Any]:
@@ -23,11 +26,23 @@ def vector(y: Any, count: int | None, name: str = "y") -> NDArray[Any]:
     if values.dtype.kind == "f" and not np.isfinite(values).all():
         place = int(np.argmin(np.isfinite(values)))
         raise ValueError(f"{name} contains NaN or infinity, at sample {place}")
-    if values.dtype.kind == "O":
-        for place, value in enumerate(values):
-            if value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>", "NaT")):
-                raise ValueError(f"{name} has no value for sample {place}")
-    return values
+    missing = _missing(y, values)
+    if missing.any():
+        raise ValueError(f"{name} has no value for sample {missing.argmax()}")
+    return values + 0.0 if values.dtype.kind == "f" else values  # -0.0 becomes 0.0, so that it is spelled alike
+
+
+def _missing(y: Any, values: NDArray[Any]) -> NDArray[np.bool_]:
+    """Mark the values that are None, NaN, NA, NaT or masked. `values` is y as an array."""
+    if np.ma.is_masked(y):
+        return np.ma.getmaskarray(y).ravel()
+    if values.dtype.kind in "mM":
+        return np.isnat(values)
+    if values.dtype.kind in "US" and not isinstance(y, np.ndarray):  # numpy has made text of any NaN among text
+        values = np.array(y, dtype=object).ravel()
+    if values.dtype.kind != "O":
+        return np.zeros(len(values), bool)
+    return np.array([not isinstance(value, str) and str(value) in ("None", "nan", "<NA>", "NaT") for value in values])
 
 
 def texts(values: NDArray[Any]) -> list[str]:
@@ -41,7 +56,12 @@ def class_labels(y: Any, count: int | None) -> NDArray[Any]:
     if labels.dtype.kind == "O" and len({isinstance(label, str) for label in labels}) > 1:
         raise ValueError("y mixes text and numbers; make them all one or the other")
     if labels.dtype.kind in "fO" and not isinstance(labels[0], str):  # the others always name classes
-        check_classification_targets(np.array(labels.tolist()))
+        target_type = type_of_target(np.array(labels.tolist()))
+        if target_type not in ("binary", "multiclass"):  # the first words are those that scikit-learn looks for
+            raise ValueError(
+                f"Unknown label type: {target_type}. Classes are text or whole numbers, "
+                "so give them as in y.astype(str), or use Regressor to estimate numbers"
+            )
     return labels
 
 
@@ -51,8 +71,14 @@ def numbers(y: Any, count: int | None) -> list[str]:
 
 
 def are_amounts(labels: NDArray[Any]) -> bool:
-    """Tell whether labels are numbers to estimate, as they are if any has a fraction."""
-    return labels.dtype.kind == "f" and bool((labels != np.round(labels)).any())
+    """Tell whether labels are numbers to estimate: if any has a fraction, or they average under two samples each."""
+    if labels.dtype.kind == "O" and all(isinstance(label, Real) for label in labels):
+        labels = labels.astype(float)
+    if labels.dtype.kind not in "fiu":
+        return False
+    if (labels != np.round(labels)).any():
+        return True
+    return len(labels) > FEWEST_TO_JUDGE and 2 * len(np.unique(labels)) > len(labels)
 
 
 def classes_from(names: list[str], *, are_text: bool = False) -> NDArray[Any]:

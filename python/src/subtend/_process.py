@@ -211,7 +211,8 @@ class _Resident:
                 raise _errors.ProcessError(_obituary(status)) from None
             raise
         if "error" in reply.fields:
-            raise _errors.exception(reply.fields["error"], reply.fields.get("errno"))
+            takes_options = "model" not in request or "path" in request  # a fitted model's come only with Files
+            raise _errors.exception(reply.fields["error"], reply.fields.get("errno"), takes_options=takes_options)
         if "keep" in request:
             child.models.add(request["keep"])
         return reply

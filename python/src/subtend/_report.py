@@ -2,7 +2,7 @@
 
 import html
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from subtend import _labels
@@ -141,10 +141,12 @@ def evaluate(
     calibrate : int, default=0
         Teach the model so many of each held-out person's samples of each class, and score the rest.
     regress : bool, optional
-        Take y as numbers to estimate. By default it is so taken if any of it has a fraction.
+        Take y as numbers to estimate. By default it is so taken if any of it has a fraction,
+        or if it is whole numbers that mostly differ, as ages do.
     """
     samples = samples_of(X, channels)
-    pipelines = [checked_pipeline(text) for text in ([pipelines] if isinstance(pipelines, str) else pipelines)]
+    is_one = isinstance(pipelines, str) or not isinstance(pipelines, Iterable)
+    pipelines = [checked_pipeline(text) for text in ([pipelines] if is_one else pipelines)]
     if not isinstance(split, str | None):
         raise ValueError(f"split is text, such as 'kfold:10'; for {split!r}, use scikit-learn's cross_validate")
     request: Message = samples.request | {"op": "evaluate", "pipelines": pipelines, "split": split}

@@ -1,8 +1,9 @@
 """Whatever holds the samples, as a request and its body."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from subtend._process import Message
 
-Channels = Sequence[str | int] | None
+Channels = Collection[str | int] | str | int | None
 
 WORD_SIZE = 8  # each stack starts at a multiple of it
 
@@ -54,7 +55,7 @@ def flags(**options: Any) -> list[str]:
             continue
         if isinstance(value, Mapping):
             value = [f"{event}={label}" for event, label in value.items()]
-        if isinstance(value, list | tuple | np.ndarray):
+        if isinstance(value, Iterable) and not isinstance(value, str):
             value = (":" if name == "epoch" else ",").join(map(str, value))
         written.append(f"--{name.replace('_', '-')}={value}")
     return written
@@ -68,6 +69,7 @@ class Samples:
     body: list[NDArray[Any]] = field(default_factory=list)
     count: int | None = 0  # None for files, which only the binary can count
     feature_names: list[str] | None = None  # of a data frame with a row for each sample
+    numbered_columns: list[int] | None = None  # of data frames whose columns have numbers, and no names
 
     @property
     def shape(self) -> tuple[int, ...] | None:
@@ -86,10 +88,11 @@ class Samples:
             self.body.append(np.zeros(padding, np.uint8))
 
 
-def samples_of(X: Any, channels: Channels = None) -> Samples:
+def samples_of(X: Any, channels: Channels = None, *, known: Sequence[str | int] | None = None) -> Samples:
     """Take an array, a data frame, MNE's epochs, a sequence of any of those, or files.
 
-    `channels` are the user's or a model's. Epochs that have them all give them, whatever their types and marks.
+    `channels` are those that the user asks for. `known` are a model's channels, or the numbers of its columns.
+    Epochs that have them all give them, whatever their types and marks.
     """
     if isinstance(X, str | os.PathLike):
         X = Files(X)
@@ -103,12 +106,14 @@ def samples_of(X: Any, channels: Channels = None) -> Samples:
     elif hasattr(X, "toarray"):
         raise TypeError("sparse data are not supported; convert them with X.toarray()")
     elif _is_mne(X):
-        _add_recordings(samples, [X], channels)
+        _add_recordings(samples, [X], channels, known)
     elif _is_frame(X):
-        samples.feature_names = _column_names(X)
-        samples.add(_stack(_frame_values(X)), axes=[{"names": samples.feature_names}])
+        frame = _with_columns(X, known)
+        samples.feature_names = _column_names(frame)
+        samples.numbered_columns = _column_numbers(frame)
+        samples.add(_stack(_frame_values(frame)), axes=[{"names": samples.feature_names}])
     elif _holds_samples(X):
-        _add_each(samples, list(X), channels)
+        _add_each(samples, list(X), channels, known)
     else:
         samples.add(_stack(X))
     if samples.count == 0:
@@ -124,19 +129,27 @@ def _holds_samples(X: Any) -> bool:
     return len(X) == 0 or not np.isscalar(next(iter(X)))
 
 
-def _add_each(samples: Samples, items: list[Any], channels: Channels) -> None:
+def _add_each(samples: Samples, items: list[Any], channels: Channels, known: Sequence[str | int] | None) -> None:
     if items and all(map(_is_mne, items)):  # as scikit-learn's splits make of epochs
-        _add_recordings(samples, items, channels)
+        _add_recordings(samples, items, channels, known)
         return
     for i, item in enumerate(items):
         try:
             if _is_frame(item):
-                axes = [{"role": "time"}, {"role": "channel", "names": _column_names(item)}]
-                samples.add(_numbers(_frame_values(item, has_clock=True))[np.newaxis], axes=axes)
+                _add_frame(samples, item, known)
             else:
                 samples.add(_numbers(item)[np.newaxis])
         except ValueError as error:
             raise ValueError(f"sample {i}: {error}") from None
+
+
+def _add_frame(samples: Samples, frame: Any, known: Sequence[str | int] | None) -> None:
+    """Add a recording. The binary matches its columns by name, so only those with numbers are put in order here."""
+    if numbers := _column_numbers(frame):
+        samples.numbered_columns = samples.numbered_columns or numbers
+        frame = _with_columns(frame, known or samples.numbered_columns)
+    axes = [{"role": "time"}, {"role": "channel", "names": _column_names(frame)}]
+    samples.add(_numbers(_frame_values(frame, has_clock=True))[np.newaxis], axes=axes)
 
 
 def _stack(X: Any) -> NDArray[Any]:
@@ -174,9 +187,25 @@ def _is_frame(X: Any) -> bool:
     return hasattr(X, "columns") and hasattr(X, "to_numpy")
 
 
+def _column_numbers(frame: Any) -> list[int] | None:
+    """Return the labels of the columns if they are all whole numbers, as those of ``DataFrame(array)`` are."""
+    labels = list(frame.columns)
+    return labels if all(isinstance(label, Integral) for label in labels) else None
+
+
 def _column_names(frame: Any) -> list[str] | None:
-    names = list(frame.columns)
-    return names if all(isinstance(name, str) for name in names) else None
+    """Spell the labels of the columns. Numbers are no names, as the binary would count them from 1."""
+    return None if _column_numbers(frame) else [str(label) for label in frame.columns]
+
+
+def _with_columns(frame: Any, wanted: Sequence[str | int] | None) -> Any:
+    """Return just the wanted columns, in their order, or else the whole frame if it lacks any."""
+    keys: list[Any] = _column_numbers(frame) or _column_names(frame) or []
+    label_of = dict(zip(keys, frame.columns, strict=True))
+    are_distinct = len(label_of) == len(keys)
+    if not wanted or keys == wanted or not are_distinct or not set(wanted) <= set(keys):
+        return frame
+    return frame[[label_of[key] for key in wanted]]
 
 
 def _frame_values(frame: Any, *, has_clock: bool = False) -> NDArray[Any]:
@@ -202,11 +231,15 @@ def _is_mne(X: Any) -> bool:
     return hasattr(X, "get_data") and hasattr(X, "get_channel_types")
 
 
-def _add_recordings(samples: Samples, recordings: list[Any], channels: Channels) -> None:
+def _add_recordings(
+    samples: Samples, recordings: list[Any], channels: Channels, known: Sequence[str | int] | None
+) -> None:
     """Add MNE's Epochs, of which each epoch is a sample, or its Raw and Evoked, which are one each."""
     bad = {name for recording in recordings for name in recording.info["bads"]}
+    asked = _channel_texts(channels)
+    are_numbers = bool(asked) and all(text.isdecimal() for text in asked)  # which count all the channels
     for recording in recordings:
-        names = _channels_to_send(recording, channels, bad)
+        names = list(recording.ch_names) if are_numbers else _channels_to_send(recording, asked or known, bad)
         values = recording.get_data(picks=[recording.ch_names.index(name) for name in names], verbose="error")
         axes = [{"role": "channel", "names": names}, {"role": "time"}]
         stack = values if values.ndim > 2 else values[np.newaxis]
@@ -215,10 +248,17 @@ def _add_recordings(samples: Samples, recordings: list[Any], channels: Channels)
         samples.add(stack, axes=axes, rate=float(recording.info["sfreq"]))
 
 
-def _channels_to_send(recording: Any, wanted: Channels, bad: set[str]) -> list[str]:
-    if wanted is not None and any(not isinstance(name, str) for name in wanted):  # numbers count all the channels
-        return list(recording.ch_names)
-    if wanted is not None and set(wanted) <= set(recording.ch_names):
+def _channel_texts(channels: Channels) -> list[str]:
+    """List the user's channels, which may be one, several, or text with commas as on the command line."""
+    if channels is None:
+        return []
+    if isinstance(channels, str) or not isinstance(channels, Iterable):
+        return str(channels).split(",")
+    return list(map(str, channels))
+
+
+def _channels_to_send(recording: Any, wanted: Sequence[str | int] | None, bad: set[str]) -> list[str]:
+    if wanted and set(wanted) <= set(recording.ch_names):
         return list(map(str, wanted))
     typed = list(zip(recording.ch_names, recording.get_channel_types(), strict=True))
     for types in (BRAIN_TYPES, OTHER_TYPES):
