@@ -94,7 +94,7 @@ func (r Reading) Mismatch(a nd.Array) error {
 		return r.misfit(a)
 	}
 	axis := 1 - r.TimeAxis()
-	err := fmt.Errorf("it has %d channels, and the training samples have %d", a.Shape[axis], r.Shape[axis])
+	err := fmt.Errorf(otherChannels, a.Shape[axis], r.Shape[axis])
 	return r.suggestTranspose(a, err)
 }
 
@@ -231,13 +231,18 @@ func (r Reading) FindChannels(names []string, count int) ([]int, error) {
 		return nd.FindNames(r.Recorded, wanted)
 	case count == len(wanted):
 		return nd.Range(count), nil
-	case r.Recorded != nil:
+	case len(r.Recorded) > len(wanted):
 		const format = "it has %d channels, and the training files had %d, of which %d were kept; " +
 			"pick those with --channels"
 		return nil, fmt.Errorf(format, count, len(r.Recorded), len(wanted))
 	}
-	return nil, fmt.Errorf("it has %d channels, and the training samples have %d", count, len(wanted))
+	if areNumbers(wanted) {
+		return nil, fmt.Errorf(otherChannels, count, len(wanted))
+	}
+	return nil, fmt.Errorf(otherChannels+"; give just %.200s", count, len(wanted), strings.Join(wanted, ", "))
 }
+
+const otherChannels = "it has %d channels, and the training samples have %d"
 
 // picksByNumber reports whether the channels were picked from files that gave them no names.
 func (r Reading) picksByNumber() bool {

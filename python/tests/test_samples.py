@@ -66,6 +66,7 @@ def test_a_tables_columns_go_by_their_names(epochs: Epochs) -> None:
     model = subtend.Classifier().fit(table, pd.Series(y, dtype="category"))
     assert model.feature_names_in_.tolist() == list(table.columns)
     np.testing.assert_array_equal(model.predict(table[table.columns[::-1]]), y)
+    np.testing.assert_array_equal(model.predict([row.iloc[::-1] for _, row in table.iterrows()]), y)
     with pytest.raises(ValueError, match="C3"):
         model.predict(table.drop(columns="C3"))
     with pytest.raises(ValueError, match="column 'who'"):
@@ -140,6 +141,8 @@ def test_epochs_bring_their_rate_and_names(epochs: Epochs) -> None:
         np.testing.assert_array_equal(answers, expected)
     with pytest.raises(ValueError, match="C3"):
         model.predict(as_mne(X, y).drop_channels("C3"))
+    with pytest.raises(ValueError, match="give just C3, Cz, C4"):
+        model.predict(given.get_data())
     with pytest.raises(ValueError, match=r"50 Hz.*resample it$"):
         model.predict(as_mne(X, y, rate=50))
     np.testing.assert_array_equal(cross_val_score(model, given, y), cross_val_score(plain, X[:, :3], y))

@@ -137,6 +137,8 @@ def _add_each(samples: Samples, items: list[Any], channels: Channels, known: Seq
         try:
             if _is_frame(item):
                 _add_frame(samples, item, known)
+            elif names := _row_names(item):
+                samples.add(_numbers(item)[np.newaxis], axes=[{"names": names}])
             else:
                 samples.add(_numbers(item)[np.newaxis])
         except ValueError as error:
@@ -185,6 +187,13 @@ def _numbers(X: Any) -> NDArray[Any]:
 
 def _is_frame(X: Any) -> bool:
     return hasattr(X, "columns") and hasattr(X, "to_numpy")
+
+
+def _row_names(item: Any) -> list[str] | None:
+    """Return the index of a pandas Series if it is text, as that of a data frame's row is."""
+    if not hasattr(item, "iloc") or not all(isinstance(label, str) for label in item.index):
+        return None
+    return list(item.index)
 
 
 def _column_numbers(frame: Any) -> list[int] | None:
