@@ -66,6 +66,32 @@ func TestAnOffsetBeyondAnyClassIsThePersonsOwn(t *testing.T) {
 	}
 }
 
+// Each person's samples fall into two tight clusters by sitting, which say nothing of the class.
+func TestGuessesAreNotTrustedWhereTheyHarmedStrangers(t *testing.T) {
+	person := func(seed int) []data.Sample {
+		rng := Rand(seed)
+		sittings := Noise(rng, 2, 40)
+		return makeSet(120, func(i int) ([]float64, any, any) {
+			x := Noise(rng, 1, 40).Data
+			for k := 1; k < len(x); k++ {
+				x[k] = 0.3*x[k] + sittings.At(i/60, k)
+			}
+			x[0] += 2 * float64(i%2)
+			return x, i % 2, seed
+		}).Samples
+	}
+	model := trainOn(t, "auto", person(1), person(2), person(3), person(4), person(5))
+	var before, after float64
+	for seed := range 6 {
+		stranger := person(10 + seed)
+		before += errorsOn(t, model, stranger)
+		after += errorsOn(t, Must(model.Calibrate(t.Context(), withoutLabels(stranger))), stranger)
+	}
+	if after > before+0.01*6*120 {
+		t.Errorf("%g errors became %g", before, after)
+	}
+}
+
 func TestALiveModelLearnsInBoundedMemory(t *testing.T) {
 	known, newcomer := habitual(1)
 	model, test := trainOn(t, "auto", known), newcomer(everyClass(5, 40)...)

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"testing"
 
@@ -86,7 +87,10 @@ func (b *bench) report() {
 func (b *bench) balanced(t trained, seen, test []int) float64 {
 	m := t.Model
 	if len(seen) > 0 {
-		m = Must(m.CalibrateOn(b.Context(), make([]data.Sample, len(seen)), t.of(seen)))
+		adapted, err := m.CalibrateOn(b.Context(), make([]data.Sample, len(seen)), t.of(seen))
+		if !errors.Is(err, model.ErrAllUnknown) {
+			m = Must(adapted, err)
+		}
 	}
 	j := job{fold: fold{test: test}, trials: make([]trial, 1)}
 	for _, p := range Must(m.Decide(b.Context(), t.of(test))) {
@@ -187,33 +191,25 @@ func BenchmarkAnUntrainedClass(b *testing.B) {
 // Each person adapts on one sitting, and is scored on each of their others.
 func BenchmarkAdaptingAcrossSittings(b *testing.B) {
 	const musePaths = "subject{subject}/session{session}/*.csv"
-	window, hop := data.Span{Length: 50}, data.Span{Length: 200}
+	window, hop := data.Span{Length: 50}, data.Span{Length: 600}
 	for name, opts := range map[string]data.Options{
-		"myo": {Paths: "{subject}-{session}/*.txt", LabelColumn: "9", Window: window, Hop: hop},
-		"muse/P300": {Paths: musePaths, Epoch: [2]float64{0, 0.8},
-			Events:   map[string]string{"1": "other", "2": "target"},
-			Channels: []string{"TP9", "AF7", "AF8", "TP10"}},
+		"myo":        {Paths: "{subject}-{session}/*.txt", LabelColumn: "9", Window: window, Hop: hop},
+		"muse/SSVEP": {Paths: musePaths, Epoch: [2]float64{1, 3}, Events: map[string]string{"1": "30Hz", "2": "20Hz"}},
 	} {
 		b.Run(name, func(outer *testing.B) {
 			set := Must(data.Open(outer.Context(), PublicData(outer, name), opts))
 			defer set.Close()
 			b := newBench(outer, set, "auto")
 			sittings := Must(data.Column(b.samples, "session"))
-			groups := b.people
-			if b.groups == nil { // one person: each pair of sittings is held out from the others
-				groups = func() (pairs [][]int) {
-					names, members := membersOf(sittings, b.usable)
-					for k, name := range names {
-						pairs = append(pairs, slices.Concat(members[name], members[names[(k+1)%len(names)]]))
-					}
-					return pairs
-				}
-			}
-			for _, own := range groups() {
+			for _, own := range b.people() {
 				own = b.where(own, func(i int) bool { return b.class[i] < len(b.classes) })
 				t := b.train(b.where(b.genuine, func(i int) bool { return !slices.Contains(own, i) }), own)
+				for _, p := range Must(t.Decide(b.Context(), t.of(own))) {
+					b.add("%genuine-unknown", percentIf[p.Unknown])
+				}
 				names, members := membersOf(sittings, own)
-				for k, name := range names {
+				for k := 0; k < len(names) && len(names) > 1; k++ {
+					name := names[k]
 					test, other := members[name], members[names[(k+1)%len(names)]]
 					b.add("unadapted", b.balanced(t, nil, test))
 					b.add("on-the-same", b.balanced(t, test, test))

@@ -23,9 +23,8 @@ type Person struct {
 	Labels     Labels     // of the first samples; the rest have none
 
 	// These serve the samples that have no label.
-	// Usual is the mean of the learner's scores in training, and Reach is how far that of one class lies from it at most.
-	Usual       []float64
-	Reach       float64
+	Mixture     Mixture
+	Trust       float64 // in guesses, from 0 to 1
 	Temperature float64 // softmax(scores / Temperature) gives the probabilities of the classes
 }
 
@@ -50,8 +49,8 @@ func (p Person) Fit(ctx context.Context) (*Expansion, error) {
 	if p.Covariance.Rows != samples || labelled > samples || p.Labels.Classes != p.Scores.Cols {
 		return nil, errors.New("the scores, their covariance and the labels do not fit together")
 	}
-	if labelled < samples && (len(p.Usual) != p.Scores.Cols || !(p.Temperature > 0)) {
-		return nil, errors.New("samples without labels need the usual scores and a temperature")
+	if labelled < samples && (len(p.Mixture.Trained) != p.Scores.Cols || !(p.Temperature > 0)) {
+		return nil, errors.New("samples without labels need a mixture and a temperature")
 	}
 	precision, err := linalg.Invert(ctx, p.Covariance, 0)
 	if err != nil {
@@ -110,18 +109,17 @@ func (p Person) offsets() (offsets []float64, trust float64) {
 		return offsets, 0
 	}
 	scores := p.Scores.RowRange(len(p.Labels.Of), p.Scores.Rows).Clone()
-	gap := slices.Clone(p.Usual)
-	simd.Axpy(-1, linalg.CentreColumns(scores.Clone()), gap)
+	gap := p.Mixture.gapFrom(linalg.CentreColumns(scores.Clone()))
 	beyond := 0.0
-	if size := linalg.Norm(gap); size > shareOfReach*p.Reach {
-		beyond = 1 - shareOfReach*p.Reach/size
+	if size := linalg.Norm(gap); size > shareOfReach*p.Mixture.Reach {
+		beyond = 1 - shareOfReach*p.Mixture.Reach/size
 	}
 	for row := range slices.Chunk(scores.Data, scores.Cols) {
 		simd.Axpy(beyond, gap, row)
 	}
 	n, even := float64(scores.Rows), p.evenness(scores)
 	simd.Axpy((beyond+mostOfOffset*even*(1-beyond))*n/(n+samplesForHalfOffset), gap, offsets)
-	return offsets, math.Pow(min(1, even/evenEnough), 2)
+	return offsets, p.Trust * math.Pow(min(1, even/evenEnough), 2)
 }
 
 // evenness is 0 if the samples are all taken for one class, and 1 if they are spread evenly.

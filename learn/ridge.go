@@ -171,18 +171,26 @@ func leastSquares(ctx context.Context, basis *nd.Matrix, lambda float64, targets
 // whole group would give it. It costs one inversion: with G = (K + Lambda I)⁻¹ and
 // c = G f, a group's residuals are (G_gg)⁻¹ c_g. With no groups, each point is its own.
 func (r Ridge) HeldOut(ctx context.Context, gram *nd.Matrix, labels Labels, groups [][]int) (*nd.Matrix, error) {
+	scores, _, err := r.LeaveOut(ctx, gram, labels, groups)
+	return scores, err
+}
+
+// LeaveOut is HeldOut, and returns G too.
+func (r Ridge) LeaveOut(
+	ctx context.Context, gram *nd.Matrix, labels Labels, groups [][]int,
+) (scores, inverse *nd.Matrix, err error) {
 	targets, _, err := r.targets(gram, labels)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	inverse, weights, err := r.invert(ctx, gram, labels, targets)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if groups == nil {
 		groups = slices.Collect(slices.Chunk(nd.Range(gram.Rows), 1))
 	}
-	scores := labels.targets().T()
+	scores = labels.targets().T()
 	if r.levels(gram.Rows) {
 		excess := leaning(inverse, weights, labels)
 		for i := range scores.Rows {
@@ -191,17 +199,17 @@ func (r Ridge) HeldOut(ctx context.Context, gram *nd.Matrix, labels Labels, grou
 	}
 	for _, group := range groups {
 		if slices.ContainsFunc(group, func(i int) bool { return i < 0 || i >= gram.Rows }) || len(group) == 0 {
-			return nil, errors.New("a group is empty, or holds what is not a training point")
+			return nil, nil, errors.New("a group is empty, or holds what is not a training point")
 		}
 		residuals, err := linalg.Solve(ctx, inverse.Pick(group, group), 0, weights.Pick(nd.Range(weights.Rows), group))
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		for k, residual := range slices.Collect(slices.Chunk(residuals.T().Data, weights.Rows)) {
 			simd.Axpy(-1, residual, scores.Row(group[k]))
 		}
 	}
-	return scores, nil
+	return scores, inverse, nil
 }
 
 // BestLambda returns the one among lambdas with the least mean squared leave-one-out error, and that error.

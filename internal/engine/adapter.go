@@ -6,8 +6,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tphakala/simd/f64"
-
 	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/learn"
@@ -28,8 +26,7 @@ type Adapter struct {
 	shape   likeness
 	noise   noise
 	system  *linalg.System // A
-	usual   []float64      // see learn.Person
-	reach   float64
+	mixture learn.Mixture
 	labels  learn.Labels // of the first samples
 	samples []ownSample
 }
@@ -163,12 +160,12 @@ func (a *Adapter) start(ctx context.Context) (err error) {
 		if ridge, err = f.process().Solver(ctx, among, f.labels); err != nil {
 			return err
 		}
-		a.noise = noise{ridge.Lambda, min(max(ridge.Lambda, leastNoiseOfGuess), mostNoiseOfGuess)}
+		a.noise = noise{ridge.Lambda, noiseOfGuess(ridge.Lambda)}
 	} else if f.isLinear() {
 		a.noise.unlabelled += f.process().GivenLambda()
 	}
 	if f.Adapts() {
-		if err := a.findUsual(ctx, among); err != nil {
+		if err := a.findMixture(ctx, among); err != nil {
 			return err
 		}
 	}
@@ -177,9 +174,9 @@ func (a *Adapter) start(ctx context.Context) (err error) {
 	return err
 }
 
-// findUsual finds the head's mean score in training, and how far that of a class lies from it.
+// findMixture finds where the head's mean score lies.
 // among has the kernel values among the examples.
-func (a *Adapter) findUsual(ctx context.Context, among *nd.Matrix) (err error) {
+func (a *Adapter) findMixture(ctx context.Context, among *nd.Matrix) (err error) {
 	f := a.base
 	var scores [][]float64
 	if h, isRidge := f.head.(ruleHead); isRidge && len(h.rule.Refs()) == among.Cols {
@@ -190,20 +187,19 @@ func (a *Adapter) findUsual(ctx context.Context, among *nd.Matrix) (err error) {
 	if err != nil {
 		return err
 	}
-	means, counts := nd.NewMatrix(f.labels.Classes, f.labels.Classes), f.labels.Counts()
-	a.usual = make([]float64, f.labels.Classes)
-	for i, class := range f.labels.Of {
-		share := float64(f.counts[class]) / float64(linalg.Total(f.counts))
-		simd.Axpy(1/float64(counts[class]), scores[i], means.Row(class))
-		simd.Axpy(share/float64(counts[class]), scores[i], a.usual)
+	table := nd.NewMatrix(len(scores), a.labels.Classes)
+	for i, row := range scores {
+		copy(table.Row(i), row)
 	}
-	for class, count := range counts {
-		if count > 0 {
-			a.reach = max(a.reach, f64.EuclideanDistance(means.Row(class), a.usual))
-		}
-	}
+	a.mixture = learn.MixtureOf(table, f.labels, f.counts)
 	return nil
 }
+
+func noiseOfGuess(lambda float64) float64 {
+	return min(max(lambda, leastNoiseOfGuess), mostNoiseOfGuess)
+}
+
+func (f *Fitted) temperatureOfGuesses() float64 { return cmp.Or(f.temperature(), usualTemperature) }
 
 // shapeAtMeans returns the kernel for a head that is no ridge.
 func (a *Adapter) shapeAtMeans(ctx context.Context) (likeness, error) {
@@ -249,13 +245,12 @@ func (a *Adapter) Fitted(ctx context.Context) (*Fitted, error) {
 	}
 	favoured := a.favoured()
 	person := learn.Person{
-		Scores:     a.rows(func(s ownSample) []float64 { return s.scores }),
-		Covariance: a.covariance(a.shape.of(among), explained, favoured),
-		Labels:     a.labels,
-	}
-	if a.base.Adapts() {
-		person.Usual, person.Reach = padded(a.usual, a.labels.Classes), a.reach
-		person.Temperature = cmp.Or(a.base.temperature(), usualTemperature)
+		Scores:      a.rows(func(s ownSample) []float64 { return s.scores }),
+		Covariance:  a.covariance(a.shape.of(among), explained, favoured),
+		Labels:      a.labels,
+		Mixture:     a.mixture,
+		Trust:       a.base.trust(),
+		Temperature: a.base.temperatureOfGuesses(),
 	}
 	e, err := a.fit(ctx, person)
 	if err != nil {

@@ -35,6 +35,9 @@ func (f *Fitted) Save(w *modelfile.Writer) {
 	if f.head != nil {
 		f.head.save(w.In("head"))
 	}
+	if f.trustsGuesses {
+		w.In("head").Number("trust", fullTrust)
+	}
 	if f.own != nil {
 		f.saveOwn(w.In("personal"))
 	}
@@ -91,6 +94,7 @@ func Load(r *modelfile.Reader, spec notation.Spec, classes int) *Fitted {
 	if spec.Learns() && r.OK() {
 		f.head = f.loadHead(r.In("head"))
 	}
+	f.trustsGuesses = r.Has("head/trust") && r.Number("head/trust") == fullTrust
 	if isPersonal && r.Require(spec.Learns()) {
 		f.own = f.loadOwn(r.In("personal"), classes)
 	}

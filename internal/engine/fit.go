@@ -39,24 +39,6 @@ func (f *Fold) Fit(ctx context.Context, spec notation.Spec) (*Fitted, error) {
 	})
 }
 
-// HeldOutScores returns what a fitted Process would score each training sample, before any temperature, had its
-// group been left out. The groups are of places in the fold that For gives. It is nil for any other learner.
-func (f *Fold) HeldOutScores(ctx context.Context, fitted *Fitted, groups [][]int) (*nd.Matrix, error) {
-	if fitted.process() == nil || !fitted.takesLandmarks() { // as one with centres does not
-		return nil, nil
-	}
-	f = f.For(fitted.spec)
-	gram, err := f.Gram(ctx, fitted.spec)
-	if err != nil {
-		return nil, err
-	}
-	solver, err := fitted.process().Solver(ctx, gram, f.training.Labels)
-	if err != nil {
-		return nil, err
-	}
-	return solver.HeldOut(ctx, gram, f.training.Labels, groups)
-}
-
 // FitMaps is Fit for only the stages before the metrics. Its result gives points and distances, and nothing more.
 func (f *Fold) FitMaps(ctx context.Context, spec notation.Spec) (*Fitted, error) {
 	if len(spec.Views()) == 0 || spec.IsAuto() {

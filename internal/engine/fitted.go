@@ -21,6 +21,8 @@ type Fitted struct {
 	counts []int        // of the samples of each class that it was fitted on
 	head   head         // nil without a learner
 	own    *personal    // nil unless it has learned its user
+
+	trustsGuesses bool // about unlabelled samples, as they helped people who were left out of training
 }
 
 // A view is one fitted way to see a sample.

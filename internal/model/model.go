@@ -48,6 +48,15 @@ func Train(ctx context.Context, fold *engine.Fold, spec notation.Spec, set Set) 
 	if fitted, err = fitted.Pruned(ctx); err != nil {
 		return nil, err
 	}
+	var strangers *engine.Strangers
+	if fitted.Adapts() {
+		if strangers, err = fold.Strangers(ctx, fitted, set.Groups(fold.For(spec).Training())); err != nil {
+			return nil, err
+		}
+	}
+	if fitted, err = fitted.WithTrustFrom(ctx, strangers); err != nil {
+		return nil, err
+	}
 	m := &Model{
 		Reject:  DefaultReject,
 		fitted:  fitted.Detached(),
@@ -59,7 +68,7 @@ func Train(ctx context.Context, fold *engine.Fold, spec notation.Spec, set Set) 
 		m.reading = m.reading.BeforeTranspose()
 	}
 	if spec.Learns() {
-		if m.guard, err = novelty.Fit(ctx, fold, fitted, set.Set); err != nil {
+		if m.guard, err = novelty.Fit(ctx, fold, fitted, set.Set, strangers); err != nil {
 			return nil, err
 		}
 	}

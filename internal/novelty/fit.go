@@ -2,13 +2,11 @@ package novelty
 
 import (
 	"context"
-	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/subtend/subtend/internal/engine"
-	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/nd"
 )
@@ -31,7 +29,9 @@ type Set struct {
 
 // Fit learns what is usual in the fold that a pipeline was fitted on, and then pruned.
 // Each training sample is judged as a stranger's would be: by the references and the scores of the other groups.
-func Fit(ctx context.Context, whole *engine.Fold, fitted *engine.Fitted, set Set) (*Guard, error) {
+func Fit(
+	ctx context.Context, whole *engine.Fold, fitted *engine.Fitted, set Set, strangers *engine.Strangers,
+) (*Guard, error) {
 	spec := fitted.Spec()
 	g := &Guard{usual: boundsOf(nd.Pick(set.Textures, whole.Training().Rows), spec.IgnoresGain())}
 	fold := whole.For(spec)
@@ -51,16 +51,10 @@ func Fit(ctx context.Context, whole *engine.Fold, fitted *engine.Fitted, set Set
 	g.farthest = farthestMargin * slices.Max(nearest)
 
 	strangeness := nearest
-	if fitted.Adapts() && len(groups) > 1 {
-		scores, err := fold.HeldOutScores(ctx, fitted, groups)
-		if err != nil && !errors.Is(err, linalg.ErrSingular) {
-			return nil, err
-		}
-		if scores != nil {
-			g.scoreWeight = scoreWeight
-			for i := range strangeness {
-				strangeness[i] = g.Strangeness(nearest[i], slices.Max(scores.Row(i)))
-			}
+	if strangers != nil {
+		g.scoreWeight = scoreWeight
+		for i := range strangeness {
+			strangeness[i] = g.Strangeness(nearest[i], slices.Max(strangers.Scores.Row(i)))
 		}
 	}
 	slices.Sort(strangeness)
