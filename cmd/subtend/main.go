@@ -16,7 +16,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/subtend/subtend/internal/memlimit"
 	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/pipe"
 )
@@ -37,7 +36,6 @@ var errReported = errors.New("reported")
 
 // An app holds what every command shares.
 type app struct {
-	headroom []byte // see tuneCollector
 	console
 	json         bool
 	seed         uint64
@@ -58,7 +56,6 @@ func run() int {
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
 
 	a := &app{console: newConsole(os.Stdout, os.Stderr)}
-	defer runtime.KeepAlive(a)
 	cmd, err := a.root().ExecuteContextC(a.watch(ctx))
 	a.clearProgress()
 	a.chooseWidth(cmd) // in case it never started
@@ -113,7 +110,7 @@ func (a *app) root() *cobra.Command {
 			}
 			runtime.GOMAXPROCS(cmp.Or(a.fixedThreads, a.threads))
 			if name := cmd.Name(); name != "predict" && name != "stream" { // these may run on a small board
-				a.headroom = tuneCollector()
+				tuneCollector()
 			}
 			a.chooseWidth(cmd)
 			a.started = true
@@ -146,15 +143,4 @@ func version() string {
 		return info.Main.Version
 	}
 	return "(devel)"
-}
-
-// tuneCollector lets the heap grow by a tenth, and by 50 MB more (less on a small board), between collections.
-// Large jobs then peak lower, and small ones do not collect after every sample.
-// The block that it returns must stay reachable. It is never touched, so it takes no memory.
-func tuneCollector() []byte {
-	if os.Getenv("GOGC") != "" {
-		return nil
-	}
-	debug.SetGCPercent(10)
-	return make([]byte, int(min(500<<20, memlimit.Bytes()/8)))
 }
