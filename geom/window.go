@@ -16,9 +16,11 @@ type Window []int
 
 // WindowOf returns the smallest window that holds all the vectors.
 func WindowOf(vectors []*Vector) (Window, error) {
-	shapes := make([][]int, len(vectors))
+	var shapes [][]int
 	for i, v := range vectors {
-		shapes[i] = v.shape
+		if i == 0 || !slices.Equal(v.shape, vectors[i-1].shape) {
+			shapes = append(shapes, v.shape)
+		}
 	}
 	return WindowAround(shapes)
 }

@@ -75,12 +75,29 @@ func (c Compress) Fit(ctx context.Context, window geom.Window, x *nd.Matrix, tot
 		levels = max(fewestLevels, math.Sqrt(float64(kept)/12/roundingShare))
 	}
 	simd.Scale(levels/typical, code.Gains)
+	if code.Basis != nil && c.Levels == 0 {
+		code.squeeze(x)
+	}
 	for k, mean := range code.Mean {
 		if single := float64(float32(mean)); math.Abs(single-mean) < typical/levels {
 			code.Mean[k] = single
 		}
 	}
 	return code, nil
+}
+
+// squeeze makes the steps a little coarser, if the codes of the centred vectors in x then fit a byte.
+// The largest codes are those of the leading directions.
+func (c *Code) squeeze(x *nd.Matrix) {
+	const leading, mostCoarser = 6, 1.5
+	rows := geom.Window{x.Cols}.Rows(c.Basis[:min(leading, len(c.Basis))])
+	products, largest := linalg.Mul(linalg.N(x), linalg.T(rows)).T(), 0.0
+	for k := range products.Rows {
+		largest = max(largest, c.Gains[k]*linalg.MaxAbs(products.Row(k)))
+	}
+	if largest > LargestInByte && largest < mostCoarser*LargestInByte {
+		simd.Scale(LargestInByte/largest, c.Gains)
+	}
 }
 
 // Shortens reports whether so many vectors of that size get a basis: it must halve the room that they take.

@@ -11,9 +11,14 @@ import (
 
 // tuneCollector lets the heap grow by a tenth, and by 50 MB more (less on a small board), between collections.
 // Large jobs then peak lower, and small ones do not collect after every sample.
-func tuneCollector() {
+// A command that only answers gets 18 MB, which one answer does not use up.
+func tuneCollector(command string) {
+	headroom := min(50<<20, memlimit.Bytes()/80)
+	if command == "predict" || command == "stream" {
+		headroom = min(headroom, 18<<20)
+	}
 	if os.Getenv("GOGC") == "" {
-		retune(min(50<<20, memlimit.Bytes()/80))
+		retune(headroom)
 	}
 }
 

@@ -109,9 +109,7 @@ func (a *app) root() *cobra.Command {
 				return err
 			}
 			runtime.GOMAXPROCS(cmp.Or(a.fixedThreads, a.threads))
-			if name := cmd.Name(); name != "predict" && name != "stream" { // these may run on a small board
-				tuneCollector()
-			}
+			tuneCollector(cmd.Name())
 			a.chooseWidth(cmd)
 			a.started = true
 			return nil
