@@ -125,6 +125,22 @@ func TestCalibratingInStepsIsCalibratingAtOnce(t *testing.T) {
 	}
 }
 
+func TestAFoldersNameDoesNotPassForALabel(t *testing.T) {
+	c := crowd{rng: Rand(1), means: Noise(Rand(2), 3, 16), noise: 0.5}
+	model, mixed := trainOn(t, "auto", c.training(3)), c.person("D")(everyClass(3, 4)...)
+	named := func(label string) []data.Sample {
+		for i := range mixed {
+			mixed[i].Label = label
+		}
+		return mixed
+	}
+	_, err := model.Calibrate(t.Context(), named("monday"))
+	Refuses(t, err, "look like several of the known ones")
+	if notes := Must(model.Calibrate(t.Context(), named("1"))).Notes(); !strings.Contains(fmt.Sprint(notes), "all 12") {
+		t.Errorf("the notes are %q", notes)
+	}
+}
+
 func TestEveryLearnerTakesANewClass(t *testing.T) {
 	c := crowd{rng: Rand(1), means: Noise(Rand(2), 4, 16), noise: 0.5}
 	known, newcomer := c.training(3), c.person("D")

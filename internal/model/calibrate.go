@@ -102,6 +102,7 @@ func (m *Model) learn(ctx context.Context, samples []data.Sample, taught, seen [
 	if err := m.checkNewClasses(ctx, samples, taught); err != nil {
 		return err
 	}
+	m.noteLabels(samples, len(seen))
 	labels, err := m.labelsOf(samples)
 	if err != nil {
 		return err

@@ -66,3 +66,16 @@ func isMixture(predictions []Prediction) bool {
 	isSpread := slices.Max(votes) < (1+1/float64(scores.Cols))/2
 	return 2*known > scores.Rows && isSpread && variance > leastVariance
 }
+
+// noteLabels says so if the samples have no labels, or if many have the same known one. The files may have misled.
+func (m *Model) noteLabels(labelled []data.Sample, unlabelled int) {
+	if len(labelled) == 0 && unlabelled > 0 {
+		m.note("the samples have no labels; if their names or folders hold some, give --paths")
+	}
+	isOther := func(s data.Sample) bool { return s.Label != labelled[0].Label }
+	isOneClass := len(labelled) >= fewestToDoubt && !slices.ContainsFunc(labelled, isOther)
+	if isOneClass && slices.Contains(m.classes, labelled[0].Label) {
+		const format = "all %d labels are %q, which favours that class; if they are not the true ones, give --no-labels"
+		m.note(format, len(labelled), labelled[0].Label)
+	}
+}
