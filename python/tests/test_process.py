@@ -113,6 +113,8 @@ def test_a_death_costs_one_call(epochs: Epochs) -> None:
 def test_ctrl_c_stops_the_work_and_spares_the_models() -> None:
     """It goes to the whole group, as a terminal's does. One that comes between calls leaves the process alone."""
     script = """
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts with it ignored
 ready()
 try:
     endless()
