@@ -90,7 +90,7 @@ func evidenceOfNumbers(values []float64) evidence {
 	enough := len(values) >= fewestToJudge
 	e.value, e.last = values[0], values[len(values)-1]
 	e.lowest, e.highest = f64.Min(values), f64.Max(values)
-	e.whole = !slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) })
+	e.whole = linalg.AreWhole(values)
 	e.constant = changes == 0
 	e.busy = float64(changes) >= leastBusyShare*steps
 	e.wanders = enough && float64(min(ups, downs)) >= wanderingShare*float64(len(values))

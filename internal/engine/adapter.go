@@ -43,8 +43,8 @@ type ownSample struct {
 type noise struct{ labelled, unlabelled float64 }
 
 const (
-	// MostUnlabelled bounds the samples without labels that a model holds.
-	MostUnlabelled = 512
+	// mostUnlabelled bounds the samples without labels that a model holds.
+	mostUnlabelled = 512
 
 	// personalGain is how much more one person's labelled samples say about each other than about anyone else's.
 	personalGain = 2
@@ -287,7 +287,7 @@ func (a *Adapter) lacking(of func(ownSample) []float64) []int {
 }
 
 func (a *Adapter) score(ctx context.Context) error {
-	for places := range slices.Chunk(a.lacking(func(s ownSample) []float64 { return s.scores }), MostUnlabelled) {
+	for places := range slices.Chunk(a.lacking(func(s ownSample) []float64 { return s.scores }), mostUnlabelled) {
 		scores, err := a.base.head.scores(ctx, a.base, a.pointsOf(places))
 		if err != nil {
 			return err
@@ -319,7 +319,7 @@ func (a *Adapter) solve(ctx context.Context) error {
 	return nil
 }
 
-// forgetSurplus drops unlabelled samples down to MostUnlabelled: each time, the oldest of the commonest answer.
+// forgetSurplus drops unlabelled samples down to mostUnlabelled: each time, the oldest of the commonest answer.
 // So a gesture that is repeated many times never pushes out a rare one.
 func (a *Adapter) forgetSurplus() {
 	labelled := len(a.labels.Of)
@@ -328,7 +328,7 @@ func (a *Adapter) forgetSurplus() {
 		answer := learn.Best(a.samples[i].scores)
 		byAnswer[answer] = append(byAnswer[answer], i)
 	}
-	for range len(a.samples) - labelled - MostUnlabelled {
+	for range len(a.samples) - labelled - mostUnlabelled {
 		commonest := 0
 		for answer := range byAnswer {
 			if len(byAnswer[answer]) > len(byAnswer[commonest]) {

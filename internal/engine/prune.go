@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/subtend/subtend/geom"
+	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/stage"
 	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/nd"
@@ -95,8 +96,7 @@ func asNarrowAs(example, mean any) (any, error) {
 		return mean, nil
 	}
 	values := example.(*geom.Vector).Array().Re
-	isFraction := func(v float64) bool { return v != math.Round(v) }
-	isCoded := !slices.ContainsFunc(values, isFraction) && slices.Max(values)-slices.Min(values) >= fewestLevels
+	isCoded := linalg.AreWhole(values) && slices.Max(values)-slices.Min(values) >= fewestLevels
 	a := vector.Array()
 	for i, v := range a.Re {
 		if single := float64(float32(v)); isCoded {

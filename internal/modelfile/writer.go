@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/subtend/subtend/internal/format/npy"
@@ -53,7 +52,7 @@ func (w *Writer) Array(name string, a nd.Array) {
 		if nd.FirstNonFinite(a.Re) >= 0 {
 			return fmt.Errorf("the fit overflowed in %s%s; scale the values nearer to 1", w.folder, name)
 		}
-		largest, isWhole := linalg.MaxAbs(a.Re), !slices.ContainsFunc(a.Re, isFraction)
+		largest, isWhole := linalg.MaxAbs(a.Re), linalg.AreWhole(a.Re)
 		switch {
 		case isWhole && largest <= math.MaxInt8:
 			return npy.WriteInts(out, a.Shape, converted[int8](a.Re))
@@ -65,8 +64,6 @@ func (w *Writer) Array(name string, a nd.Array) {
 		return npy.Write(out, a, npy.Double)
 	})
 }
-
-func isFraction(v float64) bool { return v != math.Trunc(v) }
 
 func converted[To int8 | int16 | int32, From int | float64](values []From) []To {
 	narrow := make([]To, len(values))

@@ -89,7 +89,8 @@ func TestPageInChromium(t *testing.T) {
 
 func TestPointsAreDrawnAsFigures(t *testing.T) {
 	set := Must(sim.Study{People: 2, Repeats: 1}.SetOf(sim.Points))
-	r := Must(eval.Run(t.Context(), set, []string{"points | histogram | flat | euclid | knn"}, eval.Options{Details: true}))
+	pipelines := []string{"points | histogram | flat | euclid | knn"}
+	r := Must(eval.Run(t.Context(), set, pipelines, eval.Options{Details: true}))
 	var page bytes.Buffer
 	Must(0, New(r, "points", "subtend eval", "v0").WriteHTML(&page))
 	want := len(r.Details.Examples) + len(r.Details.Mistakes)

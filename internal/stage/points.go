@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/subtend/subtend/geom"
+	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/modelfile"
 	"github.com/subtend/subtend/nd"
 )
@@ -144,13 +145,10 @@ func asCodes(points []*geom.Vector) *nd.Matrix {
 	codes := &nd.Matrix{Rows: len(points), Cols: shape[0]}
 	for _, v := range points {
 		a := v.Array()
-		if !slices.Equal(a.Shape, shape[:1]) {
+		if !slices.Equal(a.Shape, shape[:1]) || !linalg.AreWhole(a.Re) || linalg.MaxAbs(a.Re) > math.MaxInt8 {
 			return nil
 		}
 		for _, x := range a.Re {
-			if x != math.Trunc(x) || math.Abs(x) > math.MaxInt8 {
-				return nil
-			}
 			areBits = areBits && (x == 0 || x == 1)
 		}
 		codes.Data = append(codes.Data, a.Re...)
