@@ -166,6 +166,7 @@ func TestDamagedBrainVisionIsRefused(t *testing.T) {
 		_, err := ReadArray(t.Context(), "d/a.vhdr", Options{})
 		Refuses(t, err, want)
 	}
+	inFolder(t, usual())
 	_, err := Open(t.Context(), "d/a.eeg", Options{})
 	Refuses(t, err, "give its header, a.vhdr")
 }
