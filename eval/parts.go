@@ -1,61 +1,13 @@
 package eval
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/gob"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/internal/notation"
 )
-
-// A Work is a job in parts that can be done on different machines, each of which
-// plans the same Work from the same files. Joined, they give what one machine would.
-type Work[T any] struct {
-	// Identity changes with the data, the labels, the pipelines and the options.
-	Identity string
-	Parts    int
-	Do       func(ctx context.Context, part int) ([]byte, error)
-	// Join takes a function that returns what Do gave.
-	Join func(ctx context.Context, part func(int) ([]byte, error)) (T, error)
-}
-
-// identity hashes the samples, and what is done with them.
-func (st *study) identity(plan ...any) string {
-	h := sha256.New()
-	for i, s := range st.samples {
-		fmt.Fprintf(h, "%q %q %q %q %x\n", s.Name, s.Label, s.Source, s.Columns, st.digests[i])
-	}
-	for _, spec := range st.specs {
-		fmt.Fprintln(h, spec.String())
-	}
-	fmt.Fprintf(h, "%#v %v %q %v ", st.reading, st.split, st.withinColumns, st.personal)
-	fmt.Fprintln(h, st.seed, st.values != nil, st.usable, plan)
-	return fmt.Sprintf("%x", h.Sum(nil))
-}
-
-func encode(v any, err error) ([]byte, error) {
-	var out bytes.Buffer
-	if err == nil {
-		err = gob.NewEncoder(&out).Encode(v)
-	}
-	return out.Bytes(), err
-}
-
-func decode[T any](part func(int) ([]byte, error), k int) (v T, err error) {
-	content, err := part(k)
-	if err == nil {
-		err = gob.NewDecoder(bytes.NewReader(content)).Decode(&v)
-	}
-	if err != nil {
-		err = fmt.Errorf("part %d: %w", k, err)
-	}
-	return v, err
-}
 
 // A savedTrial is one row on one fold, on its way between machines.
 type savedTrial struct {
@@ -68,46 +20,49 @@ type savedTrial struct {
 func RunInParts(
 	ctx context.Context, set *data.Set, pipelines []string, opts Options, most int,
 ) (*Work[*Report], error) {
-	c, err := newComparison(ctx, set, pipelines, opts)
-	if err != nil {
-		return nil, err
-	}
-	total := len(c.jobs) * len(c.rows)
-	parts := max(1, min(most, total))
-	first := func(part int) int { return int(int64(part) * int64(total) / int64(parts)) }
-	return &Work[*Report]{
-		Identity: c.identity(parts, c.fractions, c.folds(), opts.Tune, pipelines), Parts: parts,
-		Do: func(ctx context.Context, part int) ([]byte, error) {
-			if part < 0 || part >= parts {
-				return nil, fmt.Errorf("there is no part %d of %d", part, parts)
-			}
-			return encode(c.runTrials(ctx, first(part), first(part+1)))
+	return division[*comparison, []savedTrial, *Report]{
+		start: func(ctx context.Context, opts Options) (*comparison, error) {
+			return newComparison(ctx, set, pipelines, opts)
 		},
-		Join: func(ctx context.Context, part func(int) ([]byte, error)) (*Report, error) {
-			joined := *c
-			joined.jobs = slices.Clone(c.jobs)
-			for k := range parts {
-				trials, err := decode[[]savedTrial](part, k)
-				if err == nil && len(trials) != first(k+1)-first(k) {
-					err = fmt.Errorf("part %d belongs to other work", k)
-				}
-				for i := 0; i < len(trials) && err == nil; i++ {
-					err = joined.jobs[(first(k)+i)/len(c.rows)].restore(trials[i], len(c.classes))
-				}
-				if err != nil {
-					return nil, err
-				}
+		size: (*comparison).trialCount,
+		do: func(ctx context.Context, c *comparison, part, parts int) ([]savedTrial, error) {
+			return c.runTrials(ctx, c.firstTrial(part, parts), c.firstTrial(part+1, parts))
+		},
+		join: func(ctx context.Context, c *comparison, part func(int) ([]savedTrial, error), parts int) (*Report, error) {
+			joined, err := c.withTrials(part, parts)
+			if err != nil {
+				return nil, err
 			}
 			return joined.report(ctx, opts.Details)
 		},
-	}, nil
+	}.plan(ctx, set, opts, most, pipelines)
 }
 
-func (c *comparison) folds() (all []fold) {
-	for _, j := range c.jobs {
-		all = append(all, j.fold)
+func (c *comparison) trialCount() int { return len(c.jobs) * len(c.rows) }
+
+// firstTrial returns where a part starts, and the one before it ends. A part may be empty, if folds were lost to faults.
+func (c *comparison) firstTrial(part, parts int) int {
+	return int(int64(part) * int64(c.trialCount()) / int64(parts))
+}
+
+// withTrials returns the comparison as it would be if its jobs had run here.
+func (c *comparison) withTrials(part func(int) ([]savedTrial, error), parts int) (*comparison, error) {
+	joined := *c
+	joined.jobs = slices.Clone(c.jobs)
+	for k := range parts {
+		first := c.firstTrial(k, parts)
+		trials, err := part(k)
+		if err == nil && len(trials) != c.firstTrial(k+1, parts)-first {
+			err = errOtherWork(k)
+		}
+		for i := 0; i < len(trials) && err == nil; i++ {
+			err = joined.jobs[(first+i)/len(c.rows)].restore(trials[i], len(c.classes))
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
-	return all
+	return &joined, nil
 }
 
 // runTrials runs trials lo to hi−1, which are counted through the rows of one job after another.

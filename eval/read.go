@@ -15,9 +15,11 @@ import (
 )
 
 // read settles the Reading on the samples that some fold may train on, and then reads them all into the Store.
+// It leaves out whichever of those another machine has done.
 func (st *study) read(ctx context.Context, set *data.Set, opts Options) error {
+	needsStore := st.shared.found == nil
 	for _, spec := range st.specs {
-		if err := engine.CheckRoom(spec, len(st.samples)); err != nil {
+		if err := engine.CheckRoom(spec, len(st.samples)); err != nil && needsStore {
 			return err
 		}
 	}
@@ -26,14 +28,53 @@ func (st *study) read(ctx context.Context, set *data.Set, opts Options) error {
 	if len(trainable) == 0 {
 		return fmt.Errorf("%s leaves 0 samples to train on", st.split)
 	}
-	reading, surveyed, err := set.Subset(nd.Pick(st.samples, trainable)).Settle(ctx)
-	if err != nil {
+	if err := st.settle(ctx, set, trainable); err != nil {
 		return err
 	}
-	for k, i := range trainable {
-		st.samples[i] = surveyed[k]
+	switch {
+	case needsStore:
+		if err := st.fillStore(ctx, trainable, opts); err != nil {
+			return err
+		}
+	case st.shared.found.Digests == nil:
+		st.found = st.assume()
+	default:
+		st.found = *st.shared.found
 	}
-	st.reading = reading.Unguessed()
+	st.digests = st.found.Digests
+	for i := range st.samples {
+		fault, isBad := st.found.Faults[i]
+		if !isBad {
+			st.usable = append(st.usable, i)
+		} else if !st.isSplice(i) {
+			st.skipped = append(st.skipped, fault)
+		}
+	}
+	st.notes = append(st.notes, st.found.Notes...)
+	st.noteUnusedGuess(st.settled)
+	st.readingNotes = slices.Clone(st.notes)
+	return nil
+}
+
+func (st *study) settle(ctx context.Context, set *data.Set, trainable []int) error {
+	if st.shared.reading != nil {
+		st.settled = *st.shared.reading
+	} else {
+		reading, surveyed, err := set.Subset(nd.Pick(st.samples, trainable)).Settle(ctx)
+		if err != nil {
+			return err
+		}
+		for k, i := range trainable {
+			st.samples[i] = surveyed[k]
+		}
+		st.settled = reading
+	}
+	st.reading = st.settled.Unguessed()
+	return nil
+}
+
+// fillStore reads the samples into the Store, and keeps what it finds.
+func (st *study) fillStore(ctx context.Context, trainable []int, opts Options) error {
 	if opts.keepsModel {
 		st.addSplices(opts)
 		trainable = nd.Range(len(st.samples))
@@ -44,28 +85,22 @@ func (st *study) read(ctx context.Context, set *data.Set, opts Options) error {
 	}
 	st.digests = make([]data.Digest, len(st.samples))
 	st.shapes = make([][]int, len(st.samples))
-	st.startPlanners(reading)
+	st.startPlanners(st.settled)
 
 	plans, err := st.plan(ctx, trainable)
 	if err != nil {
 		return err
 	}
-	st.store, err = engine.NewStore(ctx, st.source(st.load), st.withViewsOf(plans), opts.SkipBad)
+	st.store, err = engine.NewStore(ctx, st.sharedSource(), st.withViewsOf(plans), opts.SkipBad)
 	if err != nil {
 		return err
 	}
-	st.usable = st.store.Usable()
+	st.found = findings{Digests: st.digests, Faults: map[int]string{}, Notes: st.store.Notes()}
 	for i := range st.samples {
 		if fault := st.store.Fault(i); fault != nil {
-			st.digests[i] = data.Digest{}
-			if !st.isSplice(i) {
-				st.skipped = append(st.skipped, fault.Error())
-			}
+			st.digests[i], st.found.Faults[i] = data.Digest{}, fault.Error()
 		}
 	}
-	st.notes = append(st.notes, st.store.Notes()...)
-	st.noteUnusedGuess(reading)
-	st.readingNotes = slices.Clone(st.notes)
 	return nil
 }
 
@@ -138,7 +173,7 @@ func (st *study) startPlanners(reading data.Reading) {
 func (st *study) plan(ctx context.Context, train []int) (plans, error) {
 	all := plans{}
 	for _, text := range slices.Sorted(maps.Keys(st.planners)) {
-		plan, err := st.planners[text].Plan(ctx, train)
+		plan, err := st.planWith(ctx, st.planners[text], train)
 		if err != nil {
 			return nil, err
 		}
@@ -149,6 +184,9 @@ func (st *study) plan(ctx context.Context, train []int) (plans, error) {
 
 // planAndPrepare is plan, and reads the samples again if these, seen alone, call for views that are not prepared.
 func (st *study) planAndPrepare(ctx context.Context, train []int) (plans, error) {
+	if st.store == nil { // the study fits nothing
+		return nil, nil
+	}
 	plans, err := st.plan(ctx, train)
 	if err != nil {
 		return nil, err

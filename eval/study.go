@@ -51,6 +51,11 @@ type Options struct {
 	// Classes, for Train, says whether the classes are events or states. If it is empty, the samples show it.
 	Classes data.ClassKind
 
+	// Outline, for RunInParts and TransformInParts, is that of the same Work as another machine planned it.
+	// It is ignored if a file has changed since.
+	Outline []byte
+
+	shared     sharing
 	keepsModel bool // set by Train, whose guard needs each sample's texture
 }
 
@@ -82,9 +87,12 @@ type study struct {
 	seed     uint64
 	personal Personal
 	splices  int // at the end of samples; only Train makes any
+	shared   sharing
 
 	// What reading the samples gave:
-	reading   data.Reading
+	settled   data.Reading
+	reading   data.Reading // the same, without its guess
+	found     findings
 	store     *engine.Store
 	planners  map[string]*auto.Planner // for each auto, by its text
 	usable    []int
@@ -139,7 +147,7 @@ func newStudy(ctx context.Context, set *data.Set, specs []notation.Spec, opts Op
 			return nil, err
 		}
 	}
-	st.personal = opts.Personal
+	st.personal, st.shared = opts.Personal, opts.shared
 	if err := st.read(ctx, set, opts); err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package eval
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -83,55 +82,56 @@ func TransformInParts(
 	if !notation.Spec(spec).EndsInDistance() {
 		return nil, errors.New("only a pipeline that ends in a distance can be split into parts")
 	}
-	st, err := newStudy(ctx, set, []notation.Spec{notation.Spec(spec)}, opts)
+	return division[*study, nd.Matrix, *Transformed]{
+		start: func(ctx context.Context, opts Options) (*study, error) {
+			return newStudy(ctx, set, []notation.Spec{notation.Spec(spec)}, opts)
+		},
+		size: func(st *study) int { return len(st.usable) / fewestRows },
+		do:   measureRows,
+		join: joinRows,
+	}.plan(ctx, set, opts, most)
+}
+
+// firstRow returns where a part of the triangle starts, and the one before it ends. The parts have equal areas.
+func (st *study) firstRow(part, parts int) int {
+	return int(float64(len(st.usable)) * math.Sqrt(float64(part)/float64(parts)))
+}
+
+func measureRows(ctx context.Context, st *study, part, parts int) (nd.Matrix, error) {
+	lo, hi := st.firstRow(part, parts), st.firstRow(part+1, parts)
+	if lo == hi { // as most samples were left out
+		return nd.Matrix{Cols: hi}, nil
+	}
+	fitted, err := st.fitOnAll(ctx)
 	if err != nil {
-		return nil, err
+		return nd.Matrix{}, err
 	}
-	t := triangle{st, max(1, min(most, len(st.usable)/fewestRows))}
-	return &Work[*Transformed]{Identity: st.identity(t.parts), Parts: t.parts, Do: t.measure, Join: t.join}, nil
-}
-
-// A triangle is the distances among a study's samples, in parts of equal area.
-type triangle struct {
-	*study
-	parts int
-}
-
-// firstRow returns where a part starts, and the one before it ends.
-func (t triangle) firstRow(part int) int {
-	return int(float64(len(t.usable)) * math.Sqrt(float64(part)/float64(t.parts)))
-}
-
-func (t triangle) measure(ctx context.Context, part int) ([]byte, error) {
-	if part < 0 || part >= t.parts {
-		return nil, fmt.Errorf("there is no part %d of %d", part, t.parts)
-	}
-	fitted, err := t.fitOnAll(ctx)
+	points := fitted.Examples(0)[:hi]
+	rows, err := fitted.Metric(0).Between(ctx, points[lo:], points)
 	if err != nil {
-		return nil, err
+		return nd.Matrix{}, err
 	}
-	points := fitted.Examples(0)[:t.firstRow(part+1)]
-	return encode(fitted.Metric(0).Between(ctx, points[t.firstRow(part):], points))
+	return *rows, nil
 }
 
-func (t triangle) join(_ context.Context, part func(int) ([]byte, error)) (*Transformed, error) {
-	n := len(t.usable)
+func joinRows(_ context.Context, st *study, part func(int) (nd.Matrix, error), parts int) (*Transformed, error) {
+	n := len(st.usable)
 	if err := memlimit.CheckTable(n); err != nil {
 		return nil, err
 	}
 	table := nd.NewMatrix(n, n)
-	for k := range t.parts {
-		lo, hi := t.firstRow(k), t.firstRow(k+1)
-		rows, err := decode[nd.Matrix](part, k)
+	for k := range parts {
+		lo, hi := st.firstRow(k, parts), st.firstRow(k+1, parts)
+		rows, err := part(k)
 		if err != nil {
 			return nil, err
 		}
-		if rows.Rows != hi-lo || rows.Cols != hi || rows.Check() != nil {
-			return nil, fmt.Errorf("part %d belongs to other work", k)
+		if rows.Rows != hi-lo || rows.Cols != hi || len(rows.Data) != rows.Rows*rows.Cols {
+			return nil, errOtherWork(k)
 		}
 		for i := lo; i < hi; i++ {
 			copy(table.Row(i)[:i], rows.Row(i-lo))
 		}
 	}
-	return t.transformed(engine.TableOutput(stage.Distances, engine.RowsOf(linalg.Mirror(table))), nil), nil
+	return st.transformed(engine.TableOutput(stage.Distances, engine.RowsOf(linalg.Mirror(table))), nil), nil
 }

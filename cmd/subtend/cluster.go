@@ -52,48 +52,72 @@ type assignment struct {
 	part int
 }
 
+// outline returns what the planner has learnt of the data. It is nil except in a worker.
+func (job *assignment) outline() []byte {
+	if job == nil {
+		return nil
+	}
+	return job.plan.Outline
+}
+
 // spread has the missing parts of some work done, and joins them. In a worker, it does one part.
 func spread[T any](ctx context.Context, a *app, c *cluster, work *eval.Work[T]) (none T, err error) {
-	plan := &slurm.Plan{Args: os.Args[1:], Identity: version() + " " + work.Identity, Parts: work.Parts}
+	note := func(text string) { a.tell("note: ", text) }
+	plan := &slurm.Plan{
+		Args: os.Args[1:], Identity: version() + " " + work.Identity, Parts: work.Parts, Outline: work.Outline,
+	}
 	if job := a.assignment; job != nil {
 		if job.plan.Identity != plan.Identity {
 			return none, errors.New("the data, the pipeline or the program has changed since this plan was made")
 		}
+		work.Shelf = job.plan.Shelf(job.part, note).Share
 		result, err := work.Do(ctx, job.part)
 		if err == nil {
 			err = job.plan.Put(ctx, job.part, result)
 		}
 		return none, cmp.Or(err, errDone)
 	}
-	program, err := os.Executable()
-	if err == nil {
-		plan.WorkDir, err = os.Getwd()
+	if plan.WorkDir, err = os.Getwd(); err != nil {
+		return none, err
 	}
-	if err == nil {
-		err = plan.Save(ctx, c.dir)
-	}
-	if err != nil {
+	if err := plan.Save(ctx, c.dir); err != nil {
 		return none, err
 	}
 	missing := plan.Missing()
-	a.tell("note: ", fmt.Sprintf("%d of %d parts are still to do for these data and options, in %s",
+	note(fmt.Sprintf("%d of %d parts are still to do for these data and options, in %s",
 		len(missing), plan.Parts, plan.Dir))
-	switch {
-	case missing != nil && c.planOnly:
-		for _, part := range missing {
-			a.printf("%s worker %s %s\n", shellQuote(program), shellQuote(plan.Dir), part)
-		}
-		return none, errDone
-	case missing != nil:
-		err := plan.Submit(ctx, program, missing, c.options)
-		if errors.Is(err, slurm.ErrNotCancelled) { // an interrupted command reports no error of its own
-			a.complain(err)
-		}
-		if err != nil {
+	if missing != nil {
+		if err := a.handOut(ctx, c, plan, missing); err != nil {
 			return none, err
 		}
 	}
-	return work.Join(ctx, plan.Get)
+	work.Shelf = plan.Shelf(0, note).Share
+	joined, err := work.Join(ctx, plan.Get)
+	if ctx.Err() == nil { // no part is left to need them
+		if err := plan.RemoveShelf(); err != nil {
+			note(fmt.Sprintf("the prepared samples could not be removed: %v", err))
+		}
+	}
+	return joined, err
+}
+
+// handOut has Slurm do the missing parts of a plan. With --plan-only, it prints their commands and returns errDone.
+func (a *app) handOut(ctx context.Context, c *cluster, plan *slurm.Plan, missing []string) error {
+	program, err := os.Executable()
+	if err = cmp.Or(err, plan.MakeShelf()); err != nil {
+		return err
+	}
+	if c.planOnly {
+		for _, part := range missing {
+			a.printf("%s worker %s %s\n", shellQuote(program), shellQuote(plan.Dir), part)
+		}
+		return errDone
+	}
+	err = plan.Submit(ctx, program, missing, c.options)
+	if errors.Is(err, slurm.ErrNotCancelled) { // an interrupted command reports no error of its own
+		a.complain(err)
+	}
+	return err
 }
 
 func (a *app) worker() *cobra.Command {

@@ -82,6 +82,34 @@ func TestWorkersGiveTheLocalResult(t *testing.T) {
 	Close(t, "distances", read("joined.npy"), read("local.npy"), 1e-10)
 }
 
+func TestWorkersAtOnceShareThePreparedSamples(t *testing.T) {
+	local := smallStudy(t)
+	spread := append(local, "--slurm", "jobs", "--plan-only")
+	pieces := func() []string { return Must(filepath.Glob("jobs/*/prepared/*.piece")) }
+	commands, _ := succeed(t, spread...)
+	if pieces() != nil {
+		t.Error("the planner has prepared samples")
+	}
+	tasks := strings.Split(strings.TrimSpace(commands), "\n")
+	run := func(script string) string {
+		return string(Must(exec.Command(Program(t, "sh"), "-c", script).CombinedOutput()))
+	}
+	notes := run(strings.Join(tasks[1:], " & ") + " & wait")
+	for _, piece := range pieces() {
+		Must(0, os.Truncate(piece, 100))
+	}
+	if notes += run(tasks[0]); !strings.Contains(notes, "damaged") {
+		t.Errorf("the tasks said %q", notes)
+	}
+	got, _ := succeed(t, spread...)
+	want, _ := succeed(t, local...)
+	sameButForTimes(t, got, want)
+	if left := Must(filepath.Glob("jobs/*/prepared")); left != nil {
+		t.Errorf("%s is left", left)
+	}
+	succeed(t, append(spread, "--report", "report.html")...) // which needs the samples again
+}
+
 // .ci/run runs this beside a cluster of its own, which .ci/with-slurm starts.
 func TestSlurmWithAKilledTask(t *testing.T) {
 	if os.Getenv("SUBTEND_TEST_SLURM") == "" {
@@ -111,6 +139,9 @@ func TestSlurmWithAKilledTask(t *testing.T) {
 	_ = exec.Command("scontrol", "release", job).Run() // it complains of the task that has ended
 	if first.Wait() == nil || !strings.Contains(notes.String(), "1 of 4 parts did not finish") {
 		t.Fatalf("the loss of a task went unnoticed: %s", &notes)
+	}
+	if Must(filepath.Glob("parts/*/prepared/*.piece")) == nil {
+		t.Error("no prepared samples were kept for the task that is missing")
 	}
 
 	got, again := succeed(t, spread...)

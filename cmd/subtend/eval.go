@@ -79,7 +79,7 @@ func (a *app) eval() *cobra.Command {
 			}
 			defer opts.Test.Close()
 		}
-		opts.Seed, opts.Details = a.seed, output.wanted()
+		opts.Seed, opts.Details, opts.Outline = a.seed, output.wanted(), a.assignment.outline()
 		var report *eval.Report
 		var work *eval.Work[*eval.Report]
 		if machines.dir == "" {

@@ -80,7 +80,7 @@ fit, train a model on the rest and pass it as --model.`,
 			return err
 		}
 		t := &eval.Transformed{Notes: set.Notes}
-		opts.Seed = a.seed
+		opts.Seed, opts.Outline = a.seed, a.assignment.outline()
 		if machines.dir != "" {
 			var work *eval.Work[*eval.Transformed]
 			if work, err = eval.TransformInParts(ctx, set, spec, *opts, machines.parts); err == nil {

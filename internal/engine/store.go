@@ -25,6 +25,13 @@ type Source struct {
 	Load func(ctx context.Context, row int) (nd.Array, error)
 	// Groups returns the rows' values in a column such as subject.
 	Groups func(column string, rows []int) ([]string, error)
+
+	// Shelf, if it is set, shares the Store's work with other processes that have the same Source.
+	Shelf Shelf
+	// A row that another process has read is not loaded here. So Save returns whatever Load
+	// has kept of some rows, and Restore is given that in its place. Only a Shelf needs them.
+	Save    func(rows []int) ([]byte, error)
+	Restore func(rows []int, saved []byte) error
 }
 
 // A Store holds the work that no fold can influence: what each view makes of a sample before
@@ -52,17 +59,21 @@ type column struct {
 // NewStore reads each sample once and runs the fronts of all the pipelines on it.
 // The first fault ends the work, unless skipBad is set.
 func NewStore(ctx context.Context, source Source, specs []notation.Spec, skipBad bool) (*Store, error) {
-	s := &Store{
+	s := emptyStore(source)
+	if err := s.add(ctx, specs, skipBad); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func emptyStore(source Source) *Store {
+	return &Store{
 		source:  source,
 		faults:  make([]error, len(source.Names)),
 		columns: map[string]*column{},
 		times:   map[string]time.Duration{},
 		notes:   map[string]map[int]bool{},
 	}
-	if err := s.add(ctx, specs, skipBad); err != nil {
-		return nil, err
-	}
-	return s, nil
 }
 
 // Extend reads the usable samples again if some of the pipelines have new fronts. No fold may be at work meanwhile.
@@ -83,7 +94,7 @@ func (s *Store) add(ctx context.Context, specs []notation.Spec, skipBad bool) er
 	if fronts == nil {
 		return nil
 	}
-	byRow, err := s.read(ctx, fronts, skipBad)
+	byRow, err := s.readAll(ctx, fronts, skipBad)
 	if err != nil {
 		return err
 	}
@@ -98,28 +109,45 @@ func (s *Store) add(ctx context.Context, specs []notation.Spec, skipBad bool) er
 	return nil
 }
 
-// read returns each usable row's point for each front.
-func (s *Store) read(ctx context.Context, fronts []front, skipBad bool) ([][]frontPoint, error) {
-	step := progress.Start(ctx, "reading", len(s.faults))
+// readAll returns each usable row's point for each front.
+func (s *Store) readAll(ctx context.Context, fronts []front, skipBad bool) ([][]frontPoint, error) {
+	if s.source.Shelf != nil {
+		return s.readShared(ctx, fronts, skipBad)
+	}
+	return s.read(ctx, nd.Range(len(s.faults)), fronts, skipBad, progress.Start(ctx, "reading", len(s.faults)))
+}
+
+// read returns the points of some rows, which are nil for a row with a fault.
+func (s *Store) read(
+	ctx context.Context, rows []int, fronts []front, skipBad bool, step func(),
+) ([][]frontPoint, error) {
 	var held atomic.Int64
-	return par.Map(ctx, len(s.faults), func(row int) ([]frontPoint, error) {
+	return par.Map(ctx, len(rows), func(k int) ([]frontPoint, error) {
 		defer step()
-		if s.faults[row] != nil {
+		if s.faults[rows[k]] != nil {
 			return nil, nil
 		}
-		points, err := s.readRow(ctx, row, fronts)
+		points, err := s.readRow(ctx, rows[k], fronts)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		if err != nil {
-			return nil, s.reject(row, err, skipBad)
+			return nil, s.reject(rows[k], err, skipBad)
 		}
-		for k, f := range fronts {
-			held.Add(int64(f.gives().Bytes(points[k].point)))
-		}
-		const cure = "shrink them first, with yen, crop or resize"
-		return points, memlimit.Check(float64(held.Load()), "the prepared samples", cure)
+		return points, checkRoomForPoints(held.Add(bytesOf(fronts, points)))
 	})
+}
+
+// bytesOf returns the memory that one row's points take.
+func bytesOf(fronts []front, points []frontPoint) (total int64) {
+	for k, p := range points {
+		total += int64(fronts[k].gives().Bytes(p.point))
+	}
+	return total
+}
+
+func checkRoomForPoints(bytes int64) error {
+	return memlimit.Check(float64(bytes), "the prepared samples", "shrink them first, with yen, crop or resize")
 }
 
 func (s *Store) readRow(ctx context.Context, row int, fronts []front) ([]frontPoint, error) {
@@ -127,13 +155,9 @@ func (s *Store) readRow(ctx context.Context, row int, fronts []front) ([]frontPo
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.times[t.key] += took
-		if note == "" {
-			return
+		if note != "" {
+			s.notedRows(note)[row] = true
 		}
-		if s.notes[note] == nil {
-			s.notes[note] = map[int]bool{}
-		}
-		s.notes[note][row] = true
 	}
 	start := time.Now()
 	a, err := s.source.Load(ctx, row)
@@ -142,6 +166,14 @@ func (s *Store) readRow(ctx context.Context, row int, fronts []front) ([]frontPo
 	}
 	observe(task{}, time.Since(start), noteIfConstant(a))
 	return runFronts(ctx, a, fronts, observe)
+}
+
+// notedRows returns the set of the rows that something was noted of, for more to be added.
+func (s *Store) notedRows(note string) map[int]bool {
+	if s.notes[note] == nil {
+		s.notes[note] = map[int]bool{}
+	}
+	return s.notes[note]
 }
 
 func noteIfConstant(a nd.Array) string {

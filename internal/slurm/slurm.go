@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/subtend/subtend/internal/atomicfile"
 )
 
@@ -23,6 +25,7 @@ type Plan struct {
 	WorkDir  string   `json:"work_dir"`
 	Identity string   `json:"identity"`
 	Parts    int      `json:"parts"`
+	Outline  []byte   `json:"outline"` // what the planner has learnt of the data, so that a worker need not
 
 	Dir string `json:"-"` // that holds the plan, the parts and the logs
 }
@@ -65,22 +68,32 @@ func write(ctx context.Context, path string, content []byte) error {
 
 func (p *Plan) partPath(part int) string { return filepath.Join(p.Dir, fmt.Sprintf("%d.part", part)) }
 
-// Put saves a part's result after its checksum.
+// Put saves a part's result.
 func (p *Plan) Put(ctx context.Context, part int, result []byte) error {
-	sum := sha256.Sum256(result)
-	return write(ctx, p.partPath(part), append(sum[:], result...))
+	return writeSealed(ctx, p.partPath(part), result)
 }
 
 // Get returns a part's result, if it is there and whole.
-func (p *Plan) Get(part int) ([]byte, error) {
-	content, err := os.ReadFile(p.partPath(part))
+func (p *Plan) Get(part int) ([]byte, error) { return readSealed(p.partPath(part)) }
+
+// writeSealed saves some content after its checksum.
+func writeSealed(ctx context.Context, path string, content []byte) error {
+	sum := xxh3.Hash128(content).Bytes()
+	return write(ctx, path, append(sum[:], content...))
+}
+
+var errDamaged = errors.New("damaged")
+
+func readSealed(path string) ([]byte, error) {
+	const sumSize = 16
+	content, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	if len(content) < sha256.Size || sha256.Sum256(content[sha256.Size:]) != [sha256.Size]byte(content) {
-		return nil, fmt.Errorf("%s is damaged", p.partPath(part))
+	if len(content) < sumSize || xxh3.Hash128(content[sumSize:]).Bytes() != [sumSize]byte(content) {
+		return nil, fmt.Errorf("%s is %w", path, errDamaged)
 	}
-	return content[sha256.Size:], nil
+	return content[sumSize:], nil
 }
 
 // Missing lists the parts that are still to do.

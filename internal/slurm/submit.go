@@ -58,8 +58,19 @@ func (p *Plan) Submit(ctx context.Context, program string, parts, options []stri
 	case !isKnown && len(missing) == len(parts):
 		return fmt.Errorf("sbatch took no job (%s): %s", cmd.ProcessState, oneLine(complaint.String()))
 	}
-	return fmt.Errorf("%d of %d parts did not finish; see %s, then run the same command to redo only those",
-		len(missing), p.Parts, filepath.Join(p.Dir, missing[0]+".log"))
+	log := filepath.Join(p.Dir, missing[0]+".log")
+	return fmt.Errorf("%d of %d parts did not finish; see %s, then run the same command to redo only those%s",
+		len(missing), p.Parts, log, quotedEnd(log))
+}
+
+// quotedEnd tells how a log ends, if it can be read. That is where a task names a sample that it cannot use.
+func quotedEnd(log string) string {
+	text, _ := os.ReadFile(log) // a task that never started has none
+	lines := strings.Split(strings.TrimSpace(string(text)), "\n")
+	if last := lines[len(lines)-1]; last != "" {
+		return "; it ends: " + oneLine(last)
+	}
+	return ""
 }
 
 // withoutQuiet drops --quiet, under which sbatch would not name the job, so that it could not be cancelled.

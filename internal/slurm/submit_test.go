@@ -75,6 +75,7 @@ func TestThePartsTellWhetherAJobSucceeded(t *testing.T) {
 		"cp done 0.part; cp done 1.part; exit 1": "",
 		"cp done 0.part":                         "1 of 2 parts did not finish",
 		"echo 4; exit 1":                         "2 of 2 parts did not finish",
+		"echo 4; echo x.npy is empty > 0.log":    "redo only those; it ends: x.npy is empty",
 		"echo invalid partition >&2; exit 1":     "sbatch took no job (exit status 1): invalid partition",
 	} {
 		plan := planWith(t, sbatch, "")
