@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/tphakala/simd/f64"
 
@@ -32,51 +31,50 @@ type Focus struct {
 
 // Apply resamples a real matrix.
 func (f Focus) Apply(a nd.Array) (nd.Array, error) {
-	a, err := matrixAlongTime(a)
+	activity, err := ActivityOf(a)
 	if err != nil {
 		return a, err
 	}
-	_, rows, cols := a.Dims()
-	if count, err := nd.Count(f.Rows, max(f.Cols, cols)); count == 0 || f.Cols < 1 {
-		return a, cmp.Or(err, fmt.Errorf("the size cannot be %d x %d", f.Rows, f.Cols))
-	}
-	byRow, byCol := activityOf(&nd.Matrix{Rows: rows, Cols: cols, Data: a.Re})
-	x := filterAxis(a.Re, rows, cols, f.Band.taps(byRow, f.Rows, 2.5, 20))
-	x = filterAxis(x, cols, 1, f.Time.taps(byCol, f.Cols, 2.2, 40))
-	return nd.Real(x, f.Rows, f.Cols).WithRoles(nd.Doppler, nd.Time), nil
+	return f.On(activity)
 }
 
-// activityOf sums the activity of each row and of each column, in units that cannot overflow.
-func activityOf(m *nd.Matrix) (byRow, byCol []float64) {
-	byRow, byCol = make([]float64, m.Rows), make([]float64, m.Cols)
-	excess := make([]float64, m.Cols)
-	unit := 2 / max(linalg.MaxAbs(m.Data), 1e-300)
-	for r := range byRow {
-		row := m.Row(r)
-		f64.AddScalar(excess, row, -lowerQuartile(row, excess))
+// An Activity is a spectrogram with the sum of the activity in each of its rows and columns.
+// Several kinds of Focus can share it.
+type Activity struct {
+	values       []float64
+	byRow, byCol []float64 // in units that cannot overflow
+}
+
+// ActivityOf measures a real matrix.
+func ActivityOf(a nd.Array) (Activity, error) {
+	a, err := matrixAlongTime(a)
+	if err != nil {
+		return Activity{}, err
+	}
+	_, rows, cols := a.Dims()
+	activity := Activity{a.Re, make([]float64, rows), make([]float64, cols)}
+	excess := make([]float64, cols)
+	unit := 2 / max(linalg.MaxAbs(a.Re), 1e-300)
+	for r := range rows {
+		row := a.Re[r*cols:][:cols]
+		f64.AddScalar(excess, row, -linalg.Select(row, cols/4))
 		f64.ReLU(excess, excess)
 		simd.Scale(unit, excess)
-		byRow[r] = simd.Dot(excess, excess)
-		f64.FMA(byCol, excess, excess, byCol)
+		activity.byRow[r] = simd.Dot(excess, excess)
+		f64.FMA(activity.byCol, excess, excess, activity.byCol)
 	}
-	return byRow, byCol
+	return activity, nil
 }
 
-// lowerQuartile needs no selection where the least value fills a quarter of the row, as it does above a floor.
-func lowerQuartile(row, scratch []float64) float64 {
-	least, ties := f64.Min(row), 0
-	for _, v := range row {
-		tie := 0 // set apart from the sum, so that no branch is compiled
-		if v == least {
-			tie = 1
-		}
-		ties += tie
+// On is Apply for a matrix that ActivityOf has measured.
+func (f Focus) On(a Activity) (nd.Array, error) {
+	rows, cols := len(a.byRow), len(a.byCol)
+	if count, err := nd.Count(f.Rows, max(f.Cols, cols)); count == 0 || f.Cols < 1 || rows == 0 {
+		return nd.Array{}, cmp.Or(err, fmt.Errorf("the size cannot be %d x %d", f.Rows, f.Cols))
 	}
-	if ties > len(row)/4 {
-		return least
-	}
-	copy(scratch, row)
-	return linalg.Select(scratch, len(row)/4)
+	x := filterAxis(a.values, rows, cols, f.Band.taps(a.byRow, f.Rows, 2.5, 20))
+	x = filterAxis(x, cols, 1, f.Time.taps(a.byCol, f.Cols, 2.2, 40))
+	return nd.Real(x, f.Rows, f.Cols).WithRoles(nd.Doppler, nd.Time), nil
 }
 
 // matrixAlongTime returns a real vector or matrix, with time in its columns.
@@ -106,7 +104,7 @@ func (z Zoom) taps(activity []float64, count int, deviations, parts float64) []t
 			edges[k] = mean + deviations*math.Sqrt(variance)*(2*float64(k)/float64(count)-1)
 		}
 	} else {
-		density := filterAxis(activity, n, 1, gaussianTaps(n, n, float64(n)/parts))
+		density := smoothed(activity, float64(n)/parts)
 		total, below, i := linalg.Total(density), 0.0, 0
 		share := func() float64 { return 0.7*density[i]/total + 0.3/float64(n) }
 		for k := range edges {
@@ -121,58 +119,4 @@ func (z Zoom) taps(activity []float64, count int, deviations, parts float64) []t
 		taps[k] = triangleTap(n, (edges[k]+edges[k+1])/2-0.5, edges[k+1]-edges[k])
 	}
 	return taps
-}
-
-// Floor subtracts the level that the given share of the values lie under, and raises what is then negative to 0.
-func Floor(a nd.Array, share float64) (nd.Array, error) {
-	if err := checkReal(a); err != nil {
-		return a, err
-	}
-	out := slices.DeleteFunc(slices.Clone(a.Re), func(v float64) bool { return v == Background })
-	floor := 0.0
-	if len(out) > 0 {
-		floor = linalg.Select(out, int(max(0, min(share, 1))*float64(len(out)-1)))
-	}
-	out = out[:len(a.Re)]
-	for i, v := range a.Re {
-		out[i] = max(v-floor, 0)
-	}
-	return a.WithValues(out), nil
-}
-
-// Blur smooths a real array along every axis with a Gaussian of the given deviation.
-func Blur(a nd.Array, sigma float64) (nd.Array, error) {
-	if err := checkReal(a); err != nil || !(sigma > 0) {
-		return a, err
-	}
-	inner := len(a.Re)
-	for _, n := range a.Shape {
-		inner /= n
-		a.Re = filterAxis(a.Re, n, inner, gaussianTaps(n, n, sigma))
-	}
-	return a, nil
-}
-
-// Slope returns the central difference of a well-shaped real array along one of its axes, one-sided at the ends.
-func Slope(a nd.Array, axis int) nd.Array {
-	n, taps := a.Shape[axis], make([]tap, a.Shape[axis])
-	for i := range taps {
-		taps[i] = tap{i - 1, []float64{-0.5, 0, 0.5}}
-	}
-	if taps[0] = (tap{0, []float64{0}}); n > 1 {
-		taps[0], taps[n-1] = tap{0, []float64{-1, 1}}, tap{n - 2, []float64{-1, 1}}
-	}
-	inner, _ := nd.Count(a.Shape[axis+1:]...)
-	a.Re = filterAxis(a.Re, n, inner, taps)
-	return a
-}
-
-// CellWeights returns a row of n weights for each of count cells: a Gaussian about
-// the cell's centre, with a deviation of sigma cells, that sums to 1.
-func CellWeights(n, count int, sigma float64) *nd.Matrix {
-	weights := nd.NewMatrix(count, n)
-	for k, t := range gaussianTaps(n, count, sigma*float64(n)/float64(count)) {
-		copy(weights.Row(k)[t.start:], t.weights)
-	}
-	return weights
 }

@@ -1,10 +1,11 @@
 package dsp
 
 import (
+	"cmp"
 	"fmt"
 	"math"
-	"slices"
 
+	"github.com/tphakala/simd/f32"
 	"github.com/tphakala/simd/f64"
 
 	"github.com/subtend/subtend/internal/linalg"
@@ -35,70 +36,99 @@ func (g Gabor) Apply(a nd.Array) (nd.Array, error) {
 	if max(rows, cols, g.Rows, g.Cols, g.Angles) > MaxGaborSide || min(g.Rows+1, g.Cols, g.Scales, g.Angles) < 1 || g.Scales > 10 {
 		return a, fmt.Errorf("it is %s, and the filters take at most %d a side; put resize or focus first", a, MaxGaborSide)
 	}
-	picture := (&nd.Matrix{Rows: rows, Cols: cols, Data: a.Re}).Clone()
-	simd.Scale(1/max(linalg.MaxAbs(a.Re), 1e-300), picture.Data)
-	var out []float64
+	picture := newPlane(rows, cols)
+	defer picture.Return()
+	scaled, gain := make([]float64, cols), 1/max(linalg.MaxAbs(a.Re), 1e-300)
+	for r := range rows {
+		f64.Scale(scaled, a.Re[r*cols:][:cols], gain)
+		simd.Convert(picture.Row(r), scaled)
+	}
+	if g.Rows == 0 {
+		g.Angles = 1
+	}
+	perScale := g.Angles * halvesOfAnswer * cmp.Or(g.Rows, rows) * g.Cols
+	averages := make([]float32, g.Scales*perScale)
 	for scale := range g.Scales {
-		out = append(out, g.atScale(picture, math.Ldexp(1, scale))...)
+		s := gaborScale{Gabor: g, picture: picture.Table, rows: rows, cols: cols, sigma: math.Ldexp(1, scale)}
+		s.average(averages[scale*perScale:][:perScale])
 	}
-	for i, v := range out {
-		out[i] = float64(float32(math.Sqrt(v)))
-	}
+	f32.Sqrt(averages, averages)
+	out := make([]float64, len(averages))
+	simd.Convert(out, averages)
 	return nd.Real(out).WithRoles(nd.Column), nil
 }
 
-const (
-	envelope = 0.9 // the Gaussian's deviation, over the scale
-	cycles   = 0.3 // of the ripple, in one scale
-)
+// halvesOfAnswer counts the positive and negative halves of its real part, and then those of its imaginary part.
+const halvesOfAnswer = 4
 
-// atScale returns the averages for each angle in turn.
-func (g Gabor) atScale(picture *nd.Matrix, sigma float64) []float64 {
-	down := func(frequency float64) ripple { return rippleOf(picture.Rows, sigma, frequency) }
-	angles := g.Angles
-	if g.Rows == 0 {
-		down, angles = func(float64) ripple { return ripple{} }, 1
-	}
-	smooth := down(0).realDown(rippleOf(picture.Cols, sigma, 0).realAlong(picture))
-	p := pool{cols: CellWeights(smooth.Cols, g.Cols, 0.5), scratch: nd.NewMatrix(smooth.Rows, smooth.Cols)}
-	if g.Rows > 0 {
-		p.rows = CellWeights(smooth.Rows, g.Rows, 0.5)
-	}
-	simd.Scale(math.Exp(-2*math.Pow(math.Pi*envelope*cycles, 2)), smooth.Data) // what a constant would answer
-
-	byAngle := make([][]float64, angles)
-	for k := 0; 2*k <= angles && k < angles; k++ {
-		sin, cos := math.Sincos(math.Pi * float64(k) / float64(angles))
-		across, along := down(cycles/sigma*sin), rippleOf(picture.Cols, sigma, cycles/sigma*cos)
-		x, y := along.realAlong(picture), along.imagAlong(picture)
-		// The answer is (across.re + i across.im)' (x + i y).
-		// The mirrored angle has −y for y, and so the same products.
-		rx, ry, ix, iy := across.realDown(x), across.realDown(y), across.imagDown(x), across.imagDown(y)
-		simd.Axpy(-1, smooth.Data, rx.Data)
-		byAngle[k] = slices.Concat(p.halves(rx, -1, iy), p.halves(ix, 1, ry))
-		if mirrored := angles - k; mirrored != k && k > 0 {
-			byAngle[mirrored] = slices.Concat(p.halves(rx, 1, iy), p.halves(ix, -1, ry))
-		}
-	}
-	return slices.Concat(byAngle...)
+// A gaborScale filters a picture with the ripples of one size.
+type gaborScale struct {
+	Gabor
+	picture    plane
+	rows, cols int
+	sigma      float64
 }
 
-// A pool averages over the cells of a grid. With no rows, it keeps them apart.
-type pool struct{ rows, cols, scratch *nd.Matrix }
+// average fills in the averages for each angle in turn.
+func (s gaborScale) average(averages []float32) {
+	perAngle := len(averages) / s.Angles
+	pool := newPool(s.outputRows(), s.Rows, outputsOf(s.cols, s.sigma), s.Cols)
+	defer pool.release()
 
-// halves returns the averages of the positive half of a + sign·b, and then those of the negative half.
-func (p pool) halves(a *nd.Matrix, sign float64, b *nd.Matrix) (averages []float64) {
-	half := p.scratch
-	for _, side := range []float64{1, -1} {
-		copy(half.Data, a.Data)
-		simd.Axpy(sign, b.Data, half.Data)
-		simd.Scale(side, half.Data)
-		f64.ReLU(half.Data, half.Data)
-		pooled := half
-		if p.rows != nil {
-			pooled = linalg.Mul(linalg.N(p.rows), linalg.N(half))
+	smoothRows := s.along(wave{along, s.cols, s.sigma, 0}.ripple().re)
+	defer smoothRows.Return()
+	smooth, none := s.down(0, smoothRows)
+	defer smooth.Return()
+	none.Return()
+	f32.Scale(smooth.Data, smooth.Data, float32(math.Exp(-2*math.Pow(math.Pi*envelope*cycles, 2)))) // a constant's answer
+
+	for k := 0; 2*k <= s.Angles && k < s.Angles; k++ {
+		sin, cos := math.Sincos(math.Pi * float64(k) / float64(s.Angles))
+		// The answer is (r + i q)(x + i y), where x + i y comes of filtering along, and r + i q filters down.
+		// The mirrored angle has −y for y, and so the same products.
+		first := wave{along, s.cols, s.sigma, cycles / s.sigma * cos}.ripple()
+		x, y := s.along(first.re), s.along(first.im)
+		rx, qx := s.down(cycles/s.sigma*sin, x)
+		ry, qy := s.down(cycles/s.sigma*sin, y)
+		f32.Sub(rx.Data, rx.Data, smooth.Data)
+
+		into := averages[k*perAngle:]
+		pool.halves(into, f32.Sub, rx.Table, qy.Table)
+		pool.halves(into[perAngle/2:], f32.Add, qx.Table, ry.Table)
+		if mirrored := s.Angles - k; mirrored != k && k > 0 {
+			into = averages[mirrored*perAngle:]
+			pool.halves(into, f32.Add, rx.Table, qy.Table)
+			pool.halves(into[perAngle/2:], f32.Sub, qx.Table, ry.Table)
 		}
-		averages = append(averages, linalg.Mul(linalg.N(pooled), linalg.T(p.cols)).Data...)
+		for _, loan := range [...]*linalg.Loan[float32]{x, y, rx, qx, ry, qy} {
+			loan.Return()
+		}
 	}
-	return averages
+}
+
+func (s gaborScale) outputRows() int {
+	if s.Rows == 0 {
+		return s.rows
+	}
+	return outputsOf(s.rows, s.sigma)
+}
+
+// along filters each row of the picture.
+func (s gaborScale) along(filter band) *linalg.Loan[float32] {
+	out := newPlane(s.rows, outputsOf(s.cols, s.sigma))
+	filter.add(out.Table, s.picture)
+	return out
+}
+
+// down filters each column of what along gave by both parts of a ripple, unless the rows are kept apart.
+func (s gaborScale) down(frequency float64, in *linalg.Loan[float32]) (re, im *linalg.Loan[float32]) {
+	re, im = newPlane(s.outputRows(), in.Cols), newPlane(s.outputRows(), in.Cols)
+	if s.Rows == 0 {
+		copy(re.Data, in.Data)
+		return re, im
+	}
+	filter := wave{down, s.rows, s.sigma, frequency}.ripple()
+	filter.re.add(re.Table, in.Table)
+	filter.im.add(im.Table, in.Table)
+	return re, im
 }

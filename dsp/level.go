@@ -7,6 +7,7 @@ import (
 
 	"github.com/tphakala/simd/f64"
 
+	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/nd"
 )
 
@@ -80,5 +81,24 @@ func Log1p(a nd.Array) (nd.Array, error) {
 		}
 		out[i] = math.Log1p(v)
 	}
+	return a.WithValues(out), nil
+}
+
+// Floor subtracts the level that the given share of the values lie under, and raises what is then negative to 0.
+func Floor(a nd.Array, share float64) (nd.Array, error) {
+	if err := checkReal(a); err != nil {
+		return a, err
+	}
+	counted := a.Re
+	if f64.Min(a.Re) <= Background {
+		counted = slices.DeleteFunc(slices.Clone(a.Re), func(v float64) bool { return v == Background })
+	}
+	floor := 0.0
+	if len(counted) > 0 {
+		floor = linalg.Select(counted, int(max(0, min(share, 1))*float64(len(counted)-1)))
+	}
+	out := make([]float64, len(a.Re))
+	f64.AddScalar(out, a.Re, -floor)
+	f64.ReLU(out, out)
 	return a.WithValues(out), nil
 }

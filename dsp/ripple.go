@@ -2,128 +2,111 @@ package dsp
 
 import (
 	"math"
-	"math/cmplx"
-	"sync"
-	"sync/atomic"
 
 	"github.com/subtend/subtend/internal/linalg"
-	"github.com/subtend/subtend/nd"
 )
 
-// A ripple is a complex filter along one axis. The zero ripple changes nothing.
-//
-// As a matrix from inputs to outputs it is a narrow band, so only the blocks that the band passes through are kept.
-type ripple struct {
-	outputs int
-	blocks  []rippleBlock
-}
+// A ripple is a complex filter along one axis. One of frequency 0 only smooths, and has no imaginary part.
+type ripple struct{ re, im band }
 
-// A rippleBlock has a row for each input from the first that it reads, and a column for each of its outputs.
-type rippleBlock struct {
-	firstInput, firstOutput int
-	re, im                  *nd.Matrix
-}
+func (r ripple) bytes() int { return r.re.bytes() + r.im.bytes() }
 
-// outputsInBlock is a whole number of the product's tiles, both down and across.
-const outputsInBlock = 48
-
-type rippleKey struct {
-	n                int
+// A wave says which ripple is meant.
+type wave struct {
+	direction
+	inputs           int
 	sigma, frequency float64
 }
 
-// ripples remembers filters, as every sample needs the same ones. It takes all those of the
-// sizes that stretching gives, and a limited number of others, since lengths may be ragged.
-var (
-	ripples    sync.Map
-	oddRipples atomic.Int64
+const (
+	envelope = 0.9 // the Gaussian's deviation, over the scale
+	cycles   = 0.3 // of the ripple, in one scale
 )
 
-const longestUsualRipple, mostOddRipples = 256, 128
+// outputsOf keeps two outputs to a deviation.
+func outputsOf(inputs int, sigma float64) int { return max(1, inputs/max(1, int(sigma/2))) }
 
-// rippleOf repeats the edge values outwards, and keeps two outputs to a deviation.
-func rippleOf(n int, sigma, frequency float64) ripple {
-	key := rippleKey{n, sigma, frequency}
-	if known, ok := ripples.Load(key); ok {
-		return known.(ripple)
+var ripples cache[wave, ripple]
+
+func (w wave) ripple() ripple {
+	const nearlyZero = 1e-12 // as the cosine of a right angle is
+	if math.Abs(w.frequency) < nearlyZero {
+		w.frequency = 0
 	}
-	r := ripple{outputs: max(1, n/max(1, int(sigma/2)))}
-	reach := int(4 * sigma)
-	centreOfOutput := func(k int) float64 { return centreOf(k, n, r.outputs) }
-	var weights []complex128
-	fraction := math.NaN()
-	for first := 0; first < r.outputs; first += outputsInBlock {
-		count := min(outputsInBlock, r.outputs-first)
-		lo := max(0, int(centreOfOutput(first))-reach)
-		hi := min(n-1, int(centreOfOutput(first+count-1))+reach+1)
-		b := rippleBlock{lo, first, nd.NewMatrix(hi-lo+1, count), nd.NewMatrix(hi-lo+1, count)}
-		for k := range count {
-			centre := centreOfOutput(first + k)
-			if part := centre - math.Trunc(centre); part != fraction { // else the last weights serve again
-				fraction, weights = part, rippleWeights(weights[:0], part, reach, sigma, frequency)
-			}
-			for j, w := range weights {
-				input := max(0, min(int(centre)-reach+j, n-1))
-				b.re.Row(input - lo)[k] += real(w)
-				b.im.Row(input - lo)[k] += imag(w)
-			}
+	return ripples.get(w, newRipple)
+}
+
+// newRipple repeats the edge values outwards.
+func newRipple(w wave) (r ripple) {
+	outputs, reach := outputsOf(w.inputs, w.sigma), int(4*w.sigma)
+	span := func(k int) (first, last int) {
+		centre := int(centreOf(k, w.inputs, outputs))
+		return max(0, centre-reach), min(centre+reach+1, w.inputs-1)
+	}
+	r.re = newBand(w.direction, outputs, span)
+	if w.frequency != 0 {
+		r.im = newBand(w.direction, outputs, span)
+	}
+	shape := newRippleShape(w, reach)
+	for k := range outputs {
+		centre, fraction := math.Modf(centreOf(k, w.inputs, outputs))
+		first, last := span(k)
+		cutBefore, cutAfter := first-(int(centre)-reach), int(centre)+reach+1-last
+		re, im := shape.at(fraction)
+		r.re.set(k, first, folded(re, cutBefore, cutAfter))
+		if w.frequency != 0 {
+			r.im.set(k, first, folded(im, cutBefore, cutAfter))
 		}
-		r.blocks = append(r.blocks, b)
-	}
-	if n <= longestUsualRipple && n%8 == 0 || oddRipples.Add(1) <= mostOddRipples {
-		ripples.Store(key, r)
 	}
 	return r
 }
 
-// rippleWeights appends those of the inputs from −reach to reach+1, for a centre that lies a fraction past input 0.
-func rippleWeights(weights []complex128, fraction float64, reach int, sigma, frequency float64) []complex128 {
-	s := envelope * sigma
-	for i := -reach; i <= reach+1; i++ {
-		d := float64(i) - fraction
-		height := math.Exp(-d*d/(2*s*s)) / (s * math.Sqrt(2*math.Pi))
-		weights = append(weights, cmplx.Rect(height, 2*math.Pi*frequency*d))
-	}
-	return weights
+// folded adds the weights that overhang each end to the last one within it.
+func folded(weights []float64, before, after int) []float64 {
+	end := len(weights) - after
+	weights[before] += linalg.Total(weights[:before])
+	weights[end-1] += linalg.Total(weights[end:])
+	return weights[before:end]
 }
 
-func realPart(b rippleBlock) *nd.Matrix { return b.re }
-func imagPart(b rippleBlock) *nd.Matrix { return b.im }
-
-// These filter each row of a matrix by one part of the ripple.
-func (r ripple) realAlong(m *nd.Matrix) *nd.Matrix { return r.along(m, realPart) }
-func (r ripple) imagAlong(m *nd.Matrix) *nd.Matrix { return r.along(m, imagPart) }
-
-func (r ripple) along(m *nd.Matrix, part func(rippleBlock) *nd.Matrix) *nd.Matrix {
-	out := nd.NewMatrix(m.Rows, r.outputs)
-	for _, b := range r.blocks {
-		inputs := linalg.N(m).ColRange(b.firstInput, b.firstInput+b.re.Rows)
-		columns := &nd.Matrix{Rows: out.Rows, Cols: out.Cols, Data: out.Data[b.firstOutput:]}
-		linalg.Sum{A: inputs, B: linalg.N(part(b))}.Add(columns)
-	}
-	return out
+// A rippleShape gives the weights of the inputs j from −reach to reach+1, for a centre a fraction f past input 0.
+// With s for the Gaussian's deviation and ω for the angle from one input to the next, those are
+//
+//	w(j − f) = w(j) · exp(j f / s²) · exp(−f² / 2s² − iωf),   where w(d) = exp(−d² / 2s² + iωd) / (s √2π)
+type rippleShape struct {
+	s, omega float64
+	reach    int
+	whole    []complex128 // w(j)
+	re, im   []float64    // scratch
 }
 
-// realDown filters each column. Its result may be m itself.
-func (r ripple) realDown(m *nd.Matrix) *nd.Matrix {
-	if r.blocks == nil {
-		return m
+func newRippleShape(w wave, reach int) rippleShape {
+	r := rippleShape{s: envelope * w.sigma, omega: 2 * math.Pi * w.frequency, reach: reach}
+	for j := -reach; j <= reach+1; j++ {
+		d := float64(j)
+		height := math.Exp(-d*d/(2*r.s*r.s)) / (r.s * math.Sqrt(2*math.Pi))
+		sin, cos := math.Sincos(r.omega * d)
+		r.whole = append(r.whole, complex(height*cos, height*sin))
 	}
-	return r.down(m, realPart)
+	r.re, r.im = make([]float64, len(r.whole)), make([]float64, len(r.whole))
+	return r
 }
 
-func (r ripple) imagDown(m *nd.Matrix) *nd.Matrix {
-	if r.blocks == nil {
-		return nd.NewMatrix(m.Rows, m.Cols)
+// at returns weights that hold until the next call.
+func (r rippleShape) at(f float64) (re, im []float64) {
+	if f == 0 {
+		for j, w := range r.whole {
+			r.re[j], r.im[j] = real(w), imag(w)
+		}
+		return r.re, r.im
 	}
-	return r.down(m, imagPart)
-}
-
-func (r ripple) down(m *nd.Matrix, part func(rippleBlock) *nd.Matrix) *nd.Matrix {
-	out := nd.NewMatrix(r.outputs, m.Cols)
-	for _, b := range r.blocks {
-		inputs := linalg.N(m).RowRange(b.firstInput, b.firstInput+b.re.Rows)
-		linalg.Sum{A: linalg.T(part(b)), B: inputs}.Add(out.RowRange(b.firstOutput, b.firstOutput+b.re.Cols))
+	variance := r.s * r.s
+	sin, cos := math.Sincos(-r.omega * f)
+	gain, growth := math.Exp(-(f/2+float64(r.reach))*f/variance), math.Exp(f/variance)
+	for j, w := range r.whole {
+		w *= complex(cos, sin)
+		r.re[j], r.im[j] = gain*real(w), gain*imag(w)
+		gain *= growth
 	}
-	return out
+	return r.re, r.im
 }

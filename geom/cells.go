@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/tphakala/simd/f64"
 
@@ -55,27 +54,25 @@ func (c Cells) Of(a nd.Array) (*Product, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := nd.Count(len(a.Re), 11); err != nil {
+	const mostPlanes, mostPairs = 11, 66
+	_, _, cols := a.Dims()
+	if _, err := nd.Count(len(a.Re), mostPlanes); err != nil {
+		return nil, err
+	}
+	if _, err := nd.Count(mostPairs, grid[0], grid[1], cols); err != nil {
 		return nil, err
 	}
 	a, _ = dsp.Blur(a, 0.7) // its shape is sound
 	simd.Scale(1/max(linalg.MaxAbs(a.Re), 1e-300), a.Re)
 
-	planes := features(a)
-	logs := nd.NewMatrix(grid[0]*grid[1]*grid[2], len(planes)*(len(planes)+1)/2)
+	moments := secondMoments(a, features(a), grid)
 	steps := cmp.Or(c.Steps, 4)
-	for k, moment := range secondMoments(a, planes, grid) {
-		if len(a.Shape) == 2 {
-			centreOffsets(moment, (float64(k/steps)+0.5)/float64(grid[1]), (float64(k%steps)+0.5)/float64(steps))
-		} else {
-			k = k%(grid[1]*grid[2])*steps + k/(grid[1]*grid[2]) // time goes last
-		}
-		e, err := linalg.SymmetricEigen(moment)
-		if err != nil {
-			return nil, err
-		}
-		ridge := 0.01 * sumOf(e.Values, math.Abs) / float64(moment.Rows)
-		copy(logs.Row(k), vectorOf(e.Func(func(v float64) float64 { return math.Log(v + ridge) })).values)
+	if len(a.Shape) == 2 {
+		centreOffsets(moments, grid[1], steps)
+	}
+	logs := ridgedLogs(moments)
+	if len(a.Shape) == 3 {
+		logs = timeLast(logs, steps)
 	}
 	for top := 0; c.Relative && top < logs.Rows; top += steps {
 		linalg.CentreColumns(logs.RowRange(top, top+steps))
@@ -86,90 +83,47 @@ func (c Cells) Of(a nd.Array) (*Product, error) {
 	return NewProduct(logs)
 }
 
-// constantFeature lets a second moment hold the means too.
-const constantFeature = 0.3
+// ridgeShare is the share of a cell's mean eigenvalue that is added to its diagonal.
+// In units of that ridge, the eigenvalues of 11 features lie from 1 to 1101, as linalg's logarithms need.
+const ridgeShare = 0.01
 
-// matrixFeatures returns 11 planes: half the row and column as shares of the picture,
-// I, 3 I_t, 3 I_f, 3|I_t|, 3|I_f|, 6 I_tt, 6 I_ff, 6 I_tf, and the constant.
-func matrixFeatures(a nd.Array) [][]float64 {
-	_, rows, cols := a.Dims()
-	down, across := make([]float64, len(a.Re)), make([]float64, len(a.Re))
-	for i := range down {
-		down[i], across[i] = (float64(i/cols)+0.5)/float64(2*rows), (float64(i%cols)+0.5)/float64(2*cols)
+// ridgedLogs returns the LogVector of each moment in a row. It overwrites the moments.
+//
+//	log(M + r I) = log(M / r + I) + log(r) I
+func ridgedLogs(moments linalg.Stack) *nd.Matrix {
+	order, ridges := moments.Order, make([]float64, moments.Cols)
+	for i := range order {
+		simd.Axpy(ridgeShare/float64(order), moments.Entry(i, i), ridges)
 	}
-	t, f := dsp.Slope(a, 1), dsp.Slope(a, 0)
-	simd.Scale(3, t.Re)
-	simd.Scale(3, f.Re)
-	planes := [][]float64{down, across, a.Re, t.Re, f.Re, absolute(t.Re), absolute(f.Re), dsp.Slope(t, 1).Re, dsp.Slope(f, 0).Re, dsp.Slope(t, 0).Re}
-	for _, second := range planes[7:] {
-		simd.Scale(2, second)
+	for entry := range moments.Rows {
+		f64.Div(moments.Row(entry), moments.Row(entry), ridges)
 	}
-	return append(planes, slices.Repeat([]float64{constantFeature}, len(a.Re)))
+	for i := range order {
+		f64.AddScalar(moments.Entry(i, i), moments.Entry(i, i), 1)
+	}
+	moments.Logs()
+	logRidges := make([]float64, len(ridges))
+	for k, ridge := range ridges {
+		logRidges[k] = math.Log(ridge)
+	}
+	upper := &nd.Matrix{Rows: moments.Rows, Cols: moments.Cols, Data: make([]float64, 0, len(moments.Data))}
+	for i := range order {
+		simd.Axpy(1, logRidges, moments.Entry(i, i))
+		upper.Data = append(upper.Data, moments.Entry(i, i)...)
+		for j := i + 1; j < order; j++ {
+			simd.Scale(math.Sqrt2, moments.Entry(i, j))
+			upper.Data = append(upper.Data, moments.Entry(i, j)...)
+		}
+	}
+	return upper.T()
 }
 
-// centreOffsets makes the first two features offsets from a cell's centre, by subtracting multiples of the constant.
-func centreOffsets(moment *nd.Matrix, down, across float64) {
-	shift := nd.Identity(moment.Rows)
-	shift.Set(0, moment.Rows-1, -down/2/constantFeature)
-	shift.Set(1, moment.Rows-1, -across/2/constantFeature)
-	*moment = *linalg.MulSymmetric(linalg.N(product(shift, moment)), linalg.T(shift))
-}
-
-// videoFeatures returns 8 planes: the three gradients, their magnitudes, and the
-// frame less the mean frame, all over their common deviation; and 1.
-func videoFeatures(a nd.Array) (planes [][]float64) {
-	for axis := range 3 {
-		slope := dsp.Slope(a, axis).Re
-		planes = append(planes, slope, absolute(slope))
-	}
-	centred, _ := dsp.Center(a) // its shape is sound
-	planes = append(planes, centred.Re)
-	var mean, square float64
-	for _, plane := range planes {
-		count := float64(len(planes) * len(plane))
-		mean, square = mean+sumOf(plane, func(v float64) float64 { return v })/count, square+simd.Dot(plane, plane)/count
-	}
-	for _, plane := range planes {
-		simd.Scale(1/math.Sqrt(max(square-mean*mean, 1e-20)), plane)
-	}
-	return append(planes, slices.Repeat([]float64{1}, len(a.Re)))
-}
-
-func absolute(x []float64) []float64 {
-	out := make([]float64, len(x))
-	for i, v := range x {
-		out[i] = math.Abs(v)
+// timeLast reorders rows that go by step and then by place.
+func timeLast(logs *nd.Matrix, steps int) *nd.Matrix {
+	places, out := logs.Rows/steps, nd.NewMatrix(logs.Rows, logs.Cols)
+	for k := range logs.Rows {
+		copy(out.Row(k%places*steps+k/places), logs.Row(k))
 	}
 	return out
 }
 
-// secondMoments pools the product of each two planes over a grid, one axis at a time.
-func secondMoments(a nd.Array, planes [][]float64, grid [3]int) []*nd.Matrix {
-	frames, rows, cols := a.Dims()
-	overFrames, overRows, overCols := dsp.CellWeights(frames, grid[0], 0.6), dsp.CellWeights(rows, grid[1], 0.6), dsp.CellWeights(cols, grid[2], 0.6)
-	moments := make([]*nd.Matrix, grid[0]*grid[1]*grid[2])
-	for k := range moments {
-		moments[k] = nd.NewMatrix(len(planes), len(planes))
-	}
-	both, byStep, byRow := nd.NewMatrix(frames, rows*cols), nd.NewMatrix(grid[0], rows*cols), nd.NewMatrix(grid[1], cols)
-	if frames == 1 && grid[0] == 1 {
-		byStep = both
-	}
-	for i, x := range planes {
-		for j, y := range planes[:i+1] {
-			if f64.Mul(both.Data, x, y); byStep != both {
-				linalg.Sum{A: linalg.N(overFrames), B: linalg.N(both)}.Set(byStep)
-			}
-			for step := range grid[0] {
-				linalg.Sum{A: linalg.N(overRows), B: linalg.N(&nd.Matrix{Rows: rows, Cols: cols, Data: byStep.Row(step)})}.Set(byRow)
-				for k := range grid[1] * grid[2] {
-					moments[step*grid[1]*grid[2]+k].Set(i, j, simd.Dot(byRow.Row(k/grid[2]), overCols.Row(k%grid[2])))
-				}
-			}
-		}
-	}
-	for _, m := range moments {
-		linalg.Mirror(m)
-	}
-	return moments
-}

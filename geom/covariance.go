@@ -41,11 +41,21 @@ var signalCopies = sync.Pool{New: func() any { return new([]float64) }}
 
 // Of returns the covariance of a signal, or of the pixels of frames, and its rank before any shrinkage.
 func (c Covariance) Of(a nd.Array) (spd *SPD, rank int, err error) {
+	const tolerance = 1e-10
+	spd, err = c.of(a, func(correlation *nd.Matrix) { rank = linalg.Rank(correlation, tolerance) })
+	return spd, rank, err
+}
+
+// OfAnyRank is Of without the time that it takes to find the rank.
+func (c Covariance) OfAnyRank(a nd.Array) (*SPD, error) { return c.of(a, func(*nd.Matrix) {}) }
+
+// of shows the correlation matrix to a function, on the way.
+func (c Covariance) of(a nd.Array, see func(correlation *nd.Matrix)) (*SPD, error) {
 	space := signalCopies.Get().(*[]float64)
 	defer signalCopies.Put(space)
 	x, n, err := c.channels(a, space)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	// Each channel becomes a unit vector, so x x' is the correlation.
 	lengths, live, meanLog := make([]float64, x.Rows), 0, 0.0
@@ -59,10 +69,10 @@ func (c Covariance) Of(a nd.Array) (spd *SPD, rank int, err error) {
 		}
 	}
 	if live == 0 {
-		return nil, 0, errors.New("every channel is flat, so it has no covariance")
+		return nil, errors.New("every channel is flat, so it has no covariance")
 	}
 	s := linalg.MulSymmetric(linalg.N(x), linalg.T(x))
-	rank = linalg.Rank(s, 1e-10)
+	see(s)
 	divisor, ridge, shrinkage := float64(n), 0.0, 0.0
 	if c.Ridge > 0 {
 		if !c.Uncentred {
@@ -83,8 +93,43 @@ func (c Covariance) Of(a nd.Array) (spd *SPD, rank int, err error) {
 		}
 		s.Set(i, i, length*length/divisor+ridge)
 	}
-	spd, err = NewSPD(linalg.Mirror(s))
-	return spd, rank, err
+	if err := linalg.Mirror(s).Check(); err != nil {
+		return nil, err
+	}
+	spd, err := newSymmetricSPD(s)
+	if err == nil && c.Ridge >= leastRidgeForFewColumns && x.Cols < x.Rows {
+		factor := x.Clone()
+		for i, length := range lengths {
+			simd.Scale(length/math.Sqrt(divisor*ridge), factor.Row(i))
+		}
+		spd.logVector = sync.OnceValues(func() (*Vector, error) { return logOfFewColumns(factor, ridge) })
+	}
+	return spd, err
+}
+
+// leastRidgeForFewColumns is a share of the trace. Under it, squaring the factor would lose the small eigenvalues.
+const leastRidgeForFewColumns = 1e-6
+
+// logOfFewColumns returns the LogVector of r (I + F F'), from the eigenpairs of the smaller F'F:
+//
+//	log r · I + Σ log(1 + λ) / λ · (F v)(F v)'
+func logOfFewColumns(f *nd.Matrix, r float64) (*Vector, error) {
+	e, err := linalg.SymmetricEigen(linalg.MulSymmetric(linalg.T(f), linalg.N(f)))
+	if err != nil {
+		return nil, err
+	}
+	e.Vectors = linalg.Mul(linalg.N(e.Vectors), linalg.T(f))
+	log := e.Func(func(lambda float64) float64 {
+		if lambda <= 0 {
+			return 1
+		}
+		return math.Log1p(lambda) / lambda
+	})
+	logRidge := math.Log(r)
+	for i := range log.Rows {
+		log.Row(i)[i] += logRidge
+	}
+	return vectorOf(log), nil
 }
 
 // channels returns a copy of the signal as real rows, lagged and centred, and its length in time.

@@ -35,6 +35,11 @@ func NewSPD(m *nd.Matrix) (*SPD, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newSymmetricSPD(x)
+}
+
+// newSymmetricSPD takes over a matrix that is exactly symmetric.
+func newSymmetricSPD(x *nd.Matrix) (*SPD, error) {
 	l, pivot := linalg.Cholesky(x)
 	if pivot == 0 {
 		return nil, errNotDefinite

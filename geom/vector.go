@@ -137,7 +137,7 @@ func (v *Vector) writeLine(i int, dst []float64) {
 func (v *Vector) writeDense(from int, dst []float64) {
 	switch {
 	case v.singles != nil:
-		simd.Widen(dst, v.singles[from:][:len(dst)])
+		simd.Convert(dst, v.singles[from:][:len(dst)])
 	case v.bytes != nil:
 		for i, b := range v.bytes[from:][:len(dst)] {
 			dst[i] = byteValues[uint8(b)]

@@ -25,6 +25,8 @@ type Ridge struct {
 	// Balanced weighs each point's squared error by Labels.Weights, which puts Lambda / w_i on the diagonal.
 	// It also moves the offsets, so that new points lean to no class: see leaning.
 	Balanced bool
+	// Rough lets HeldOut work in single precision where Lambda is large enough, for scores good to about two decimals.
+	Rough bool
 }
 
 func (r Ridge) targets(gram *nd.Matrix, labels Labels) (targets *nd.Matrix, offsets []float64, err error) {
@@ -87,10 +89,7 @@ func (r Ridge) Fit(ctx context.Context, gram *nd.Matrix, labels Labels) (*Expans
 	switch {
 	case e.Centres == nil && r.levels(gram.Rows):
 		e.Centres = nd.Range(gram.Rows)
-		var inverse *nd.Matrix
-		if inverse, e.Weights, err = r.invert(ctx, gram, labels, targets); err == nil {
-			simd.Axpy(-1, leaning(inverse, e.Weights, labels), e.Offsets)
-		}
+		e.Weights, err = r.fitLevelled(ctx, gram, labels, targets, e.Offsets)
 	case e.Centres == nil:
 		e.Centres = nd.Range(gram.Rows)
 		table, shift := r.System(gram, labels)
@@ -108,15 +107,19 @@ func (r Ridge) Fit(ctx context.Context, gram *nd.Matrix, labels Labels) (*Expans
 	return e, err
 }
 
-// invert returns G = (K + Lambda W⁻¹)⁻¹, and the weights c = G f in a row for each class.
-func (r Ridge) invert(
-	ctx context.Context, gram *nd.Matrix, labels Labels, targets *nd.Matrix,
-) (inverse, weights *nd.Matrix, err error) {
+// fitLevelled returns the weights c = G f, where G = (K + Lambda W⁻¹)⁻¹, and takes their leaning off the offsets.
+func (r Ridge) fitLevelled(
+	ctx context.Context, gram *nd.Matrix, labels Labels, targets *nd.Matrix, offsets []float64,
+) (*nd.Matrix, error) {
 	table, shift := r.System(gram, labels)
-	if inverse, err = linalg.Invert(ctx, table, shift); err != nil {
-		return nil, nil, err
+	inverse, err := linalg.NewInverse[float64](ctx, table, shift)
+	if err != nil {
+		return nil, err
 	}
-	return inverse, linalg.Mul(linalg.N(inverse), linalg.T(targets)).T(), nil
+	defer inverse.Return()
+	weights, err := inverse.Times(ctx, targets)
+	simd.Axpy(-1, leaning(inverse, weights, labels), offsets)
+	return weights, err
 }
 
 // levels reports whether a fit on so many points takes its leaning out.
@@ -130,10 +133,10 @@ func (r Ridge) levels(points int) bool {
 // It is the mean of the leave-one-out errors:
 //
 //	−Σ_i w_i c_i / G_ii / n
-func leaning(inverse, weights *nd.Matrix, labels Labels) []float64 {
+func leaning(inverse linalg.Inverse, weights *nd.Matrix, labels Labels) []float64 {
 	shares := labels.PointWeights(true)
 	for i := range shares {
-		shares[i] /= inverse.At(i, i) * float64(len(shares))
+		shares[i] /= inverse.Block([]int{i}).Data[0] * float64(len(shares))
 	}
 	excess := make([]float64, weights.Rows)
 	for class := range excess {
@@ -165,75 +168,4 @@ func leastSquares(ctx context.Context, basis *nd.Matrix, lambda float64, targets
 		}
 	}
 	return weights, nil
-}
-
-// HeldOut returns, for each training point in a row, the scores that a fit without its
-// whole group would give it. It costs one inversion: with G = (K + Lambda I)⁻¹ and
-// c = G f, a group's residuals are (G_gg)⁻¹ c_g. With no groups, each point is its own.
-func (r Ridge) HeldOut(ctx context.Context, gram *nd.Matrix, labels Labels, groups [][]int) (*nd.Matrix, error) {
-	scores, _, err := r.LeaveOut(ctx, gram, labels, groups)
-	return scores, err
-}
-
-// LeaveOut is HeldOut, and returns G too.
-func (r Ridge) LeaveOut(
-	ctx context.Context, gram *nd.Matrix, labels Labels, groups [][]int,
-) (scores, inverse *nd.Matrix, err error) {
-	targets, _, err := r.targets(gram, labels)
-	if err != nil {
-		return nil, nil, err
-	}
-	inverse, weights, err := r.invert(ctx, gram, labels, targets)
-	if err != nil {
-		return nil, nil, err
-	}
-	if groups == nil {
-		groups = slices.Collect(slices.Chunk(nd.Range(gram.Rows), 1))
-	}
-	scores = labels.targets().T()
-	if r.levels(gram.Rows) {
-		excess := leaning(inverse, weights, labels)
-		for i := range scores.Rows {
-			simd.Axpy(-1, excess, scores.Row(i))
-		}
-	}
-	for _, group := range groups {
-		if slices.ContainsFunc(group, func(i int) bool { return i < 0 || i >= gram.Rows }) || len(group) == 0 {
-			return nil, nil, errors.New("a group is empty, or holds what is not a training point")
-		}
-		residuals, err := linalg.Solve(ctx, inverse.Pick(group, group), 0, weights.Pick(nd.Range(weights.Rows), group))
-		if err != nil {
-			return nil, nil, err
-		}
-		for k, residual := range slices.Collect(slices.Chunk(residuals.T().Data, weights.Rows)) {
-			simd.Axpy(-1, residual, scores.Row(group[k]))
-		}
-	}
-	return scores, inverse, nil
-}
-
-// BestLambda returns the one among lambdas with the least mean squared leave-one-out error, and that error.
-func (r Ridge) BestLambda(
-	ctx context.Context, gram *nd.Matrix, labels Labels, lambdas ...float64,
-) (best, least float64, err error) {
-	least = math.Inf(1)
-	for _, r.Lambda = range lambdas {
-		scores, err := r.HeldOut(ctx, gram, labels, nil)
-		if errors.Is(err, linalg.ErrSingular) {
-			continue
-		}
-		if err != nil {
-			return 0, 0, err
-		}
-		misses := scores.T()
-		simd.Axpy(-1, labels.targets().Data, misses.Data)
-		weighColumns(misses, labels.PointWeights(r.Balanced))
-		if mean := simd.Dot(misses.Data, misses.Data) / float64(gram.Rows); mean < least {
-			best, least = r.Lambda, mean
-		}
-	}
-	if math.IsInf(least, 1) {
-		return 0, 0, linalg.ErrSingular
-	}
-	return best, least, nil
 }

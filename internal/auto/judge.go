@@ -106,7 +106,8 @@ func (j judge) clearlyBetter(a, b verdict) bool {
 }
 
 func (j judge) verdict(ctx context.Context, gram *nd.Matrix, lambda float64) (verdict, error) {
-	scores, err := learn.Ridge{Lambda: lambda, Balanced: j.labels.Uneven()}.HeldOut(ctx, gram, j.labels, j.groups)
+	ridge := learn.Ridge{Lambda: lambda, Balanced: j.labels.Uneven(), Rough: j.labels.Values == nil}
+	scores, err := ridge.HeldOut(ctx, gram, j.labels, j.groups)
 	if err != nil {
 		return verdict{}, err
 	}

@@ -132,7 +132,13 @@ var focus = stage.Def[dsp.Focus]{
 			stage.Whole(&o.Cols, "cols", 1, 4096, "the new width"),
 		}
 	},
-	Does: stage.Each(dsp.Focus.Apply),
+	Does: stage.EachInCall(func(call stage.Call, f dsp.Focus, a nd.Array) (nd.Array, error) {
+		activity, err := stage.Once(call, "activity", dsp.ActivityOf, a)
+		if err != nil {
+			return a, err
+		}
+		return f.On(activity)
+	}),
 }
 
 func zoom(field *dsp.Zoom, name, help string) stage.Binding {

@@ -59,8 +59,11 @@ func shrinkageOptions(o *geom.Covariance) []stage.Binding {
 }
 
 func covariance(call stage.Call, o geom.Covariance, a nd.Array) (*geom.SPD, error) {
+	if o.Ridge > 0 || o.Lags > 0 { // delayed copies may well be dependent
+		return o.OfAnyRank(a)
+	}
 	point, rank, err := o.Of(a)
-	if err == nil && rank < point.Order() && o.Ridge == 0 && o.Lags == 0 { // delayed copies may well be dependent
+	if err == nil && rank < point.Order() {
 		call.Note("have a lower rank than channels (flat or dependent channels, or few time samples), " +
 			"which cov makes up for")
 	}

@@ -24,6 +24,8 @@ type task struct {
 	place int    // of that stage in the view, as the pipeline is written
 	key   string // spells out all that leads to its result; views that start alike have equal keys
 
+	inputKey string // that of the task before
+
 	reach stage.Reach // nil unless it is a filter
 }
 
@@ -97,11 +99,14 @@ func planOf(spec notation.Spec) plan {
 }
 
 func tasksOf(steps notation.View) (tasks []task) {
-	chain := ""
+	chain, key := "", ""
 	for place, step := range steps {
 		chain += step.String() + " | "
 		for k, op := range step.Ops {
-			tasks = append(tasks, task{op, step.Name, place, chain + strconv.Itoa(k), step.Reach})
+			t := task{op: op, stage: step.Name, place: place, inputKey: key, reach: step.Reach}
+			key = chain + strconv.Itoa(k)
+			t.key = key
+			tasks = append(tasks, t)
 		}
 	}
 	return tasks

@@ -17,14 +17,13 @@ var ErrSingular = errors.New("the system is singular")
 // panelWidth is how many columns are eliminated between matrix products.
 const panelWidth = 48
 
-// ColRange is columns lo to hi-1 of o.
-func (o Operand) ColRange(lo, hi int) Operand {
-	o.data, o.cols = o.data[lo*o.colStep:], hi-lo
-	return o
-}
-
 // Solve returns X with (a + shift·I) X' = B', for a symmetric a and a right-hand side in each row of b.
 func Solve(ctx context.Context, a *nd.Matrix, shift float64, b *nd.Matrix) (*nd.Matrix, error) {
+	if a.Rows == 1 && a.Data[0]+shift != 0 { // as it is for each sample that is left out alone
+		x := b.Clone()
+		simd.Scale(1/(a.Data[0]+shift), x.Data)
+		return x, nil
+	}
 	s, err := NewSystem(ctx, a, shift)
 	if err != nil {
 		return nil, err
@@ -43,7 +42,8 @@ type System struct {
 
 // NewSystem takes a symmetric a. It uses Cholesky's method if it can, and pivoting otherwise.
 func NewSystem(ctx context.Context, a *nd.Matrix, shift float64) (*System, error) {
-	factor, err := factorShifted(ctx, a, shift)
+	factor := nd.NewMatrix(a.Rows, a.Rows)
+	err := factorisation[float64]{a: a, shift: shift, out: Table[float64](*factor)}.run(ctx)
 	if !errors.Is(err, ErrSingular) {
 		return &System{factor: factor}, err
 	}
@@ -81,95 +81,27 @@ func (s *System) Solve(ctx context.Context, b *nd.Matrix) (*nd.Matrix, error) {
 	})
 }
 
-// factorShifted returns the Cholesky factor of a + shift·I, a panel of columns at a time.
-func factorShifted(ctx context.Context, a *nd.Matrix, shift float64) (*nd.Matrix, error) {
-	n, l := a.Rows, nd.NewMatrix(a.Rows, a.Rows)
-	buffer := make([]float64, 2*n*panelWidth)
-	for k := 0; k < n; k += panelWidth {
-		width := min(panelWidth, n-k)
-		panel := &nd.Matrix{Rows: n - k, Cols: width, Data: buffer[:(n-k)*width]}
-		done := &nd.Matrix{Rows: n - k, Cols: width, Data: buffer[n*panelWidth:][:(n-k)*width]}
-		clear(panel.Data)
-		if err := (Sum{A: N(l).RowRange(k, n).ColRange(0, k), B: T(l).ColRange(k, k+width).RowRange(0, k)}).AddParallel(ctx, panel); err != nil {
-			return nil, err
-		}
-		for i := range panel.Rows {
-			row := panel.Row(i)
-			for j, v := range a.Row(k + i)[k:][:width] {
-				row[j] = v - row[j]
-			}
-			if i < width {
-				row[i] += shift
-			}
-		}
-		corner, pivot := Cholesky(panel.RowRange(0, width))
-		if pivot < 1e-14 {
-			return nil, ErrSingular
-		}
-		Sum{A: N(panel), B: T(corner.Inverse().Dense())}.Set(done)
-		for i := range done.Rows {
-			if i < width {
-				copy(l.Row(k + i)[k:], corner.Row(i))
-			} else {
-				copy(l.Row(k + i)[k:], done.Row(i))
-			}
-		}
-	}
-	return l, nil
-}
-
 // Invert returns the inverse of a + shift·I, for a symmetric a that may be indefinite.
 func Invert(ctx context.Context, a *nd.Matrix, shift float64) (*nd.Matrix, error) {
-	l, err := factorShifted(ctx, a, shift)
+	root, err := newInverseRoot[float64](ctx, a, shift)
 	if errors.Is(err, ErrSingular) {
 		return invertByPivoting(ctx, a, shift)
 	}
 	if err != nil {
 		return nil, err
 	}
-	// U = L⁻ᵀ, a panel of columns at a time: U[:k, k:] = −U[:k, :k] L[k:, :k]' corner⁻ᵀ.
-	n, u := a.Rows, nd.NewMatrix(a.Rows, a.Rows)
-	for k := 0; k < n; k += panelWidth {
-		width := min(panelWidth, n-k)
-		corner := NewTriangle(width)
-		for i := range width {
-			copy(corner.Row(i), l.Row(k + i)[k:])
-		}
-		turned, left := corner.Inverse().Dense().T(), T(l).ColRange(k, k+width).Dense(k)
-		err := par.Ranges(ctx, k, rowBlock, func(lo, hi int) {
-			part := Mul(N(Mul(N(u).RowRange(lo, hi).ColRange(lo, k), N(left).RowRange(lo, k))), N(turned))
-			for i := range part.Rows {
-				simd.Axpy(-1, part.Row(i), u.Row(lo + i)[k:])
-			}
-		})
-		if err != nil {
-			return nil, err
-		}
-		for i := range width {
-			copy(u.Row(k + i)[k:], turned.Row(i))
-		}
-	}
+	defer root.Return()
 	// The inverse is U U'. Columns k onwards reach only the rows above their end.
-	clear(l.Data)
+	n, inverse := a.Rows, nd.NewMatrix(a.Rows, a.Rows)
 	for k := 0; k < n; k += depthBlock {
 		end := min(k+depthBlock, n)
-		sum := Sum{A: N(u).RowRange(0, end).ColRange(k, end), B: T(u).RowRange(k, end).ColRange(0, end), Lower: true}
-		if err := sum.AddParallel(ctx, l.RowRange(0, end)); err != nil {
+		u := root.RowRange(0, end)
+		sum := Sum{A: u.N().ColRange(k, end), B: u.T().RowRange(k, end), Lower: true}
+		if err := sum.AddParallel(ctx, inverse.RowRange(0, end)); err != nil {
 			return nil, err
 		}
 	}
-	return Mirror(l), nil
-}
-
-// Dense copies the first rows of o.
-func (o Operand) Dense(rows int) *nd.Matrix {
-	m := nd.NewMatrix(rows, o.cols)
-	for j := range o.cols {
-		for i := range rows {
-			m.Data[i*o.cols+j] = o.data[i*o.rowStep+j*o.colStep]
-		}
-	}
-	return m
+	return Mirror(inverse), nil
 }
 
 // invertByPivoting is Gauss-Jordan elimination in place, with partial pivoting.

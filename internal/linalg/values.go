@@ -14,3 +14,6 @@ func Total[T int | float64](x []T) (total T) {
 func FitsSingle(x []float64) bool {
 	return !slices.ContainsFunc(x, func(v float64) bool { return float64(float32(v)) != v })
 }
+
+// RoundUp returns the least multiple of unit that is at least n.
+func RoundUp(n, unit int) int { return (n + unit - 1) / unit * unit }

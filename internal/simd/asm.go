@@ -17,6 +17,12 @@ func productVector(depth int, a *float64, aRow, aStep int, b, c *float64, bRow, 
 func squaredDiffVector(depth int, a *float64, aRow, aStep int, b, c *float64, bRow, cRow int)
 
 //go:noescape
+func singleProductVector(depth int, a *float32, aRow, aStep int, b, c *float32, bRow, cRow int)
+
+//go:noescape
+func singleSquaredDiffVector(depth int, a *float32, aRow, aStep int, b, c *float32, bRow, cRow int)
+
+//go:noescape
 func hammingVector(n int, a, b *uint64, stride int, counts *[4]uint64)
 
 //go:noescape
@@ -63,3 +69,9 @@ func countSumsVector(n int, a, b, c, d *float32, level float32) int
 
 //go:noescape
 func gaussiansVector(n int, dst, dists *float64, factor float64, terms *float64)
+
+//go:noescape
+func narrowVector(n int, dst *float32, x *float64)
+
+//go:noescape
+func singleTransposeVector(n int, dst, src *float32, dstStride, srcStride int)

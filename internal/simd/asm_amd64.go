@@ -27,6 +27,12 @@ func productAVX512(depth int, a *float64, aRow, aStep int, b, c *float64, bRow, 
 func squaredDiffAVX512(depth int, a *float64, aRow, aStep int, b, c *float64, bRow, cRow int)
 
 //go:noescape
+func singleProductAVX512(depth int, a *float32, aRow, aStep int, b, c *float32, bRow, cRow int)
+
+//go:noescape
+func singleSquaredDiffAVX512(depth int, a *float32, aRow, aStep int, b, c *float32, bRow, cRow int)
+
+//go:noescape
 func hammingAVX512(n int, a, b *uint64, stride int, counts *[4]uint64)
 
 //go:noescape

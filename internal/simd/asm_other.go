@@ -15,13 +15,18 @@ var (
 	productVector     func(depth int, a *float64, aRow, aStep int, b, c *float64, bRow, cRow int)
 	squaredDiffVector func(depth int, a *float64, aRow, aStep int, b, c *float64, bRow, cRow int)
 
+	singleProductVector     func(depth int, a *float32, aRow, aStep int, b, c *float32, bRow, cRow int)
+	singleSquaredDiffVector func(depth int, a *float32, aRow, aStep int, b, c *float32, bRow, cRow int)
+
 	gainsVector func(n int, pull, barred, diag, row, out *float64, state *[8]float64)
 
 	transposeVector func(n int, dst, src *float64, dstStride, srcStride int)
 	reachesVector   func(n int, dst, x *float64, level float64)
 	classifyVector  func(n int, x *float64) (nonZero, one uint64)
 
-	gaussiansVector func(n int, dst, dists *float64, factor float64, terms *float64)
+	narrowVector          func(n int, dst *float32, x *float64)
+	singleTransposeVector func(n int, dst, src *float32, dstStride, srcStride int)
+	gaussiansVector       func(n int, dst, dists *float64, factor float64, terms *float64)
 
 	countSumsVector func(n int, a, b, c, d *float32, level float32) int
 

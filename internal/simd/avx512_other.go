@@ -4,8 +4,12 @@ package simd
 
 // Without AVX-512 these stay nil, and detect keeps every caller away from them.
 var (
-	productAVX512      func(depth int, a *float64, aRow, aStep int, b, c *float64, bRow, cRow int)
-	squaredDiffAVX512  func(depth int, a *float64, aRow, aStep int, b, c *float64, bRow, cRow int)
+	productAVX512     func(depth int, a *float64, aRow, aStep int, b, c *float64, bRow, cRow int)
+	squaredDiffAVX512 func(depth int, a *float64, aRow, aStep int, b, c *float64, bRow, cRow int)
+
+	singleProductAVX512     func(depth int, a *float32, aRow, aStep int, b, c *float32, bRow, cRow int)
+	singleSquaredDiffAVX512 func(depth int, a *float32, aRow, aStep int, b, c *float32, bRow, cRow int)
+
 	hammingAVX512      func(n int, a, b *uint64, stride int, counts *[4]uint64)
 	laneSpreadAVX512   func(n int, dst, src *float64)
 	laneDotAVX512      func(n int, out, x, y *float64)

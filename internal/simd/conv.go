@@ -6,7 +6,7 @@ package simd
 const ConvChannels = 4
 
 // ConvPixels is the number of pixels that it computes.
-func ConvPixels() int { return 3 * TileCols() }
+func ConvPixels() int { return 3 * TileCols[float64]() }
 
 // ConvTile multiplies a matrix of weights by one whose rows are shifted runs of an
 // image, which is a convolution. offsets must ascend, or at least end with the largest.

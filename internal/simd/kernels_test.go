@@ -27,7 +27,7 @@ func BenchmarkKernels(b *testing.B) {
 		{"Gaussians", func() { Gaussians(out, x, 0.5) }},
 		{"DotAxpy", func() { DotAxpy(0.5, x, out, z) }},
 		{"Rotate", func() { Rotate(0.6, 0.8, y, z) }},
-		{"Widen", func() { Widen(out, singles[:n]) }},
+		{"Widen", func() { Convert(out, singles[:n]) }},
 		{"Transpose", func() { Transpose(out, x, 32, 32, 32, 32) }},
 		{"CountSums", func() { CountSums(singles[:n], singles[1:], singles[2:], singles[3:], 1) }},
 		{"Hamming4", func() { Hamming4(words[:n], words[n:], n) }},

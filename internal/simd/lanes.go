@@ -8,7 +8,7 @@ package simd
 const MaxLanes = 8
 
 // Lanes is the number of problems that run in step.
-func Lanes() int { return TileCols() / 2 }
+func Lanes() int { return TileCols[float64]() / 2 }
 
 // The size of the block that LaneTile computes.
 const LaneTileRows, LaneTileCols = 3, 4

@@ -21,7 +21,7 @@ func TestTheNameFitsTheProcessor(t *testing.T) {
 func TestTileDependsNeitherOnPlaceNorOnCuts(t *testing.T) {
 	onEverySet(t, func(t *testing.T) {
 		const depth = 37
-		rng, cols := rand.New(rand.NewPCG(6, 6)), TileCols()
+		rng, cols := rand.New(rand.NewPCG(6, 6)), TileCols[float64]()
 		a, b := noise(rng, depth), []float64{}
 		for _, v := range noise(rng, depth) {
 			b = append(b, slices.Repeat([]float64{v}, cols)...)

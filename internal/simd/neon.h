@@ -16,8 +16,13 @@
 #define FCVTL_2D(n, d)  ENCODE(0x0e617800, 0, n, d) // FCVTL  Vd.2D, Vn.2S
 #define FCVTL2_2D(n, d) ENCODE(0x4e617800, 0, n, d) // FCVTL2 Vd.2D, Vn.4S
 
+// From two doubles to the low or the high pair of four singles.
+#define FCVTN_2S(n, d)  ENCODE(0x0e616800, 0, n, d) // FCVTN  Vd.2S, Vn.2D
+#define FCVTN2_4S(n, d) ENCODE(0x4e616800, 0, n, d) // FCVTN2 Vd.4S, Vn.2D
+
 // On four singles.
 #define FADD_4S(m, n, d)  ENCODE(0x4e20d400, m, n, d) // FADD  Vd.4S, Vn.4S, Vm.4S
+#define FSUB_4S(m, n, d)  ENCODE(0x4ea0d400, m, n, d) // FSUB  Vd.4S, Vn.4S, Vm.4S: n − m
 #define FCMGT_4S(m, n, d) ENCODE(0x6ea0e400, m, n, d) // FCMGT Vd.4S, Vn.4S, Vm.4S: n > m
 
 // FMLA Vd.4S, Vn.4S, Vm.S[lane]: d += n times one lane of m

@@ -101,15 +101,3 @@ func Scale(alpha float64, x []float64) {
 		x[i] *= alpha
 	}
 }
-
-// Widen copies x to dst.
-func Widen(dst []float64, x []float32) {
-	dst, done := dst[:len(x)], 0
-	if active >= vector && len(x) >= 4 {
-		done = len(x) &^ 3
-		widenVector(done, &dst[0], &x[0])
-	}
-	for i := done; i < len(x); i++ {
-		dst[i] = float64(x[i])
-	}
-}

@@ -198,3 +198,17 @@ next:
 	JG        next
 	VZEROUPPER
 	RET
+
+TEXT ·narrowVector(SB), NOSPLIT, $0-24
+	MOVQ n+0(FP), CX
+	MOVQ dst+8(FP), DI
+	MOVQ x+16(FP), SI
+
+next:
+	VCVTPD2PSY (SI), X0
+	VMOVUPS    X0, (DI)
+	ADDQ       $32, SI
+	ADDQ       $16, DI
+	SUBQ       $4, CX
+	JG         next
+	RET

@@ -107,3 +107,17 @@ next:
 	SUB    $4, R0
 	CBNZ   R0, next
 	RET
+
+TEXT ·narrowVector(SB), NOSPLIT, $0-24
+	MOVD n+0(FP), R0
+	MOVD dst+8(FP), R1
+	MOVD x+16(FP), R2
+
+next:
+	VLD1.P 32(R2), [V0.D2, V1.D2]
+	FCVTN_2S(0, 2)
+	FCVTN2_4S(1, 2)
+	VST1.P [V2.S4], 16(R1)
+	SUB    $4, R0
+	CBNZ   R0, next
+	RET

@@ -58,7 +58,7 @@ func TestVectorLoopsAtEveryLengthAndAlignment(t *testing.T) {
 				for i := range n {
 					singles[i], y1[i] = float32(z[i]), float64(float32(z[i]))
 				}
-				Widen(wide, singles)
+				Convert(wide, singles)
 				near(t, "Widen", wide, y1)
 				Rotate(0.6, 0.8, x[:n], y)
 				near(t, "Rotate", append(x, y...), append(turnedX, turnedY...))
@@ -69,7 +69,7 @@ func TestVectorLoopsAtEveryLengthAndAlignment(t *testing.T) {
 
 func TestTile(t *testing.T) {
 	onEverySet(t, func(t *testing.T) {
-		rng, cols := rand.New(rand.NewPCG(2, 2)), TileCols()
+		rng, cols := rand.New(rand.NewPCG(2, 2)), TileCols[float64]()
 		for depth := 1; depth < 20; depth++ {
 			for _, term := range []Term{Product, SquaredDiff} {
 				for _, stride := range [][2]int{{depth, 1}, {1, TileRows}} {
@@ -114,7 +114,7 @@ func BenchmarkTile(b *testing.B) {
 		for b.Loop() {
 			Tile(Product, depth, x, depth, 1, y, c, 16, 16)
 		}
-		b.ReportMetric(float64(2*depth*TileRows*TileCols())*float64(b.N)/b.Elapsed().Seconds()/1e9, "GFLOP/s")
+		b.ReportMetric(float64(2*depth*TileRows*TileCols[float64]())*float64(b.N)/b.Elapsed().Seconds()/1e9, "GFLOP/s")
 	})
 }
 

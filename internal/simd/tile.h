@@ -1,18 +1,27 @@
-// The body of a tile routine, for either width. V0 to V11 hold six rows of two
+// The body of a tile routine, for either width and either precision. V0 to V11 hold six rows of two
 // vectors, V12 and V13 one row of b, and V14 one entry of a in every lane.
 
 #define PRODUCT(entry, left, right) \
 	VBROADCASTSD entry, V14; VFMADD231PD V12, V14, left; VFMADD231PD V13, V14, right
+
+#define SINGLE_PRODUCT(entry, left, right) \
+	VBROADCASTSS entry, V14; VFMADD231PS V12, V14, left; VFMADD231PS V13, V14, right
 
 #define SQUARED_DIFF(entry, left, right) \
 	VBROADCASTSD entry, V14; \
 	VSUBPD V12, V14, V15; VFMADD231PD V15, V15, left; \
 	VSUBPD V13, V14, V14; VFMADD231PD V14, V14, right
 
+#define SINGLE_SQUARED_DIFF(entry, left, right) \
+	VBROADCASTSS entry, V14; \
+	VSUBPS V12, V14, V15; VFMADD231PS V15, V15, left; \
+	VSUBPS V13, V14, V14; VFMADD231PS V14, V14, right
+
 #define LOAD(left, right) VMOVUPD (DX), left; VMOVUPD W(DX), right; ADDQ R10, DX
 #define STORE(left, right) VMOVUPD left, (DI); VMOVUPD right, W(DI); ADDQ R10, DI
 
-#define TILE(TERM) \
+// An entry takes 2^shift bytes.
+#define TILE(TERM, shift) \
 	MOVQ depth+0(FP), CX; \
 	MOVQ a+8(FP), AX; \
 	MOVQ aRow+16(FP), R8; \
@@ -21,7 +30,7 @@
 	MOVQ c+40(FP), DI; \
 	MOVQ bRow+48(FP), R11; \
 	MOVQ cRow+56(FP), R10; \
-	SHLQ $3, R11; SHLQ $3, R8; SHLQ $3, R9; SHLQ $3, R10; \
+	SHLQ $shift, R11; SHLQ $shift, R8; SHLQ $shift, R9; SHLQ $shift, R10; \
 	LEAQ (AX)(R8*2), BX; ADDQ R8, BX; \
 	MOVQ DI, DX; \
 	LOAD(V0, V1); LOAD(V2, V3); LOAD(V4, V5); LOAD(V6, V7); LOAD(V8, V9); LOAD(V10, V11); \

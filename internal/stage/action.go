@@ -51,6 +51,20 @@ type Call struct {
 	context.Context
 	// Note says something of the sample, in words that can follow "12 of 40 samples".
 	Note func(text string)
+	// Shared is where the stages that are given one same point keep work that they have in common. It may be nil.
+	Shared map[string]any
+}
+
+// Once does some work on a call's point, unless another stage has done it under that name.
+func Once[A, B any](call Call, name string, work func(A) (B, error), point A) (B, error) {
+	if known, isKnown := call.Shared[name].(B); isKnown {
+		return known, nil
+	}
+	result, err := work(point)
+	if err == nil && call.Shared != nil {
+		call.Shared[name] = result
+	}
+	return result, err
 }
 
 // Each applies a function to every sample by itself.
