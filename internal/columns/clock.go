@@ -116,18 +116,19 @@ func longestOrdinaryStep(steps []float64) float64 {
 		// burstShare is the share of steps that are no longer than the wait between bursts.
 		burstShare = 0.995
 	)
-	sorted := slices.Sorted(slices.Values(steps))
-	at := func(share float64) float64 { return sorted[int(share*float64(len(sorted)-1))] }
+	steps = slices.Clone(steps)
+	at := func(share float64) float64 { return linalg.Select(steps, int(share*float64(len(steps)-1))) }
 	const lowerQuartile, median = 0.25, 0.5
 	comesInBursts := at(lowerQuartile) <= max(0, at(mostlyShare)/gapSteps) // many steps are next to nothing
 	if !comesInBursts {
 		return gapSteps * at(median)
 	}
-	first, _ := slices.BinarySearch(sorted, math.SmallestNonzeroFloat64)
-	if first == len(sorted) {
+	longWait := at(burstShare)
+	waits := slices.DeleteFunc(steps, func(step float64) bool { return step <= 0 })
+	if len(waits) == 0 {
 		return 0
 	}
-	return gapBursts * max(at(burstShare), linalg.Median(sorted[first:]))
+	return gapBursts * max(longWait, linalg.Median(waits))
 }
 
 // longestPeriod is the most seconds between the rows of a clock that states no unit.

@@ -173,7 +173,7 @@ func (h *vhdr) ascii(content *io.SectionReader) (matrix, int, error) {
 func parseRows(text string, skipLines, skipColumns int, hasDecimalComma bool) (*nd.Matrix, error) {
 	parts := func(r rune) bool { return r <= ' ' || r == ';' || r == ',' && !hasDecimalComma }
 	m, number := &nd.Matrix{}, 0
-	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
+	for line := range strings.Lines(table.WithLineFeeds(text)) {
 		number++
 		cells := strings.FieldsFunc(line, parts)
 		if number <= skipLines || len(cells) == 0 {

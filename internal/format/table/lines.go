@@ -12,10 +12,8 @@ import (
 // splitLines parts text at any line ending, and gives each line's number from 1.
 // Of a run of blank lines it keeps the first, so that the rest take no memory.
 func splitLines(text string) (lines []string, numbers []int32, err error) {
-	if strings.Contains(text, "\r") {
-		text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text)
-	}
-	text = withoutPadding(withoutColours(text))
+	text = strings.ReplaceAll(text, "\r\r\n", "\r\n") // as Python's csv writes on Windows
+	text = withoutPadding(withoutColours(WithLineFeeds(text)))
 	filled, kept := 0, 0
 	eachLine(text, func(_ int32, line string) {
 		kept++
@@ -35,6 +33,11 @@ func splitLines(text string) (lines []string, numbers []int32, err error) {
 		joinQuoted(lines)
 	}
 	return lines, numbers, nil
+}
+
+// WithLineFeeds ends every line with a line feed alone.
+func WithLineFeeds(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
 // withoutPadding removes the NULs that an export of fixed width leaves.

@@ -62,31 +62,55 @@ func parseNumber(cell string, decimalComma bool) (complex128, bool) {
 	return v, err == nil && !isBracketed && !strings.Contains(cell, "_")
 }
 
-// parsePlain reads a decimal such as -12.5, of so few digits that one division rounds it correctly.
-// Nearly every cell is one, and this takes a third of the time that strconv does.
-func parsePlain(cell string) (float64, bool) {
-	const exactDigits = 15
-	digits, negative := strings.CutPrefix(cell, "-")
-	if digits == "" || digits == "." || len(digits) > exactDigits {
-		return 0, false
+// ParsePlain reads a cell that is just a decimal, such as -12.5 or 1e-3. Nearly every cell is one.
+func ParsePlain(cell string) (float64, bool) {
+	v, length := leadingDecimal(cell)
+	return v, length > 0 && length == len(cell)
+}
+
+// leadingDecimal reads the decimal that a text starts with, and gives its length, or 0 if there is none.
+// One of few digits is rounded correctly by one division, which takes a third of the time that strconv does.
+func leadingDecimal(text string) (v float64, length int) {
+	start := 0
+	if text != "" && text[0] == '-' {
+		start = 1
 	}
-	var whole, divisor int64 = 0, 0 // the divisor is 0 until the point
-	for i := range len(digits) {
-		switch c := digits[i]; {
-		case isDigit(c):
-			whole = 10*whole + int64(c-'0')
-			divisor *= 10
-		case c == '.' && divisor == 0:
-			divisor = 1
-		default:
-			return 0, false
-		}
+	whole, end := withDigits(0, text, start)
+	digits, decimals := end-start, 0
+	if end < len(text) && text[end] == '.' {
+		point := end
+		whole, end = withDigits(whole, text, point+1)
+		decimals = end - point - 1
+		digits += decimals
 	}
-	v := float64(whole) / float64(max(1, divisor))
-	if negative {
-		return -v, true
+	hasExponent := end+1 < len(text) && (text[end] == 'e' || text[end] == 'E')
+	switch {
+	case digits == 0:
+		return 0, 0
+	case hasExponent:
+		_, end = withDigits(0, text, end+2) // after its sign, or its first digit
+	case digits < len(powersOfTen):
+		return signs[start] * float64(whole) / powersOfTen[decimals], end
 	}
-	return v, true
+	v, err := strconv.ParseFloat(text[:end], 64)
+	if err != nil {
+		return 0, 0
+	}
+	return v, end
+}
+
+var (
+	// powersOfTen go up to the most digits that a float64 always holds exactly.
+	powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+	signs       = [...]float64{1, -1}
+)
+
+// withDigits appends to a number the digits that a text has from some place on, and says where they end.
+func withDigits(number int64, text string, at int) (_ int64, end int) {
+	for ; at < len(text) && isDigit(text[at]); at++ {
+		number = 10*number + int64(text[at]-'0')
+	}
+	return number, at
 }
 
 // parseStamp reads a date or a time of day as seconds. A date counts only if its year comes first,
@@ -95,6 +119,37 @@ func parseStamp(cell string) (seconds float64, ok bool) {
 	if len(cell) < len("0:00") || !isDigit(cell[0]) && !strings.Contains(cell, ":") {
 		return 0, false
 	}
+	if seconds, ok := parseISOStamp(cell); ok {
+		return seconds, true
+	}
+	return parseAnyStamp(cell)
+}
+
+// parseISOStamp reads the stamps that programs write, such as 2024-03-01 09:00:01.25 or just its time of day.
+// It is several times as fast as parseAnyStamp, and gives the same.
+func parseISOStamp(cell string) (seconds float64, ok bool) {
+	const dateLength = len(time.DateOnly)
+	if len(cell) > dateLength && (cell[dateLength] == ' ' || cell[dateLength] == 'T') {
+		day, err := time.Parse(time.DateOnly, cell[:dateLength])
+		if err != nil {
+			return 0, false
+		}
+		seconds, cell = float64(day.Unix()), cell[dateLength+1:]
+	}
+	if len(cell) < len(time.TimeOnly) || cell[len("15")] != ':' {
+		return 0, false
+	}
+	layout := time.TimeOnly
+	if strings.ContainsAny(cell[len(time.TimeOnly):], "Z+-") {
+		layout = time.TimeOnly + "Z07:00"
+	}
+	clock, err := time.Parse(layout, cell)
+	hour, minute, second := clock.Clock()
+	seconds += float64(3600*hour + 60*minute + second)
+	return seconds + float64(clock.Nanosecond())/1e9, err == nil
+}
+
+func parseAnyStamp(cell string) (seconds float64, ok bool) {
 	match := stamp.FindStringSubmatch(cell)
 	if match == nil {
 		return 0, false

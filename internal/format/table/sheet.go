@@ -48,7 +48,8 @@ type Column struct {
 	Re, Im []float64
 	Blanks int // how many cells are empty
 
-	firstHole int // the first row with no value, or -1
+	texts     []string // of each row, if a typical row has words here
+	firstHole int      // the first row with no value, or -1
 	counts    [Stamps + 1]int
 }
 
@@ -90,7 +91,7 @@ func spreadProbes(lines []string) (probes []string) {
 // isPlainRow reports whether a line is nothing but decimals with commas between them.
 func isPlainRow(line string) bool {
 	for cell := range strings.SplitSeq(line, ",") {
-		if _, ok := parsePlain(cell); !ok {
+		if _, ok := ParsePlain(cell); !ok {
 			return false
 		}
 	}
@@ -143,13 +144,19 @@ func (s *Sheet) makeColumns(room int) {
 		c.Unit = strings.Trim(Row{Cells: s.form.units}.Cell(j), "()[] ")
 		c.Re = values[j*room : j*room : (j+1)*room]
 		c.firstHole = -1
+		if j < len(s.form.typical) && s.form.typical[j] == Words {
+			c.texts = make([]string, 0, room)
+		}
 	}
 	s.Lines, s.places = make([]int, 0, room), make([]int32, 0, room)
 }
 
 // findDecimalMark decides once for the whole text what a comma in a number means.
 func (s *Sheet) findDecimalMark() (err error) {
-	const enough = 50 // rows; beyond them, only a cell with a comma in it can say more
+	const enough = 50              // rows; beyond them, only a cell with a comma in it can say more
+	if s.form.delimiter == loose { // every comma parts two values
+		return nil
+	}
 	mark := decimalMark{delimiter: s.form.delimiter}
 	var cells []string
 	telltale := byte(',')
@@ -193,6 +200,7 @@ func (s *Sheet) readRows(lenient bool) error {
 	var cells []string
 	pause := false
 	var strays []int // the lines that name other values
+	plain := s.newPlainRow()
 	for i := s.form.first; i < len(s.text); i++ {
 		line := s.text[i]
 		if isBlank(line) {
@@ -203,6 +211,10 @@ func (s *Sheet) readRows(lenient bool) error {
 			if s.form.isStruckOut(line) {
 				s.Skipped = append(s.Skipped, s.number(i))
 			}
+			continue
+		}
+		if !pause && plain.read(line) {
+			s.addPlainRow(i, plain)
 			continue
 		}
 		cells = s.form.cells(cells, line)
@@ -239,7 +251,7 @@ func (f form) isMessage(cells []string) bool {
 		return true
 	}
 	at := slices.Index(f.typical, Numbers)
-	if _, ok := parsePlain(Row{Cells: cells}.Cell(at)); ok && len(cells) == len(f.typical) {
+	if _, ok := ParsePlain(Row{Cells: cells}.Cell(at)); ok && len(cells) == len(f.typical) {
 		return false
 	}
 	if f.resembles(cells) || f.fits(cells) {
@@ -296,21 +308,33 @@ func (s *Sheet) addRow(i int, cells []string) {
 		s.Skipped = append(s.Skipped, s.number(i))
 		return
 	}
+	s.startRow(i)
+	for j := range s.Columns {
+		s.Columns[j].add(Row{Cells: cells}.Cell(j), s.decimalComma)
+	}
+}
+
+func (s *Sheet) startRow(i int) {
 	s.Lines = append(s.Lines, s.number(i))
 	s.places = append(s.places, int32(i))
-	for j := range s.Columns {
-		cell := Row{Cells: cells}.Cell(j)
-		c := &s.Columns[j]
-		if v, ok := parsePlain(cell); ok && !s.decimalComma && c.Im == nil {
-			c.Re = append(c.Re, v)
-			c.counts[Numbers]++
-			continue
-		}
-		c.add(cell, s.decimalComma)
+}
+
+func (c *Column) addNumber(v float64) {
+	c.counts[Numbers]++
+	c.Re = append(c.Re, v)
+	if c.Im != nil {
+		c.Im = append(c.Im, 0)
 	}
 }
 
 func (c *Column) add(cell string, decimalComma bool) {
+	if c.texts != nil {
+		c.texts = append(c.texts, cell)
+	}
+	if v, ok := ParsePlain(cell); ok && !decimalComma {
+		c.addNumber(v)
+		return
+	}
 	v, content := parseCell(cell, decimalComma)
 	c.counts[content]++
 	if content < Numbers && c.firstHole < 0 {
@@ -366,11 +390,21 @@ func (s *Sheet) Cells(row int) Row {
 
 // Texts returns a column as it is written, but with one spelling of each accented letter.
 func (s *Sheet) Texts(column int) []string {
-	texts := make([]string, s.Rows())
-	var cells []string
-	for row, place := range s.places {
-		cells = s.form.cells(cells, s.text[place])
-		texts[row] = norm.NFC.String(Row{Cells: cells}.Cell(column))
+	texts := slices.Clone(s.Columns[column].texts)
+	if texts == nil {
+		texts = make([]string, s.Rows())
+		var cells []string
+		for row, place := range s.places {
+			cells = s.form.cells(cells, s.text[place])
+			texts[row] = Row{Cells: cells}.Cell(column)
+		}
+	}
+	var written, spelled string
+	for row, text := range texts {
+		if text != written { // a copy lets go of the file's text
+			written, spelled = text, strings.Clone(norm.NFC.String(text))
+		}
+		texts[row] = spelled
 	}
 	return texts
 }

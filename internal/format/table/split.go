@@ -13,10 +13,6 @@ const loose rune = 0
 var (
 	// monitorStamp matches the time that a serial monitor puts before each line.
 	monitorStamp = regexp.MustCompile(`^(?:\[([\d :.T/-]+)\]|([\d :.T/-]+?) ?-?>)\s*`)
-	// looseToken matches a date and time, a sign that gives a name its value, or a run of anything else.
-	looseToken = regexp.MustCompile(`(?:\d{4}-\d\d-\d\d[ T])?\d\d?:\d\d:\d\d(?:\.\d+)?|[:=]|[^\s,;|:=()\[\]{}<>"'*]+`)
-	// looseTokenOrName also matches a name that has its unit in brackets, with its sign, as in "ax (g):".
-	looseTokenOrName = regexp.MustCompile(`\pL\w* ?[(\[][^()\[\]\d][^()\[\]]{0,9}[)\]] ?[:=]|` + looseToken.String())
 	// withUnit matches a number with its unit after it, as in 9.8g.
 	withUnit = regexp.MustCompile(`^([+-]?\d+\.?\d*) ?([\pL°%][\pL°/^²\d]*)$`)
 	// numberedWord matches a name such as "gesture 2".
@@ -67,12 +63,9 @@ func splitLoosely(line string) []string { return cellsOf(nil, splitPairs(line)) 
 // splitPairs returns a line's values, each with the name that a sign gives it.
 func splitPairs(line string) []pair {
 	isSign := func(token string) bool { return token == ":" || token == "=" }
-	pattern := looseToken
-	if hasBracketBeforeSign(line) {
-		pattern = looseTokenOrName
-	}
-	tokens := pattern.FindAllString(line, -1)
-	pairs := make([]pair, 0, len(tokens))
+	var room [32]string // for most lines, so that they need not allocate
+	tokens := looseTokens(room[:0], line)
+	pairs := make([]pair, 0, len(tokens)/3+1) // a name, a sign and a value to each
 	name := ""
 	for i, token := range tokens {
 		switch {
@@ -95,18 +88,6 @@ func splitPairs(line string) []pair {
 	return pairs
 }
 
-func hasBracketBeforeSign(line string) bool {
-	for i := range len(line) {
-		if line[i] != ')' && line[i] != ']' {
-			continue
-		}
-		if rest := strings.TrimPrefix(line[i+1:], " "); strings.HasPrefix(rest, ":") || strings.HasPrefix(rest, "=") {
-			return true
-		}
-	}
-	return false
-}
-
 // A Content is what a cell holds, or most cells of a column.
 type Content int
 
@@ -119,7 +100,7 @@ const (
 )
 
 func contentOf(cell string) Content {
-	if _, ok := parsePlain(cell); ok {
+	if _, ok := ParsePlain(cell); ok {
 		return Numbers
 	}
 	if _, ok := parseStamp(cell); ok {

@@ -8,6 +8,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
+	"unsafe"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -48,14 +50,20 @@ func Text(file *io.SectionReader) (string, error) {
 	if file.Size() > MaxBytes {
 		return "", fmt.Errorf("it is past the limit of %d GiB for text; save it as npy", MaxBytes>>30)
 	}
-	decoder := unicode.BOMOverride(encoding.UTF8Validator)
-	var text strings.Builder
-	text.Grow(int(file.Size()))
-	_, err := io.Copy(&text, transform.NewReader(io.NewSectionReader(file, 0, file.Size()), decoder))
-	if errors.Is(err, encoding.ErrInvalidUTF8) {
-		return text.String(), errors.New("it is not UTF-8 text; save it as CSV UTF-8")
+	content := make([]byte, file.Size())
+	n, err := file.ReadAt(content, 0)
+	if err != nil && err != io.EOF {
+		return "", err
 	}
-	return text.String(), err
+	text := unsafe.String(unsafe.SliceData(content), n) // which nothing writes to again
+	if utf8.ValidString(text) {
+		return strings.TrimPrefix(text, "\ufeff"), nil
+	}
+	text, _, err = transform.String(unicode.BOMOverride(encoding.UTF8Validator), text)
+	if errors.Is(err, encoding.ErrInvalidUTF8) {
+		return text, errors.New("it is not UTF-8 text; save it as CSV UTF-8")
+	}
+	return text, err
 }
 
 // Read splits a file into cells at tabs, semicolons, commas or bars, whichever
@@ -80,8 +88,7 @@ func ReadHead(file *io.SectionReader) Table {
 }
 
 func parse(text string) (Table, error) {
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-	text = withoutPadding(withoutColours(text))
+	text = withoutPadding(withoutColours(WithLineFeeds(text)))
 	t := Table{delimiter: pickDelimiter(text)}
 	hasOpenQuote := strings.Count(text, `"`)%2 == 1
 	for r := newReader(text, t.delimiter); ; {

@@ -18,7 +18,7 @@ func TestPlainDecimalsRoundAsStrconvDoes(t *testing.T) {
 	rng := Rand(1)
 	for range 20000 {
 		text := strconv.FormatFloat(rng.NormFloat64()*math.Pow(10, float64(rng.IntN(8))), 'f', rng.IntN(7), 64)
-		if got, ok := parsePlain(text); !ok || got != Must(strconv.ParseFloat(text, 64)) {
+		if got, ok := ParsePlain(text); !ok || got != Must(strconv.ParseFloat(text, 64)) {
 			t.Fatalf("%s gave %v", text, got)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/subtend/subtend/internal/format/table"
 	"github.com/subtend/subtend/nd"
 )
 
@@ -40,10 +41,13 @@ func Read(text string, isARFF bool) (cases []Case, err error) {
 		d = &arff{}
 	}
 	inData, number := false, 0
-	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
+	for line := range strings.Lines(table.WithLineFeeds(text)) {
 		number++
 		line = strings.TrimSpace(line)
-		keyword, rest := cutWord(line)
+		var keyword, rest string
+		if !inData {
+			keyword, rest = cutWord(line)
+		}
 		switch {
 		case line == "" || line[0] == '#' || line[0] == '%':
 		case inData:
@@ -78,6 +82,9 @@ func cutWord(text string) (word, rest string) {
 }
 
 func parseValue(cell string) (float64, error) {
+	if v, ok := table.ParsePlain(cell); ok {
+		return v, nil
+	}
 	cell = strings.TrimSpace(cell)
 	if cell == missing {
 		return math.NaN(), nil
@@ -94,6 +101,7 @@ func parseChannel(text string) (values []float64, err error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, nil
 	}
+	values = make([]float64, 0, 1+strings.Count(text, ","))
 	for cell := range strings.SplitSeq(text, ",") {
 		v, err := parseValue(cell)
 		if err != nil {
