@@ -29,8 +29,8 @@ func (s *Spool) Add(ctx context.Context, r io.Reader, size int64) (*io.SectionRe
 		return nil, fmt.Errorf("it unpacks to more than the limit of %d GiB", MaxUnpacked>>30)
 	}
 	if s.total += size; s.total <= inMemory {
-		var buffer bytes.Buffer
-		err := copyExactly(ctx, &buffer, r, size)
+		buffer := bytes.NewBuffer(make([]byte, 0, size))
+		err := copyExactly(ctx, buffer, r, size)
 		return io.NewSectionReader(bytes.NewReader(buffer.Bytes()), 0, size), err
 	}
 	if s.file == nil {
@@ -48,7 +48,7 @@ func (s *Spool) Add(ctx context.Context, r io.Reader, size int64) (*io.SectionRe
 
 // copyExactly reads to the end of r, which is what makes a decompressor verify its checksum.
 func copyExactly(ctx context.Context, w io.Writer, r io.Reader, size int64) error {
-	buffer := make([]byte, min(size+1, 1<<20))
+	buffer := make([]byte, min(size+1, 1<<18))
 	for {
 		n, err := io.ReadFull(r, buffer)
 		if size -= int64(n); size < 0 {
