@@ -81,16 +81,16 @@ var errTooManySamples = fmt.Errorf("it gives more than the limit of %d samples; 
 // A parter returns the parts of each of the samples that share a file.
 type parter func(context.Context, []Sample) ([][]Sample, error)
 
-// expand replaces the samples by their parts. The rows of a manifest that
-// mark spans of one file are handed over together, so that it is read once.
-func (s *Set) expand(ctx context.Context, work string, parts parter) error {
+// byRecording parts some places among the samples. The rows of a manifest that
+// mark spans of one file stay together, as each of them would load the whole of it.
+func byRecording(samples []Sample, places []int) (batches [][]int) {
 	type reading struct {
 		file, layout string
 		rate         float64
 	}
-	var batches [][]int
 	batchOf := map[reading]int{}
-	for i, sample := range s.Samples {
+	for _, i := range places {
+		sample := &samples[i]
 		if sample.bounds == (bounds{}) || sample.listed == nil {
 			batches = append(batches, []int{i})
 			continue
@@ -102,6 +102,12 @@ func (s *Set) expand(ctx context.Context, work string, parts parter) error {
 		}
 		batches[batchOf[key]] = append(batches[batchOf[key]], i)
 	}
+	return batches
+}
+
+// expand replaces the samples by their parts. Each recording is handed over once, with all its rows.
+func (s *Set) expand(ctx context.Context, work string, parts parter) error {
+	batches := byRecording(s.Samples, nd.Range(len(s.Samples)))
 	all := make([][]Sample, len(s.Samples))
 	var count atomic.Int64
 	step := progress.Start(ctx, work, len(batches))

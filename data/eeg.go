@@ -190,11 +190,18 @@ func Events(path string) (map[string]int, error) {
 	if events == nil {
 		return nil, inFile(path, err)
 	}
+	return countEvents(events), nil
+}
+
+func countEvents(events []event) map[string]int {
+	if events == nil {
+		return nil
+	}
 	counts := map[string]int{}
 	for _, e := range events {
 		counts[e.name]++
 	}
-	return counts, nil
+	return counts
 }
 
 func readEvents(path string) (events []event, err error) {

@@ -118,7 +118,11 @@ func (s *Set) LabelHint() string {
 		return ""
 	}
 	file := s.Samples[0].File
-	if events, _ := Events(file); len(events) > 1 { // a file that cannot be read is reported when it is loaded
+	events, _ := s.Events() // a file that cannot be read is reported when it is loaded
+	if file != s.lone.path {
+		events, _ = Events(file)
+	}
+	if len(events) > 1 {
 		const format = "%s has the events %s; to cut a sample at each, give its seconds, as in --epoch 0:0.8"
 		return fmt.Sprintf(format, filepath.Base(file), listSome(slices.SortedFunc(maps.Keys(events), CompareNatural)))
 	}

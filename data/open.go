@@ -224,6 +224,7 @@ func inFile(path string, err error) error {
 // addFile adds a file that lists or holds samples, or else a single recording.
 func (s *Set) addFile(ctx context.Context, path string, opts Options) (err error) {
 	found := false
+	s.lone.path = path
 	switch {
 	case isArchive(path):
 		return s.addArchive(ctx, path, opts)
@@ -245,6 +246,7 @@ func (s *Set) addFile(ctx context.Context, path string, opts Options) (err error
 		return f.Close()
 	}
 	s.open = append(s.open, f)
+	s.lone.file = f
 	if opts.Var == "" && opts.Labels == "" {
 		if samples, err := dopNetSamples(path, f.root); samples != nil || err != nil {
 			s.Samples, s.Form = samples, dopNetForm
@@ -281,6 +283,7 @@ func (s *Set) addText(ctx context.Context, path string, opts Options) error {
 	} else if err := s.settleColumns([]*table.Sheet{sheet}, opts); err != nil {
 		return err
 	}
+	s.lone.keepMarkers(sheet, opts)
 	a, marks, err := opts.fromSheet(sheet)
 	if err != nil {
 		return err

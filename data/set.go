@@ -10,6 +10,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/subtend/subtend/internal/format/table"
 	"github.com/subtend/subtend/nd"
@@ -73,6 +74,10 @@ type Set struct {
 	isBIDS     bool     // it is a BIDS folder
 	hasSides   bool     // it came in train and test folders
 	open       []io.Closer
+	lone       loneFile // that it was opened from, if any
+
+	// surveyed has the text files that the survey read, each until its sample is first loaded.
+	surveyed map[string]*atomic.Pointer[table.Sheet]
 }
 
 // Ignored is a column or a file that was left out of a set.

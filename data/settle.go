@@ -59,7 +59,10 @@ func surveyOf(ctx context.Context, samples []Sample, size surveySize) (survey.Su
 // lookAtSome returns what see makes of one or more samples, from all over the training side.
 // It changes their loaders, so that they are not read a second time.
 func lookAtSome[T any](ctx context.Context, samples []Sample, size surveySize, see func(nd.Array) T) ([]T, error) {
-	places := trainingSide(samples)
+	var places []int
+	for _, rows := range byRecording(samples, trainingSide(samples)) {
+		places = append(places, rows[0])
+	}
 	if len(places) == 0 {
 		return nil, errors.New("there are no samples")
 	}

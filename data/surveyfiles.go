@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync/atomic"
 
 	"github.com/subtend/subtend/internal/columns"
 	"github.com/subtend/subtend/internal/format/table"
@@ -42,6 +43,11 @@ func (s *Set) surveyFiles(ctx context.Context, opts Options) error {
 	})
 	if err != nil {
 		return err
+	}
+	s.surveyed = map[string]*atomic.Pointer[table.Sheet]{}
+	for i, path := range paths {
+		s.surveyed[path] = new(atomic.Pointer[table.Sheet])
+		s.surveyed[path].Store(sheets[i])
 	}
 	sheets = slices.DeleteFunc(sheets, func(sheet *table.Sheet) bool { return sheet == nil })
 	if err := s.settleColumns(sheets, opts); err != nil {

@@ -32,13 +32,23 @@ func readSheet(path string, opts Options) (*table.Sheet, error) {
 }
 
 func openText(_ context.Context, s source) (*tree.Node, error) {
-	sheet, err := table.ReadSheet(s.SectionReader, s.opts.headings()...)
+	sheet, err := s.sheet()
 	if err != nil {
 		return nil, s.opts.noPointsIf(err)
 	}
 	a, marks, err := s.opts.fromSheet(sheet)
 	s.mark(marks)
 	return arrayNode(a, err)
+}
+
+// sheet reads a text file, unless the survey of the set's files has just done so.
+func (s source) sheet() (*table.Sheet, error) {
+	if set := s.opts.set; set != nil && set.surveyed[s.path] != nil {
+		if sheet := set.surveyed[s.path].Swap(nil); sheet != nil {
+			return sheet, nil
+		}
+	}
+	return table.ReadSheet(s.SectionReader, s.opts.headings()...)
 }
 
 // rowsOf says whether the rows of files like this one can be time samples.

@@ -24,7 +24,7 @@ type Variable struct {
 // Variables lists what a MAT, HDF5 or npz file holds, with the first few entries of each long list.
 // Other files have none.
 func Variables(ctx context.Context, path string) ([]Variable, error) {
-	if !isReadable(path) || isText(path) || formats[extension(path)].single {
+	if !hasVariables(path) {
 		return nil, nil
 	}
 	f, err := openFile(ctx, path, Options{})
@@ -33,6 +33,10 @@ func Variables(ctx context.Context, path string) ([]Variable, error) {
 	}
 	defer f.Close()
 	return listVariables(f.root, "", nil), nil
+}
+
+func hasVariables(path string) bool {
+	return isReadable(path) && !isText(path) && !formats[extension(path)].single
 }
 
 func listVariables(n *tree.Node, path string, list []Variable) []Variable {

@@ -28,15 +28,16 @@ func (a *app) inspectData(ctx context.Context, path string, read data.Options, p
 	set, err := data.Open(ctx, path, read)
 	if err == nil {
 		defer set.Close()
-		if found.Summary, err = summarise(ctx, set, picture, inputsOf(set, path, &read)); err != nil {
+		inputs := func() []string { return inputsOf(set, path, &read) }
+		if found.Summary, err = summarise(ctx, set, picture, inputs); err != nil {
 			return err
 		}
-		found.Picture = picture
+		found.Picture, found.Variables = picture, set.Variables()
+		found.Events, _ = set.Events() // Open has met the same error
 	} else if picture != "" {
 		return err
-	}
-	if info, statErr := os.Stat(path); statErr == nil && !info.IsDir() {
-		found.Variables, _ = data.Variables(ctx, path) // Open has met the same error
+	} else if info, statErr := os.Stat(path); statErr == nil && !info.IsDir() {
+		found.Variables, _ = data.Variables(ctx, path)
 		found.Events, _ = data.Events(path)
 	}
 	if err != nil {
@@ -64,11 +65,11 @@ func (a *app) inspectData(ctx context.Context, path string, read data.Options, p
 }
 
 // summarise reads a set, and draws it if picture is a path. That must not be one of the inputs.
-func summarise(ctx context.Context, set *data.Set, picture string, inputs []string) (*data.Summary, error) {
+func summarise(ctx context.Context, set *data.Set, picture string, inputs func() []string) (*data.Summary, error) {
 	if picture == "" {
 		return set.Summarise(ctx)
 	}
-	if err := checkPicture(picture, inputs); err != nil {
+	if err := checkPicture(picture, inputs()); err != nil {
 		return nil, err
 	}
 	summary, err := set.Summarise(ctx)
