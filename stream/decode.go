@@ -143,6 +143,11 @@ func (d *decoder) readWhole(ctx context.Context, path string, emit emitter) erro
 		}
 		return err
 	}
+	if opts.Reading != nil && data.IsText(path) { // its rows may be time samples, though the training samples' were not
+		if err := opts.Reading.Mismatch(whole); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+	}
 	if len(whole.Shape) == 2 && !whole.StatesTime() && whole.Shape[0] > whole.Shape[1] { // a recording is long
 		whole = whole.WithRoles(nd.Time, nd.Channel)
 	}
