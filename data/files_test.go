@@ -19,7 +19,8 @@ func TestFilesListsAllThatSamplesAreReadFrom(t *testing.T) {
 		"list.csv":     []byte("path,label\na.sigmf-meta,x\nclip,y\nb.npy,z\n"),
 	})
 	got := Must(Open(t.Context(), "list.csv", Options{})).Files()
-	want := []string{"a.sigmf-meta", "b.npy", "capture.dat", filepath.Join("clip", "1.png"), filepath.Join("clip", "2.png")}
+	want := []string{"a.sigmf-meta", "b.npy", "capture.dat"}
+	want = append(want, filepath.Join("clip", "1.png"), filepath.Join("clip", "2.png"))
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -28,7 +28,9 @@ func RunInParts(
 		do: func(ctx context.Context, c *comparison, part, parts int) ([]savedTrial, error) {
 			return c.runTrials(ctx, c.firstTrial(part, parts), c.firstTrial(part+1, parts))
 		},
-		join: func(ctx context.Context, c *comparison, part func(int) ([]savedTrial, error), parts int) (*Report, error) {
+		join: func(
+			ctx context.Context, c *comparison, part func(int) ([]savedTrial, error), parts int,
+		) (*Report, error) {
 			joined, err := c.withTrials(part, parts)
 			if err != nil {
 				return nil, err
@@ -40,7 +42,8 @@ func RunInParts(
 
 func (c *comparison) trialCount() int { return len(c.jobs) * len(c.rows) }
 
-// firstTrial returns where a part starts, and the one before it ends. A part may be empty, if folds were lost to faults.
+// firstTrial returns where a part starts, and the one before it ends.
+// A part may be empty, if folds were lost to faults.
 func (c *comparison) firstTrial(part, parts int) int {
 	return int(int64(part) * int64(c.trialCount()) / int64(parts))
 }
