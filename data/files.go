@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// Files lists, in order of name, every file that loading the set's samples may read. Some may not exist.
+// Files lists, in order of name, every file that bears on the values of the set's samples. Some may not exist.
 func (s *Set) Files() []string {
-	paths, seen := s.Companions(), map[string]bool{"": true}
+	paths, seen := slices.Concat(s.manifests, s.Companions()), map[string]bool{"": true}
 	for _, sample := range s.Samples {
 		if !seen[sample.File] {
 			paths = append(paths, filesOfRecording(sample.File)...)

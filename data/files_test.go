@@ -20,7 +20,7 @@ func TestFilesListsAllThatSamplesAreReadFrom(t *testing.T) {
 	})
 	got := Must(Open(t.Context(), "list.csv", Options{})).Files()
 	want := []string{"a.sigmf-meta", "b.npy", "capture.dat"}
-	want = append(want, filepath.Join("clip", "1.png"), filepath.Join("clip", "2.png"))
+	want = append(want, filepath.Join("clip", "1.png"), filepath.Join("clip", "2.png"), "list.csv")
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

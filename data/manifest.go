@@ -44,6 +44,7 @@ func (s *Set) addManifest(manifest string, opts Options) (found bool, err error)
 		return true, fmt.Errorf("%d samples are past the limit of %d", len(rows), MaxSamples)
 	}
 	s.Form = "a manifest"
+	s.manifests = append(s.manifests, manifest)
 	all := rowColumns(names, rows)
 	var rates []string
 	for _, columns := range all {

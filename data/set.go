@@ -67,6 +67,7 @@ type Set struct {
 
 	stated     Reading  // what the user and the files said; Settle completes it
 	folder     string   // that it was opened from, if any
+	manifests  []string // that list its samples
 	notSignals []string // the channels of its EEG files that are left out
 	partedRows bool     // its text files may mark where one person's rows, or one take's, end
 	hasColumns bool     // a training file has settled its columns, and its test file is held to them
