@@ -126,4 +126,3 @@ func timeLast(logs *nd.Matrix, steps int) *nd.Matrix {
 	}
 	return out
 }
-

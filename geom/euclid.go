@@ -53,22 +53,32 @@ func euclidTable(ctx context.Context, points []*Vector, table *nd.Matrix, symmet
 	if len(table.Data) == 0 {
 		return table, nil
 	}
-	w, err := WindowOf(points)
-	if err != nil {
-		return nil, err
-	}
-	switch {
-	case !slices.ContainsFunc(points, func(v *Vector) bool { return !v.isBinary() }):
-		err = countDifferences(ctx, w, points, table, symmetric)
-	case symmetric || table.Rows > simd.TileRows:
-		err = addSquares(ctx, w, points, table, symmetric)
-	default:
-		err = addSquaresOfFew(ctx, w, points, table)
-	}
-	if err != nil {
+	if err := fillSquares(ctx, points, table, symmetric); err != nil {
 		return nil, err
 	}
 	return takeRoots(table, symmetric)
+}
+
+// fillSquares finds the squared distances in the quickest way for those points.
+func fillSquares(ctx context.Context, points []*Vector, table *nd.Matrix, symmetric bool) error {
+	hasFewRows := !symmetric && table.Rows <= simd.TileRows
+	if areBytes(points) {
+		if !hasFewRows {
+			return addSquaresOfBytes(ctx, points, table, symmetric)
+		}
+		setSquaresOfFewBytes(points, table)
+		return ctx.Err()
+	}
+	w, err := WindowOf(points)
+	switch {
+	case err != nil:
+		return err
+	case !slices.ContainsFunc(points, func(v *Vector) bool { return !v.isBinary() }):
+		return countDifferences(ctx, w, points, table, symmetric)
+	case hasFewRows:
+		return addSquaresOfFew(ctx, w, points, table)
+	}
+	return addSquares(ctx, w, points, table, symmetric)
 }
 
 // addSquares adds the squared distances to the table.

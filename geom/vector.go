@@ -16,8 +16,9 @@ import (
 // Zeros and ones take a bit each, and a mostly zero array keeps only its other values.
 // Values that single precision holds exactly take half the room.
 type Vector struct {
-	shape []int
-	bytes []int8 // the values of a vector from ByteVectors, whose wide part is empty
+	shape   []int
+	bytes   []int8 // the values of a vector from ByteVectors, whose wide part is empty
+	squares int    // their sum of squares
 	*wide
 }
 
@@ -62,24 +63,11 @@ func denseVector(shape []int, values []float64) *Vector {
 	return &Vector{shape: shape, wide: &wide{values: values}}
 }
 
-// ByteVectors cuts small whole numbers into vectors of size values each, which go on sharing that memory.
-func ByteVectors(values []int8, size int) []*Vector {
-	shape, all := []int{size}, make([]Vector, len(values)/max(1, size))
-	vectors, empty := make([]*Vector, len(all)), new(wide)
-	for i := range all {
-		all[i] = Vector{shape: shape, bytes: values[i*size:][:size], wide: empty}
-		vectors[i] = &all[i]
-	}
-	return vectors
-}
-
 // narrowed moves v's values to singles if they all fit exactly, and returns v.
 func (v *Vector) narrowed() *Vector {
 	if len(v.values) > 0 && linalg.FitsSingle(v.values) {
 		v.singles = make([]float32, len(v.values))
-		for i, x := range v.values {
-			v.singles[i] = float32(x)
-		}
+		simd.Convert(v.singles, v.values)
 		v.values = nil
 	}
 	return v

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
+	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/par"
 	"github.com/subtend/subtend/nd"
 )
@@ -45,6 +45,16 @@ func WindowAround(shapes [][]int) (Window, error) {
 	}
 	_, err := nd.Count(w...)
 	return w, err
+}
+
+// CheckAxes reports a vector that has another number of axes than the window.
+func (w Window) CheckAxes(vectors ...*Vector) error {
+	for _, v := range vectors {
+		if err := w.checkAxes(v.shape); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (w Window) checkAxes(shape []int) error {
@@ -86,7 +96,7 @@ func (w Window) lineOf(v *Vector, line int) (int, bool) {
 // write copies v, as seen from the window's given line on, over zeros in dst.
 func (w Window) write(v *Vector, line int, dst []float64) {
 	width := w.width()
-	if v.mask == nil && slices.Equal(v.shape, w) {
+	if w.isFilledBy(v) {
 		v.writeDense(line*width, dst)
 		return
 	}
@@ -110,6 +120,19 @@ func (w Window) Fill(v *Vector) nd.Array {
 	w.write(v, 0, values)
 	return nd.Real(values, slices.Clone(w)...)
 }
+
+// FillInto is Fill into dst, which has the window's size.
+func (w Window) FillInto(dst []float64, v *Vector) { w.overwrite(v, 0, dst) }
+
+// overwrite is write for a dst that may hold anything.
+func (w Window) overwrite(v *Vector, line int, dst []float64) {
+	if !w.isFilledBy(v) {
+		clear(dst)
+	}
+	w.write(v, line, dst)
+}
+
+func (w Window) isFilledBy(v *Vector) bool { return v.mask == nil && slices.Equal(v.shape, w) }
 
 // FillSingle is Fill into dst, in single precision, times gain.
 func (w Window) FillSingle(dst []float32, v *Vector, gain float64) {
@@ -155,29 +178,25 @@ func (w Window) Crop(v *Vector) (*Vector, error) {
 	return NewVector(inside.Fill(v))
 }
 
-var stripBuffers = sync.Pool{New: func() any { return new([]float64) }}
+var stripScratch linalg.Scratch[float64]
 
 // Strips walks the matrix whose rows are the vectors, filled to the window,
 // without ever holding it whole. It calls f on each run of columns, from left to
 // right. f may change the strip, but not keep it.
 func (w Window) Strips(ctx context.Context, vectors []*Vector, f func(left int, strip *nd.Matrix) error) error {
-	for _, v := range vectors {
-		if err := w.checkAxes(v.shape); err != nil {
-			return err
-		}
+	if err := w.CheckAxes(vectors...); err != nil {
+		return err
 	}
 	const stripColumns = 1024
 	step := min(max(1, stripColumns/w.width()), w.lines())
-	buffer := stripBuffers.Get().(*[]float64)
-	defer stripBuffers.Put(buffer)
-	*buffer = slices.Grow(*buffer, len(vectors)*step*w.width())
+	buffer := stripScratch.Borrow(len(vectors), step*w.width())
+	defer buffer.Return()
 	for line := 0; line < w.lines(); line += step {
 		cols := min(step, w.lines()-line) * w.width()
-		strip := &nd.Matrix{Rows: len(vectors), Cols: cols, Data: (*buffer)[:len(vectors)*cols]}
+		strip := &nd.Matrix{Rows: len(vectors), Cols: cols, Data: buffer.Data[:len(vectors)*cols]}
 		err := par.Ranges(ctx, len(vectors), 64, func(lo, hi int) {
 			for i := lo; i < hi; i++ {
-				clear(strip.Row(i))
-				w.write(vectors[i], line, strip.Row(i))
+				w.overwrite(vectors[i], line, strip.Row(i))
 			}
 		})
 		if err == nil {

@@ -35,6 +35,16 @@ func Apply(ctx context.Context, k Kernel, dists *nd.Matrix) (*nd.Matrix, error) 
 	})
 }
 
+// AddTo adds the kernel's value at each distance, times a weight, to sums.
+func AddTo(sums []float64, weight float64, k Kernel, dists []float64) {
+	var values [256]float64
+	for left := 0; left < len(dists); left += len(values) {
+		some := dists[left:min(left+len(values), len(dists))]
+		atEach(k, values[:], some)
+		simd.Axpy(weight, values[:len(some)], sums[left:])
+	}
+}
+
 func atEach(k Kernel, values, dists []float64) {
 	if gauss, ok := k.(Gauss); ok && gauss.Gamma >= 0 {
 		simd.Gaussians(values, dists, gauss.Gamma)

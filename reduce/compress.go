@@ -1,15 +1,18 @@
 package reduce
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
 	"math/rand/v2"
 
+	"github.com/tphakala/simd/f32"
+	"github.com/tphakala/simd/f64"
+
 	"github.com/subtend/subtend/geom"
 	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/simd"
+	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/nd"
 )
 
@@ -23,14 +26,6 @@ type Compress struct {
 	Seed   uint64
 }
 
-// A Code maps x to round(Gains · Basis (x − Mean)). Its own numbers take little room too.
-type Code struct {
-	Window geom.Window
-	Mean   []float64      // in single precision
-	Basis  []*geom.Vector // its rows, of whole numbers that fit a byte; nil stands for the identity
-	Gains  []float64      // for each row of Basis, or one for all if that is nil
-}
-
 const (
 	// LargestInByte is the largest size of a signed byte.
 	LargestInByte = 127
@@ -38,37 +33,43 @@ const (
 	fewestLevels  = 64
 	roundingShare = 0.002   // of the variance, that rounding may add
 	smallEnough   = 1 << 18 // numbers in all the vectors, which are then not worth a basis
-	basisPasses   = 2
 )
 
-// Fit takes the vectors in the rows of x, which it centres, as they fill a window.
-// total is how many vectors the Code will store, of which these may be a sample.
-func (c Compress) Fit(ctx context.Context, window geom.Window, x *nd.Matrix, total int) (*Code, error) {
-	if c.Dim < 0 || !(c.Levels >= 0) || x.Rows == 0 || x.Cols != window.Size() {
-		return nil, errors.New("the vectors must fill the window, and no setting can be negative")
+var centredScratch linalg.Scratch[float32]
+
+// Fit finds the Code of some vectors.
+func (c Compress) Fit(ctx context.Context, vectors []*geom.Vector) (*Code, error) {
+	if c.Dim < 0 || !(c.Levels >= 0) {
+		return nil, errors.New("no setting can be negative")
 	}
-	code := &Code{Window: window, Mean: linalg.CentreColumns(x), Gains: []float64{1}}
-	var lengths []float64
-	for i := range x.Rows {
-		if length := linalg.Norm(x.Row(i)); length > 0 {
-			lengths = append(lengths, length)
-		}
+	window, err := geom.WindowOf(vectors)
+	if err != nil {
+		return nil, err
 	}
-	if lengths == nil {
-		return nil, errors.New("the training samples are all the same")
+	mean, reach := meanAndReach(window, vectors)
+	if reach == 0 {
+		return nil, learn.ErrNoSpread
 	}
-	typical, kept := linalg.Median(lengths), x.Cols
-	if c.Shortens(x.Cols, total) {
-		basis, err := c.basis(ctx, x)
+	if !(reach < math.MaxFloat64 && 1/reach < math.MaxFloat64) {
+		return nil, errors.New("the values are too large or too small; scale them first")
+	}
+	code := &Code{Window: window, Mean: mean, Gains: []float64{1}}
+	x := centredScratch.Borrow(len(vectors), window.Size()) // in units of the reach
+	defer x.Return()
+	if err := code.centre(ctx, x.Table, vectors, 1/reach); err != nil {
+		return nil, err
+	}
+	typical, kept := reach*medianLength(x.Table), x.Cols
+	if c.Shortens(x.Cols, x.Rows) {
+		basis, err := c.basis(ctx, x.Table)
 		if err != nil {
 			return nil, err
 		}
 		code.Gains, kept = Quantise(basis, LargestInByte), basis.Rows
-		narrow := make([]int8, len(basis.Data))
-		for i, v := range basis.Data {
-			narrow[i] = int8(v)
+		code.Basis = make([]int8, len(basis.Data))
+		for i, v := range basis.T().Data {
+			code.Basis[i] = int8(v)
 		}
-		code.Basis = geom.ByteVectors(narrow, basis.Cols)
 	}
 	levels := c.Levels
 	if levels == 0 { // each coordinate gains a variance of step² / 12
@@ -76,7 +77,7 @@ func (c Compress) Fit(ctx context.Context, window geom.Window, x *nd.Matrix, tot
 	}
 	simd.Scale(levels/typical, code.Gains)
 	if code.Basis != nil && c.Levels == 0 {
-		code.squeeze(x)
+		code.squeeze(x.Table, reach)
 	}
 	for k, mean := range code.Mean {
 		if single := float64(float32(mean)); math.Abs(single-mean) < typical/levels {
@@ -86,14 +87,44 @@ func (c Compress) Fit(ctx context.Context, window geom.Window, x *nd.Matrix, tot
 	return code, nil
 }
 
-// squeeze makes the steps a little coarser, if the codes of the centred vectors in x then fit a byte.
-// The largest codes are those of the leading directions.
-func (c *Code) squeeze(x *nd.Matrix) {
+// meanAndReach returns the mean, and the most by which a value differs from that of the first vector.
+// Measuring from the first keeps a large offset out of the sum.
+func meanAndReach(window geom.Window, vectors []*geom.Vector) (mean []float64, reach float64) {
+	mean = window.Fill(vectors[0]).Re
+	shift, row := make([]float64, len(mean)), make([]float64, len(mean))
+	for _, v := range vectors {
+		window.FillInto(row, v)
+		f64.Sub(row, row, mean)
+		reach = max(reach, linalg.MaxAbs(row))
+		simd.Axpy(1/float64(len(vectors)), row, shift)
+	}
+	simd.Axpy(1, shift, mean)
+	return mean, reach
+}
+
+// medianLength is that of the rows that are not 0, of which there must be one.
+func medianLength(x linalg.Table[float32]) float64 {
+	var lengths []float64
+	for i := range x.Rows {
+		if square := simd.SumOfSquares(x.Row(i)); square > 0 {
+			lengths = append(lengths, math.Sqrt(square))
+		}
+	}
+	return linalg.Median(lengths)
+}
+
+// squeeze makes the steps a little coarser, if the codes of the centred vectors, which are x times unit,
+// then fit a byte. The largest codes are those of the leading directions.
+func (c *Code) squeeze(x linalg.Table[float32], unit float64) {
 	const leading, mostCoarser = 6, 1.5
-	rows := geom.Window{x.Cols}.Rows(c.Basis[:min(leading, len(c.Basis))])
-	products, largest := linalg.Mul(linalg.N(x), linalg.T(rows)).T(), 0.0
-	for k := range products.Rows {
-		largest = max(largest, c.Gains[k]*linalg.MaxAbs(products.Row(k)))
+	direction, largest := make([]float32, x.Cols), 0.0
+	for k, gain := range c.Gains[:min(leading, len(c.Gains))] {
+		for j := range direction {
+			direction[j] = float32(c.Basis[j*len(c.Gains)+k])
+		}
+		for i := range x.Rows {
+			largest = max(largest, gain*unit*math.Abs(float64(f32.DotProduct(direction, x.Row(i)))))
+		}
 	}
 	if largest > LargestInByte && largest < mostCoarser*LargestInByte {
 		simd.Scale(LargestInByte/largest, c.Gains)
@@ -106,37 +137,26 @@ func (c Compress) Shortens(size, vectors int) bool {
 	return c.Dim > 0 && whole > smallEnough && 2*float64(c.Dim)*float64(size+vectors) < whole
 }
 
-// basis finds orthonormal rows near the leading principal components, by subspace iteration from a random start.
-func (c Compress) basis(ctx context.Context, x *nd.Matrix) (basis *nd.Matrix, err error) {
+// basis finds orthonormal rows near the leading principal components, by one step of subspace iteration.
+// It starts from random mixtures, into which the vectors are dealt.
+func (c Compress) basis(ctx context.Context, x linalg.Table[float32]) (*nd.Matrix, error) {
+	const leastNewShare = 1e-12 // of a row's square, under which it is only the rounding of single precision
 	rng := rand.New(rand.NewPCG(c.Seed, 6))
-	mixes := nd.NewMatrix(x.Rows, c.Dim)
-	for i := range mixes.Data {
-		mixes.Data[i] = rng.NormFloat64()
+	start := linalg.NewTable[float32](c.Dim, x.Cols)
+	for turn, i := range rng.Perm(x.Rows) {
+		f32.AddScaled(start.Row(turn%c.Dim), float32(rng.NormFloat64()), x.Row(i))
 	}
-	for pass := range basisPasses {
-		if pass > 0 {
-			if mixes, err = linalg.Product(ctx, linalg.N(x), linalg.T(basis)); err != nil {
-				return nil, err
-			}
-		}
-		if basis, err = linalg.Product(ctx, linalg.T(mixes), linalg.N(x)); err != nil {
-			return nil, err
-		}
-		basis = independentRows(basis)
+	answers := linalg.NewTable[float32](x.Rows, c.Dim)
+	if err := (linalg.SumOf[float32]{A: x.N(), B: start.T()}).AddParallel(ctx, answers); err != nil {
+		return nil, err
 	}
-	return basis, nil
-}
-
-// independentRows makes the rows orthonormal, up to the first that adds nothing to those before it.
-func independentRows(m *nd.Matrix) *nd.Matrix {
-	const leastLeft = 1e-10
-	for i := range m.Rows {
-		before := linalg.Norm(m.Row(i))
-		if linalg.Orthogonalise(m.Row(i), m.RowRange(0, i)) <= leastLeft*before && i > 0 {
-			return m.RowRange(0, i)
-		}
+	mixes := linalg.TableOf[float32](linalg.IndependentRows(answers.Matrix().T(), leastNewShare))
+	basis := start.RowRange(0, mixes.Rows)
+	clear(basis.Data)
+	if err := (linalg.SumOf[float32]{A: mixes.N(), B: x.N()}).AddParallel(ctx, basis); err != nil {
+		return nil, err
 	}
-	return m
+	return linalg.IndependentRows(basis.Matrix(), leastNewShare), nil
 }
 
 // Quantise replaces each row by whole numbers up to largest in size, and returns the steps that they count.
@@ -145,55 +165,10 @@ func Quantise(m *nd.Matrix, largest float64) (steps []float64) {
 		row := m.Row(i)
 		step := linalg.MaxAbs(row) / largest
 		steps = append(steps, step)
-		for k, v := range row {
-			if step > 0 {
-				row[k] = math.Round(v / step)
-			}
+		if step > 0 {
+			simd.Scale(1/step, row)
+			f64.Round(row, row)
 		}
 	}
 	return steps
-}
-
-// Apply returns the code of each vector in a row. A row's bits do not depend on the other vectors.
-func (c *Code) Apply(ctx context.Context, vectors ...*geom.Vector) (*nd.Matrix, error) {
-	codes := nd.NewMatrix(len(vectors), cmp.Or(len(c.Basis), c.Window.Size()))
-	err := c.Window.Strips(ctx, vectors, func(left int, strip *nd.Matrix) error {
-		for i := range strip.Rows {
-			simd.Axpy(-1, c.Mean[left:][:strip.Cols], strip.Row(i))
-			if c.Basis == nil {
-				copy(codes.Row(i)[left:], strip.Row(i))
-			}
-		}
-		return c.addProducts(ctx, strip, left, codes)
-	})
-	if err != nil {
-		return nil, err
-	}
-	for i := range codes.Rows {
-		row := codes.Row(i)
-		for k, v := range row {
-			row[k] = math.Round(v * c.Gains[min(k, len(c.Gains)-1)])
-		}
-	}
-	return codes, nil
-}
-
-// addProducts adds to the codes what one strip of the vectors gives. It widens only a few rows of the basis at a time.
-func (c *Code) addProducts(ctx context.Context, strip *nd.Matrix, left int, codes *nd.Matrix) error {
-	const rowsAtOnce = 32
-	for top := 0; top < len(c.Basis); top += rowsAtOnce {
-		rows := c.Basis[top:min(top+rowsAtOnce, len(c.Basis))]
-		part := nd.NewMatrix(strip.Rows, len(rows))
-		err := geom.Window{c.Window.Size()}.Strips(ctx, rows, func(_ int, whole *nd.Matrix) error {
-			same := linalg.T(whole).RowRange(left, left+strip.Cols) // vectors of one axis come in one strip
-			return linalg.Sum{A: linalg.N(strip), B: same}.AddParallel(ctx, part)
-		})
-		if err != nil {
-			return err
-		}
-		for i := range part.Rows {
-			simd.Axpy(1, part.Row(i), codes.Row(i)[top:][:part.Cols])
-		}
-	}
-	return nil
 }

@@ -3,9 +3,12 @@ package auto
 import (
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 
+	"github.com/subtend/subtend/internal/engine"
 	"github.com/subtend/subtend/internal/linalg"
+	"github.com/subtend/subtend/internal/notation"
 	"github.com/subtend/subtend/internal/optim"
 	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/learn"
@@ -18,14 +21,21 @@ type judge struct {
 	groups  [][]int
 	scored  []int     // the samples that count
 	counted []float64 // what a sample of each class counts for; more for the rare ones, if they are uneven
+
+	// If directions is positive, the views are judged as the model will hold them: compressed to so many.
+	directions  int
+	addedLambda float64 // for what that drops
 }
 
 func newJudge(labels learn.Labels, groups [][]int) judge {
-	return judge{labels, groups, Learnable(labels, groups), labels.Weights(labels.Uneven())}
+	j := judge{labels: labels, groups: groups}
+	j.scored, j.counted = Learnable(labels, groups), labels.Weights(labels.Uneven())
+	return j
 }
 
-// among returns a judge of only the samples at some places, which ascend.
-func (j judge) among(places []int) judge {
+// onAtMost returns a fold and its judge for only so many of the samples, with each class in its share.
+func (j judge) onAtMost(count int, fold *engine.Fold) (*engine.Fold, judge) {
+	places := j.labels.Landmarks(count, rand.New(rand.NewPCG(fold.Training().Seed, uint64(count))))
 	var groups [][]int
 	for _, group := range j.groups {
 		var members []int
@@ -38,7 +48,17 @@ func (j judge) among(places []int) judge {
 			groups = append(groups, members)
 		}
 	}
-	return newJudge(j.labels.Pick(places), groups)
+	some := newJudge(j.labels.Pick(places), groups)
+	some.directions, some.addedLambda = j.directions, j.addedLambda
+	return fold.Among(places), some
+}
+
+// gram returns the mean of a family's kernels among the training samples.
+func (j judge) gram(ctx context.Context, fold *engine.Fold, f family) (*nd.Matrix, error) {
+	if j.directions > 0 {
+		f = f.compressed(j.directions, false)
+	}
+	return fold.Gram(ctx, notation.Sum(f, nil))
 }
 
 // blind returns the losses of a guess that ignores the sample: equal probabilities, or the mean.
@@ -106,7 +126,7 @@ func (j judge) clearlyBetter(a, b verdict) bool {
 }
 
 func (j judge) verdict(ctx context.Context, gram *nd.Matrix, lambda float64) (verdict, error) {
-	ridge := learn.Ridge{Lambda: lambda, Balanced: j.labels.Uneven(), Rough: j.labels.Values == nil}
+	ridge := learn.Ridge{Lambda: lambda + j.addedLambda, Balanced: j.labels.Uneven(), Rough: j.labels.Values == nil}
 	scores, err := ridge.HeldOut(ctx, gram, j.labels, j.groups)
 	if err != nil {
 		return verdict{}, err

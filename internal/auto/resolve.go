@@ -22,6 +22,9 @@ const slightWeight = 0.1
 // Past manySamples, the choice costs more than the fit and is no better for it, so it is made on a sample.
 const manySamples, samplesToChooseOn = 1200, 900
 
+// samplesToWeighOn is how many each view is tried on alone. The weights that come of it are then put to all.
+const samplesToWeighOn = 400
+
 // A Choice is the pipeline that auto stands for on some training samples.
 type Choice struct {
 	Spec     notation.Spec
@@ -41,11 +44,11 @@ func Note(takenFor string) string { return "auto reads the samples as " + takenF
 func Resolve(ctx context.Context, fold *engine.Fold, plan Plan, groupsOf Groups) (choice Choice, err error) {
 	fold.Note("%s", Note(plan.Description))
 	fold = fold.For(plan.spec)
-	trial := fold
-	if len(fold.Training().Rows) > manySamples && !slices.ContainsFunc(plan.families, family.isBroad) {
-		trial = fold.Sample(samplesToChooseOn)
+	trial, j := fold, newJudge(fold.Training().Labels, groupsOf(fold.Training()))
+	isBroad := slices.ContainsFunc(plan.families, family.isBroad)
+	if len(fold.Training().Rows) > manySamples && !isBroad {
+		trial, j = j.onAtMost(samplesToChooseOn, fold)
 	}
-	j := newJudge(trial.Training().Labels, groupsOf(trial.Training()))
 	options, _ := plan.spec.Auto()
 	if options.Small && options.Recenter != "" {
 		return choice, errors.New("recenter needs training samples in the model, so it cannot go with size=small")
@@ -53,6 +56,10 @@ func Resolve(ctx context.Context, fold *engine.Fold, plan Plan, groupsOf Groups)
 	rivals := plan.families
 	if options.Small {
 		rivals = withOnlyVectors(rivals)
+	}
+	// A lone family's views are nearly always all kept, so compressing them first costs nothing, and spares their tables.
+	if len(rivals) == 1 && !isBroad && !options.Small && j.labels.Values == nil {
+		j.directions = rivals[0].directions()
 	}
 	err = fold.Charge(func() error {
 		chosen, best, err := choose(ctx, trial, rivals, j)
@@ -79,9 +86,14 @@ func choose(ctx context.Context, fold *engine.Fold, rivals []family, j judge) (f
 	var chosen family
 	var best verdict
 	for _, rival := range rivals {
-		rival, gram, err := rival.withFirstWeights().withoutFlatViews(ctx, fold)
+		rival, gram, err := rival.withFirstWeights().withoutFlatViews(ctx, fold, j)
 		if err != nil {
 			return nil, best, err
+		}
+		if j.directions > 0 {
+			if j.addedLambda, err = rival.lambdaForCompression(ctx, fold); err != nil {
+				return nil, best, err
+			}
 		}
 		tune := j.bestLambda
 		if rival.isBroad() {
@@ -107,13 +119,8 @@ func rounded(v float64, digits int) float64 {
 	return short
 }
 
-// gram returns the mean of the family's kernels among the training samples.
-func (f family) gram(ctx context.Context, fold *engine.Fold) (*nd.Matrix, error) {
-	return fold.Gram(ctx, notation.Sum(f, nil))
-}
-
 func (f family) try(ctx context.Context, fold *engine.Fold, j judge, lambda float64) (verdict, error) {
-	gram, err := f.gram(ctx, fold)
+	gram, err := j.gram(ctx, fold, f)
 	if err != nil {
 		return verdict{}, err
 	}
@@ -121,17 +128,17 @@ func (f family) try(ctx context.Context, fold *engine.Fold, j judge, lambda floa
 }
 
 // withoutFlatViews drops the views in which all the samples are alike, and returns the gram of the rest.
-func (f family) withoutFlatViews(ctx context.Context, fold *engine.Fold) (family, *nd.Matrix, error) {
-	gram, err := f.gram(ctx, fold)
+func (f family) withoutFlatViews(ctx context.Context, fold *engine.Fold, j judge) (family, *nd.Matrix, error) {
+	gram, err := j.gram(ctx, fold, f)
 	if !errors.Is(err, learn.ErrNoSpread) {
 		return f, gram, err
 	}
 	f = slices.DeleteFunc(slices.Clone(f), func(v notation.View) bool {
-		_, err := family{v}.gram(ctx, fold)
+		_, err := j.gram(ctx, fold, family{v})
 		return errors.Is(err, learn.ErrNoSpread)
 	})
 	if len(f) > 0 {
-		gram, err = f.gram(ctx, fold)
+		gram, err = j.gram(ctx, fold, f)
 	}
 	return f, gram, err
 }
@@ -157,7 +164,8 @@ func (f family) refined(ctx context.Context, fold *engine.Fold, j judge, first v
 
 // weighted gives each view its share in the best blend of the views' own held-out scores.
 func (f family) weighted(ctx context.Context, fold *engine.Fold, j judge, lambda float64) (family, error) {
-	alone, err := f.tryEach(ctx, fold, j, lambda, nd.Range(len(j.labels.Of)))
+	fold, j = j.onAtMost(samplesToWeighOn, fold)
+	alone, err := f.tryEach(ctx, fold, j, lambda)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package auto
 
 import (
 	"context"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/subtend/subtend/internal/engine"
@@ -70,21 +69,20 @@ func (f family) withFirstWeights() family {
 // sifted drops the views that do not earn their time, and weighs the rest. first is the whole family's verdict.
 // If no view does better than a blind guess, there is nothing to choose by, and all stay.
 func (f family) sifted(ctx context.Context, fold *engine.Fold, j judge, first verdict) (family, verdict, error) {
-	places := j.labels.Landmarks(mostSifted, rand.New(rand.NewPCG(fold.Training().Seed, mostSifted)))
-	ofPlaces := j.among(places)
-	alone, err := f.tryEach(ctx, fold, ofPlaces, first.lambda, places)
+	some, ofSome := j.onAtMost(mostSifted, fold)
+	alone, err := f.tryEach(ctx, some, ofSome, first.lambda)
 	if err != nil {
 		return nil, first, err
 	}
-	if !slices.ContainsFunc(alone, ofPlaces.showsSkill) {
-		gram, err := f.gram(ctx, fold)
+	if !slices.ContainsFunc(alone, ofSome.showsSkill) {
+		gram, err := j.gram(ctx, fold, f)
 		if err != nil {
 			return nil, first, err
 		}
 		cautious, err := j.bestLambda(ctx, gram)
 		return f, cautious, err
 	}
-	shares, err := f.earnedShares(ctx, ofPlaces, alone)
+	shares, err := f.earnedShares(ctx, ofSome, alone)
 	if err != nil {
 		return nil, first, err
 	}
@@ -116,21 +114,12 @@ func (f family) earnedShares(ctx context.Context, j judge, alone []verdict) ([]f
 	return shares, nil
 }
 
-// tryEach judges each view alone. j knows the training samples at some places.
-func (f family) tryEach(
-	ctx context.Context, fold *engine.Fold, j judge, lambda float64, places []int,
-) ([]verdict, error) {
+// tryEach judges each view alone.
+func (f family) tryEach(ctx context.Context, fold *engine.Fold, j judge, lambda float64) (_ []verdict, err error) {
 	step := progress.Start(ctx, "choosing", len(f))
 	verdicts := make([]verdict, len(f))
 	for k, v := range f {
-		gram, err := family{v}.gram(ctx, fold)
-		if err != nil {
-			return nil, err
-		}
-		if len(places) < gram.Rows {
-			gram = gram.Pick(places, places)
-		}
-		if verdicts[k], err = j.verdict(ctx, gram, lambda); err != nil {
+		if verdicts[k], err = (family{v}).try(ctx, fold, j, lambda); err != nil {
 			return nil, err
 		}
 		step()

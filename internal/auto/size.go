@@ -66,7 +66,7 @@ func (f family) directions() int {
 // modelOfNumbers returns the chosen views, compressed, under a ridge with the lambda that then suits them.
 func modelOfNumbers(ctx context.Context, fold *engine.Fold, chosen family, j judge) (Choice, error) {
 	views := chosen.compressed(chosen.directions(), true)
-	gram, err := views.gram(ctx, fold)
+	gram, err := j.gram(ctx, fold, views)
 	if err != nil {
 		return Choice{}, err
 	}
@@ -74,18 +74,24 @@ func modelOfNumbers(ctx context.Context, fold *engine.Fold, chosen family, j jud
 	return j.pipeline(views, "ridge", best), err
 }
 
-// modelOfClasses returns the chosen views, compressed, under a ridge. best is the verdict on them as they were.
+// modelOfClasses returns the chosen views, compressed, under a ridge. best is the verdict on them.
 func modelOfClasses(ctx context.Context, fold *engine.Fold, chosen family, j judge, best verdict) (Choice, error) {
-	views := chosen.compressed(chosen.directions(), false)
-	before, err := chosen.numbers(ctx, fold)
+	added, err := chosen.lambdaForCompression(ctx, fold)
+	best.lambda = rounded(best.lambda+added, 3)
+	return j.pipeline(chosen.compressed(chosen.directions(), false), "ridge", best), err
+}
+
+// lambdaForCompression is lambdaForDropped, or 0 if compressing the views would drop no direction.
+func (f family) lambdaForCompression(ctx context.Context, fold *engine.Fold) (float64, error) {
+	before, err := f.numbers(ctx, fold)
 	if err != nil {
-		return Choice{}, err
+		return 0, err
 	}
-	after, err := views.numbers(ctx, fold)
+	after, err := f.compressed(f.directions(), false).numbers(ctx, fold)
 	if after < before {
-		best.lambda = rounded(best.lambda+lambdaForDropped, 3)
+		return lambdaForDropped, err
 	}
-	return j.pipeline(views, "ridge", best), err
+	return 0, err
 }
 
 // numbers counts those of the first training sample, in all the views.

@@ -6,6 +6,7 @@ import (
 	"github.com/subtend/subtend/geom"
 	"github.com/subtend/subtend/internal/modelfile"
 	"github.com/subtend/subtend/internal/stage"
+	"github.com/subtend/subtend/nd"
 	"github.com/subtend/subtend/reduce"
 )
 
@@ -19,12 +20,13 @@ func compressOf[P any](vectorOf func(P) *geom.Vector) stage.Def[reduce.Compress]
 	type encoder = stage.Map[P, *geom.Vector]
 	fit := func(ctx context.Context, o reduce.Compress, points []P, t *stage.Training) (encoder, error) {
 		c := coding[P]{vectorOf: vectorOf}
-		window, table, err := featureTable(c.vectors(points), "resize the samples")
-		if err != nil {
+		vectors := c.vectors(points)
+		if _, err := windowWithRoom(vectors, "resize the samples"); err != nil {
 			return nil, err
 		}
 		o.Seed = t.Seed
-		c.code, err = o.Fit(ctx, window, table, len(points))
+		var err error
+		c.code, err = o.Fit(ctx, vectors)
 		return c, err
 	}
 	load := func(_ reduce.Compress, r *modelfile.Reader) encoder {
@@ -60,11 +62,7 @@ func (c coding[P]) vectors(points []P) []*geom.Vector {
 }
 
 func (c coding[P]) Apply(ctx context.Context, points []P, _ stage.Batch) ([]*geom.Vector, error) {
-	codes, err := c.code.Apply(ctx, c.vectors(points)...)
-	if err != nil {
-		return nil, err
-	}
-	return rowVectors(ctx, codes)
+	return c.code.Apply(ctx, c.vectors(points)...)
 }
 
 func (c coding[P]) Save(w *modelfile.Writer) {
@@ -72,18 +70,28 @@ func (c coding[P]) Save(w *modelfile.Writer) {
 	w.Floats("mean", c.code.Mean)
 	w.Floats("gains", c.code.Gains)
 	if c.code.Basis != nil {
-		w.Matrix("basis", geom.Window{c.code.Window.Size()}.Rows(c.code.Basis))
+		columns := nd.NewMatrix(len(c.code.Mean), len(c.code.Gains))
+		for i, v := range c.code.Basis {
+			columns.Data[i] = float64(v)
+		}
+		w.Matrix("basis", columns.T())
 	}
 }
 
 func loadCode(r *modelfile.Reader) *reduce.Code {
 	c := &reduce.Code{Window: r.Shape("window")}
 	c.Mean = r.Floats("mean", c.Window.Size())
-	rows := 1
+	directions := 1
 	if r.Has("basis") {
-		c.Basis = geom.ByteVectors(r.ByteRows("basis", c.Window.Size()))
-		rows = len(c.Basis)
+		rows, size := r.ByteRows("basis", c.Window.Size())
+		directions = len(rows) / max(1, size)
+		c.Basis = make([]int8, len(rows))
+		for k := range directions {
+			for j, v := range rows[k*size:][:size] {
+				c.Basis[j*directions+k] = v
+			}
+		}
 	}
-	c.Gains = r.Floats("gains", rows)
+	c.Gains = r.Floats("gains", directions)
 	return c
 }

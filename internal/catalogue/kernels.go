@@ -9,7 +9,6 @@ import (
 	"github.com/subtend/subtend/geom"
 	"github.com/subtend/subtend/internal/stage"
 	"github.com/subtend/subtend/learn"
-	"github.com/subtend/subtend/nd"
 )
 
 // kernelOptions are a kernel's own options, and its weight in a sum.
@@ -66,12 +65,12 @@ func (e exponential) Gamma(ctx context.Context, t *stage.Training, _ stage.Loss)
 	return math.Pow(e.width*median, -e.power), err
 }
 
-// medianDistance is that among the training points. Of many vectors it takes a sample, unless those are all alike.
+// medianDistance is that among the training points. Of many it takes a sample, unless those are all alike.
 func medianDistance(ctx context.Context, t *stage.Training) (float64, error) {
-	const manyVectors, sampled = 1200, 500
-	if points := t.Batch.Points(); len(points) > manyVectors && t.Metric.Takes == stage.Vectors {
+	const manyPoints, sampled = 500, 300
+	if points := t.Batch.Points(); len(points) > manyPoints {
 		some := rand.New(rand.NewPCG(t.Seed, 7)).Perm(len(points))[:sampled]
-		dists, err := t.Metric.Pairs(ctx, nd.Pick(points, some))
+		dists, err := t.Batch.DistancesAmong(ctx, t.Metric, slices.Sorted(slices.Values(some)))
 		if err != nil {
 			return 0, err
 		}

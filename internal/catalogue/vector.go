@@ -44,14 +44,20 @@ func (c cropping) Save(w *modelfile.Writer) { w.Ints("window", c.window) }
 
 func (c cropping) Padding() geom.Window { return c.window }
 
-// featureTable returns the vectors as the rows of a matrix, if there is room for it and a copy.
-func featureTable(points []*geom.Vector, cure string) (geom.Window, *nd.Matrix, error) {
+// windowWithRoom returns the window of some vectors, if there is room for a matrix of them and a copy.
+func windowWithRoom(points []*geom.Vector, cure string) (geom.Window, error) {
 	const bytesEach = 2 * 8
 	window, err := geom.WindowOf(points)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if err := memlimit.Check(bytesEach*float64(len(points))*float64(window.Size()), "the features", cure); err != nil {
+	return window, memlimit.Check(bytesEach*float64(len(points))*float64(window.Size()), "the features", cure)
+}
+
+// featureTable returns the vectors as the rows of such a matrix.
+func featureTable(points []*geom.Vector, cure string) (geom.Window, *nd.Matrix, error) {
+	window, err := windowWithRoom(points, cure)
+	if err != nil {
 		return nil, nil, err
 	}
 	return window, window.Rows(points), nil

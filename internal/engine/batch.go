@@ -28,6 +28,21 @@ func (b *batch) Groups(column string) ([]string, error) {
 	return b.pass.store.source.Groups(column, b.rows)
 }
 
+func (b *batch) DistancesAmong(ctx context.Context, m stage.Metric, places []int) (*nd.Matrix, error) {
+	some := b.pick(places)
+	switch {
+	case b.column != nil && some.changed() == nil:
+		return some.fromSharedTable(ctx, m, some)
+	case b.pass == nil || b.column != nil || isQuickToMeasure(m, b.points):
+		return pairs(ctx, m, some.points)
+	}
+	all, err := b.DistancesTo(ctx, m, b) // which the kernel will need too
+	if err != nil {
+		return nil, err
+	}
+	return all.Pick(places, places), nil
+}
+
 // pick returns some of the samples.
 func (b *batch) pick(places []int) *batch {
 	if len(places) == len(b.points) {
@@ -91,14 +106,19 @@ func (b *batch) memo() *memo {
 	return b.pass.memo
 }
 
-// fromSharedTable copies from the column's table, and measures afresh only the points that have changed.
-// The copy is not remembered, as it is quick to make again and large to keep.
-func (b *batch) fromSharedTable(ctx context.Context, m stage.Metric, to *batch) (*nd.Matrix, error) {
+// sharedTable returns that of the batch's column.
+func (b *batch) sharedTable(ctx context.Context, m stage.Metric) (sharedTable, error) {
 	name := "table " + b.column.front.key() + m.Key
-	table, err := rememberShared(b.memo(), name, func() (sharedTable, time.Duration, error) {
+	return rememberShared(b.memo(), name, func() (sharedTable, time.Duration, error) {
 		table, err := b.pass.store.table(ctx, b.column, m)
 		return table, table.took, err
 	})
+}
+
+// fromSharedTable copies from the column's table, and measures afresh only the points that have changed.
+// The copy is not remembered, as it is quick to make again and large to keep.
+func (b *batch) fromSharedTable(ctx context.Context, m stage.Metric, to *batch) (*nd.Matrix, error) {
+	table, err := b.sharedTable(ctx, m)
 	if err != nil {
 		return nil, err
 	}

@@ -57,6 +57,9 @@ func (f *Fold) FitMaps(ctx context.Context, spec notation.Spec) (*Fitted, error)
 }
 
 func (f *Fold) fitView(ctx context.Context, plan viewPlan) (view, error) {
+	if f.source != nil {
+		return f.pickView(ctx, plan)
+	}
 	points, err := f.train.start(plan.front)
 	if err != nil {
 		return view{}, err

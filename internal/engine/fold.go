@@ -29,6 +29,9 @@ type Fold struct {
 
 	landmarks *Fold // see For
 	whole     *Fold // set in a fold of landmarks
+
+	source *Fold // set by Among
+	places []int // in the source
 }
 
 // Fold returns a fold of usable rows, none of which may be on both sides.

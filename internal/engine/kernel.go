@@ -7,7 +7,6 @@ import (
 	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/memlimit"
 	"github.com/subtend/subtend/internal/par"
-	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/nd"
 	"github.com/subtend/subtend/progress"
@@ -43,50 +42,74 @@ func (f *Fitted) table(ctx context.Context, p *Pass, to []*batch) (*nd.Matrix, e
 	return f.tableBetween(ctx, from, to)
 }
 
-// tableBetween is table for points. Among the same points, it costs half.
+// tableBetween is table for points. It is the one view's distances if that has no kernel,
+// and else the weighted mean of the views' kernels. Among the same points, it costs half.
 func (f *Fitted) tableBetween(ctx context.Context, from, to []*batch) (*nd.Matrix, error) {
-	dists := func(view int) (*nd.Matrix, error) { return f.distances(ctx, view, from[view], to[view]) }
-	if slices.Equal(from, to) {
-		return f.combine(ctx, dists, learn.Gram)
+	const valuesInTask = 1 << 14
+	if f.views[0].kernel == nil {
+		return f.distances(ctx, 0, from[0], to[0])
 	}
-	return f.combine(ctx, dists, learn.Apply)
+	if slices.Equal(from, to) {
+		return f.kernelAmong(ctx, from)
+	}
+	mean := nd.NewMatrix(len(from[0].points), len(to[0].points))
+	for k, v := range f.views {
+		dists, err := f.distances(ctx, k, from[k], to[k])
+		if err != nil {
+			return nil, err
+		}
+		err = par.Ranges(ctx, len(mean.Data), valuesInTask, func(lo, hi int) {
+			learn.AddTo(mean.Data[lo:hi], f.share(k), v.fittedKernel.Kernel, dists.Data[lo:hi])
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return mean, nil
 }
 
 // tableAmongExamples is table for the examples themselves.
-// Where no fold would use each view's distances again, it goes a block of rows at a time, and holds only the result.
 func (f *Fitted) tableAmongExamples(ctx context.Context) (*nd.Matrix, error) {
-	const block = 48
-	examples := f.examples()
-	n := len(examples[0].points)
-	isKept := func(v view) bool {
-		return v.examples.pass != nil && (v.examples.column != nil || !isQuickToMeasure(v.measure(), v.examples.points))
-	}
-	if slices.ContainsFunc(f.views, isKept) || n <= 4*block {
-		return f.tableBetween(ctx, examples, examples)
-	}
+	return f.tableBetween(ctx, f.examples(), f.examples())
+}
+
+// kernelAmong goes through the lower triangle a tile at a time, so that all the views add to it in the cache.
+func (f *Fitted) kernelAmong(ctx context.Context, points []*batch) (*nd.Matrix, error) {
+	n := len(points[0].points)
 	if err := memlimit.CheckTable(n); err != nil {
 		return nil, err
 	}
-	between := func(lo, hi int) (some []*batch) {
-		for _, b := range examples {
-			some = append(some, &batch{points: b.points[lo:hi]})
+	readers := make([]tileReader, len(f.views))
+	for k, v := range f.views {
+		var err error
+		if readers[k], err = points[k].tileReader(ctx, v.measure()); err != nil {
+			return nil, points[k].pass.blame(*v.metric, err)
 		}
-		return some
 	}
-	table, blocks := nd.NewMatrix(n, n), (n+block-1)/block
-	step := progress.Start(ctx, "comparing", blocks)
-	err := par.Do(ctx, blocks, func(k int) error {
+	mean, tiles := nd.NewMatrix(n, n), lowerTiles(n)
+	step := func() {}
+	if len(tiles) > manyTiles {
+		step = progress.Start(ctx, "comparing", len(tiles))
+	}
+	err := par.Do(ctx, len(tiles), func(place int) error {
 		defer step()
-		lo := (blocks - 1 - k) * block // the longest rows first
-		hi := min(lo+block, n)
-		rows, err := f.tableBetween(ctx, between(lo, hi), between(0, hi))
-		for i := lo; i < hi && err == nil; i++ {
-			copy(table.Row(i), rows.Row(i-lo))
+		t := tiles[place]
+		for k, v := range f.views {
+			share := f.share(k)
+			err := readers[k](t, func(i int, dists []float64) {
+				learn.AddTo(mean.Row(i)[t.left:], share, v.fittedKernel.Kernel, dists)
+			})
+			if err != nil {
+				return points[k].pass.blame(*v.metric, err)
+			}
 		}
-		return err
+		return nil
 	})
-	return linalg.Mirror(table), err
+	return linalg.Mirror(mean), err
 }
+
+// manyTiles is the most that take too little time to show progress.
+const manyTiles = 10
 
 // share is a view's part in the mean of the kernels.
 func (f *Fitted) share(view int) float64 {
@@ -95,37 +118,4 @@ func (f *Fitted) share(view int) float64 {
 		total += v.kernelOp().Weight
 	}
 	return f.views[view].kernelOp().Weight / total
-}
-
-// combine returns the one view's distances if it has no kernel, and else the weighted mean of the views' kernels.
-func (f *Fitted) combine(
-	ctx context.Context,
-	distancesOf func(view int) (*nd.Matrix, error),
-	apply func(context.Context, learn.Kernel, *nd.Matrix) (*nd.Matrix, error),
-) (*nd.Matrix, error) {
-	if f.views[0].kernel == nil {
-		return distancesOf(0)
-	}
-	var mean *nd.Matrix
-	for k, v := range f.views {
-		dists, err := distancesOf(k)
-		if err != nil {
-			return nil, err
-		}
-		values, err := apply(ctx, v.fittedKernel.Kernel, dists)
-		if err != nil {
-			return nil, err
-		}
-		share := f.share(k)
-		switch {
-		case len(f.views) == 1:
-			return values, nil
-		case k == 0:
-			mean = values
-			simd.Scale(share, mean.Data)
-		default:
-			simd.Axpy(share, values.Data, mean.Data)
-		}
-	}
-	return mean, nil
 }

@@ -29,17 +29,36 @@ func (f *Fold) For(spec notation.Spec) *Fold {
 		return f
 	}
 	if f.landmarks == nil {
-		f.landmarks = f.Sample(landmarkCount)
-		f.landmarks.whole = f
+		training := f.training.landmarks(landmarkCount)
+		train := f.train.store.newPass(training.Rows, fitting, f.train.memo)
+		f.landmarks = &Fold{training: training, train: train, heldOut: f.heldOut, notes: f.notes, whole: f}
 	}
 	return f.landmarks
 }
 
-// Sample returns a fold that trains on only so many of f's samples, with each class in its share.
-func (f *Fold) Sample(count int) *Fold {
-	training := f.training.landmarks(count)
-	train := f.train.store.newPass(training.Rows, fitting, f.train.memo)
-	return &Fold{training: training, train: train, heldOut: f.heldOut, notes: f.notes}
+// Among returns a fold for quick trials with Gram. Its kernels are among only the training samples at some places,
+// which ascend. The stages before those are f's own, so nothing is fitted again.
+func (f *Fold) Among(places []int) *Fold {
+	if len(places) == len(f.training.Rows) {
+		return f
+	}
+	some := *f
+	some.training, some.landmarks, some.whole = f.training.Pick(places), nil, nil
+	some.source, some.places = f, places
+	return &some
+}
+
+// pickView returns a view of the source, with only some of its examples.
+func (f *Fold) pickView(ctx context.Context, plan viewPlan) (view, error) {
+	v, err := f.source.fitView(ctx, plan)
+	if err != nil || v.examples == nil {
+		return v, err
+	}
+	all := v.examples
+	v.examples, err = remember(f.train.memo, fitting, memoKey{what: "some", of: all, how: f}, func() (*batch, error) {
+		return all.pick(f.places), nil
+	})
+	return v, err
 }
 
 func (t Training) landmarks(count int) Training {

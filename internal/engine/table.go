@@ -56,20 +56,27 @@ func (t sharedTable) pick(rows, cols []int) *nd.Matrix {
 	out, symmetric := nd.NewMatrix(len(rows), len(cols)), slices.Equal(rows, cols)
 	cols = nd.Pick(t.place, cols)
 	for k, i := range nd.Pick(t.place, rows) {
-		dst, src := out.Row(k), t.dists.Row(i)
 		if symmetric {
-			dst = dst[:k]
-		}
-		for l, j := range cols[:len(dst)] {
-			if j <= i {
-				dst[l] = src[j]
-			} else {
-				dst[l] = t.dists.Row(j)[i]
-			}
+			t.gather(out.Row(k), i, cols[:k])
+		} else {
+			t.gather(out.Row(k), i, cols)
 		}
 	}
 	if symmetric {
 		linalg.Mirror(out)
 	}
 	return out
+}
+
+// gather copies the distances from one place in the table to some others.
+func (t sharedTable) gather(dst []float64, i int, places []int) {
+	own := t.dists.Row(i)
+	dst = dst[:len(places)]
+	for k, j := range places {
+		if uint(j) < uint(len(own)) {
+			dst[k] = own[j]
+		} else {
+			dst[k] = t.dists.Row(j)[i]
+		}
+	}
 }

@@ -73,6 +73,28 @@ func (t Triangle) LogDet() float64 {
 	return 2 * (math.Log(product) + float64(exponent)*math.Ln2)
 }
 
+// IndependentRows returns orthonormal rows that span those of m, in their order, by Cholesky's method on m m'.
+// It passes over a row if no more than a share of its squared length lies outside the rows before it.
+// That is quick, but leaves errors of the rounding over that share.
+func IndependentRows(m *nd.Matrix, share float64) *nd.Matrix {
+	gram, l := MulSymmetric(N(m), T(m)), NewTriangle(m.Rows)
+	var kept []int
+	for i := range m.Rows {
+		row := l.Row(len(kept))
+		for k, j := range kept {
+			row[k] = (gram.At(i, j) - simd.Dot(row[:k], l.Row(k))) / l.Row(k)[k]
+		}
+		if left := gram.At(i, i) - simd.Dot(row[:len(kept)], row); left > share*gram.At(i, i) {
+			row[len(kept)] = math.Sqrt(left)
+			kept = append(kept, i)
+		}
+	}
+	if len(kept) < m.Rows {
+		m, l.Order = m.Pick(kept, nd.Range(m.Cols)), len(kept)
+	}
+	return Mul(N(l.Inverse().Dense()), N(m))
+}
+
 // Rank counts the directions in which a positive semidefinite matrix with a diagonal
 // of ones and zeros has more than the tolerance, by Cholesky's method with pivoting.
 func Rank(a *nd.Matrix, tolerance float64) int {

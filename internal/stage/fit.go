@@ -20,6 +20,8 @@ type Batch interface {
 	// DistancesTo measures from these points to another batch's. Where the points are still those
 	// that all folds share, so is their table. The result must not be changed.
 	DistancesTo(ctx context.Context, m Metric, other Batch) (*nd.Matrix, error)
+	// DistancesAmong measures among the points at some places, which ascend.
+	DistancesAmong(ctx context.Context, m Metric, places []int) (*nd.Matrix, error)
 }
 
 // Training is all that a fit can see.
