@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/cpu"
 
+	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/nd"
 )
 
@@ -44,15 +45,20 @@ func (b Block) Read() (nd.Array, error) {
 	if b.IsComplex() {
 		a.Im = make([]float64, count)
 	}
+	read := func(r Run, part []float64) error { return r.read(b.File, part) }
+	isTurned := b.ColumnMajor && len(b.Shape) == 2 && !b.Interleaved && count > 0
+	if isTurned {
+		read = func(r Run, part []float64) error { return r.readColumns(b.File, part, b.Shape[0]) }
+	}
 	if b.Interleaved {
 		err = b.Re.read(b.File, a.Re, a.Im)
-	} else if err = b.Re.read(b.File, a.Re); err == nil && b.Im != nil {
-		err = b.Im.read(b.File, a.Im)
+	} else if err = read(b.Re, a.Re); err == nil && b.Im != nil {
+		err = read(*b.Im, a.Im)
 	}
 	if b.Packing != nil {
 		b.Packing.unpack(a.Re)
 	}
-	if err != nil || !b.ColumnMajor {
+	if err != nil || !b.ColumnMajor || isTurned {
 		return a, err
 	}
 	return FromColumnMajor(a), nil
@@ -75,6 +81,27 @@ func (r Run) read(file io.ReaderAt, parts ...[]float64) error {
 		for k, part := range parts {
 			r.Type.Decode(part[at:at+n], buffer[k*r.Type.Size:], stride)
 		}
+	}
+	return nil
+}
+
+// readColumns fills a matrix of some rows from a run of its columns. It turns a strip of them
+// at a time, while that is in the cache, and so needs no second matrix.
+func (r Run) readColumns(file io.ReaderAt, matrix []float64, rows int) error {
+	const stripValues, fewestColumns = 1 << 14, 8 // those fill a cache line of each row
+	cols := len(matrix) / rows
+	if rows == 1 || cols == 1 {
+		return r.read(file, matrix)
+	}
+	width := min(cols, max(1, stripValues/rows/fewestColumns)*fewestColumns)
+	buffer := make([]float64, rows*width)
+	for first := 0; first < cols; first += width {
+		strip := buffer[:rows*min(width, cols-first)]
+		if err := r.read(file, strip); err != nil {
+			return err
+		}
+		simd.Transpose(matrix[first:], strip, len(strip)/rows, rows, cols, rows)
+		r.Offset += int64(len(strip)) * int64(r.Type.Size)
 	}
 	return nil
 }
