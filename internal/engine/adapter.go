@@ -40,7 +40,10 @@ type ownSample struct {
 }
 
 // noise is the variance that a target has of its own, on the scale of a kernel that is 1 at distance 0.
-type noise struct{ labelled, unlabelled float64 }
+type noise struct {
+	labelled, unlabelled float64
+	balanced             bool // a labelled sample has less if its class was rare in training
+}
 
 const (
 	// mostUnlabelled bounds the samples without labels that a model holds.
@@ -107,14 +110,15 @@ func (a *Adapter) Observe(ctx context.Context, recordings []Recording) error {
 }
 
 func (a *Adapter) add(ctx context.Context, recordings []Recording) error {
-	if len(recordings) == 0 {
-		return nil
-	}
-	points, err := a.base.allPoints(ctx, NewPass(recordings))
-	if err == nil {
+	const mostInPass = 96 // which holds what every stage has made of each
+	for some := range slices.Chunk(recordings, mostInPass) {
+		points, err := a.base.allPoints(ctx, NewPass(some))
+		if err != nil {
+			return err
+		}
 		a.samples = append(a.samples, samplesOf(points)...)
 	}
-	return err
+	return nil
 }
 
 func samplesOf(points []*batch) []ownSample {
@@ -140,50 +144,52 @@ func (a *Adapter) pointsOf(places []int) []*batch {
 }
 
 // start settles the kernel and the noise, and factors A. So far, every sample has a label.
-func (a *Adapter) start(ctx context.Context) (err error) {
+func (a *Adapter) start(ctx context.Context) error {
 	f := a.base
-	_, isRidge := f.head.(ruleHead)
-	a.shape = likeness{power: 1}
-	if !isRidge {
-		if a.shape, err = a.shapeAtMeans(ctx); err != nil {
-			return err
-		}
-	}
 	among, err := f.tableAmongExamples(ctx)
 	if err != nil {
 		return err
 	}
-	among = a.shape.of(among)
-	ridge := learn.Ridge{Lambda: noiseAtMeans}
-	a.noise = noise{noiseAtMeans, noiseOfGuessAtMeans}
-	if isRidge {
-		if ridge, err = f.process().Solver(ctx, among, f.labels); err != nil {
-			return err
-		}
-		a.noise = noise{ridge.Lambda, noiseOfGuess(ridge.Lambda)}
-	} else if f.isLinear() {
-		a.noise.unlabelled += f.process().GivenLambda()
+	settle := a.settleAtMeans
+	if _, isRidge := f.head.(ruleHead); isRidge {
+		settle = a.settleAsRidge
+	}
+	ridge, err := settle(ctx, among)
+	if err != nil {
+		return err
 	}
 	if f.Adapts() {
 		if err := a.findMixture(ctx, among); err != nil {
 			return err
 		}
 	}
-	table, shift := ridge.System(among, f.labels)
+	table, shift := ridge.System(a.shape.of(among), f.labels)
 	a.system, err = linalg.NewSystem(ctx, table, shift)
 	return err
 }
 
-// findMixture finds where the head's mean score lies.
-// among has the kernel values among the examples.
-func (a *Adapter) findMixture(ctx context.Context, among *nd.Matrix) (err error) {
-	f := a.base
-	var scores [][]float64
-	if h, isRidge := f.head.(ruleHead); isRidge && len(h.rule.Refs()) == among.Cols {
-		scores, err = scoreRows(ctx, h.rule, among) // which saves measuring them all again
-	} else {
-		scores, err = f.head.scores(ctx, f, f.examples())
+// settleAsRidge takes the kernel and the noise of a head that is a ridge, and returns that ridge.
+func (a *Adapter) settleAsRidge(ctx context.Context, among *nd.Matrix) (learn.Ridge, error) {
+	ridge, err := a.base.process().Solver(ctx, among, a.base.labels)
+	a.shape = likeness{power: 1}
+	a.noise = noise{ridge.Lambda, noiseOfGuess(ridge.Lambda), ridge.Balanced}
+	return ridge, err
+}
+
+// settleAtMeans chooses them for any other head, whose examples are class means, and returns a ridge on those.
+func (a *Adapter) settleAtMeans(ctx context.Context, _ *nd.Matrix) (_ learn.Ridge, err error) {
+	a.noise = noise{labelled: noiseAtMeans, unlabelled: noiseOfGuessAtMeans}
+	if a.base.isLinear() {
+		a.noise.unlabelled += a.base.process().GivenLambda()
 	}
+	a.shape, err = a.shapeAtMeans(ctx)
+	return learn.Ridge{Lambda: noiseAtMeans}, err
+}
+
+// findMixture finds where the head's mean score lies. among is the table among the examples.
+func (a *Adapter) findMixture(ctx context.Context, among *nd.Matrix) error {
+	f := a.base
+	scores, err := f.scoresGiven(ctx, f.examples(), among)
 	if err != nil {
 		return err
 	}
@@ -224,10 +230,12 @@ func (a *Adapter) Fitted(ctx context.Context) (*Fitted, error) {
 	if len(a.samples) == 0 {
 		return a.base, nil
 	}
-	if err := a.score(ctx); err != nil {
-		return nil, err
+	if len(a.samples) > len(a.labels.Of)+mostUnlabelled {
+		if err := a.score(ctx); err != nil {
+			return nil, err
+		}
+		a.forgetSurplus()
 	}
-	a.forgetSurplus()
 	if err := a.solve(ctx); err != nil {
 		return nil, err
 	}
@@ -286,6 +294,7 @@ func (a *Adapter) lacking(of func(ownSample) []float64) []int {
 	return slices.DeleteFunc(nd.Range(len(a.samples)), func(i int) bool { return of(a.samples[i]) != nil })
 }
 
+// score fills in just the scores, which is all that a sample needs in order to be forgotten.
 func (a *Adapter) score(ctx context.Context) error {
 	for places := range slices.Chunk(a.lacking(func(s ownSample) []float64 { return s.scores }), mostUnlabelled) {
 		scores, err := a.base.head.scores(ctx, a.base, a.pointsOf(places))
@@ -299,12 +308,18 @@ func (a *Adapter) score(ctx context.Context) error {
 	return nil
 }
 
+// solve fills in all that the samples lack.
 func (a *Adapter) solve(ctx context.Context) error {
 	places := a.lacking(func(s ownSample) []float64 { return s.solved })
 	if len(places) == 0 {
 		return nil
 	}
-	table, err := a.base.tableBetween(ctx, a.pointsOf(places), a.base.examples())
+	points := a.pointsOf(places)
+	table, err := a.base.tableBetween(ctx, points, a.base.examples())
+	if err != nil {
+		return err
+	}
+	scores, err := a.base.scoresGiven(ctx, points, table)
 	if err != nil {
 		return err
 	}
@@ -314,6 +329,7 @@ func (a *Adapter) solve(ctx context.Context) error {
 		return err
 	}
 	for k, i := range places {
+		a.samples[i].scores = padded(scores[k], a.labels.Classes)
 		a.samples[i].toExamples, a.samples[i].solved = slices.Clone(table.Row(k)), slices.Clone(solved.Row(k))
 	}
 	return nil

@@ -31,9 +31,7 @@ func (a *Adapter) covariance(kernel, explained *nd.Matrix, favoured []int) *nd.M
 
 // noises returns that of each sample. One with a label has what its class had in training.
 func (a *Adapter) noises() []float64 {
-	f := a.base
-	_, isRidge := f.head.(ruleHead)
-	counted := f.labels.Weights(isRidge && f.process().Balances(f.labels))
+	counted := a.base.labels.Weights(a.noise.balanced)
 	noises := slices.Repeat([]float64{a.noise.unlabelled}, len(a.samples))
 	for i, class := range a.labels.Of {
 		noises[i] = a.noise.labelled

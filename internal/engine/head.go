@@ -44,6 +44,18 @@ func (h ruleHead) scores(ctx context.Context, f *Fitted, points []*batch) ([][]f
 	return scoreRows(ctx, h.rule, table)
 }
 
+// scoresGiven is the head's scores, for points whose table to the examples is at hand. It may have more columns after.
+func (f *Fitted) scoresGiven(ctx context.Context, points []*batch, toExamples *nd.Matrix) ([][]float64, error) {
+	h, readsTables := f.head.(ruleHead)
+	if !readsTables {
+		return f.head.scores(ctx, f, points)
+	}
+	support := h.rule.Refs()
+	return par.Map(ctx, toExamples.Rows, func(i int) ([]float64, error) {
+		return h.rule.Scores(nd.Pick(toExamples.Row(i), support))
+	})
+}
+
 func scoreRows(ctx context.Context, rule learn.Rule, table *nd.Matrix) ([][]float64, error) {
 	return par.Map(ctx, table.Rows, func(i int) ([]float64, error) { return rule.Scores(table.Row(i)) })
 }
@@ -111,15 +123,9 @@ func (f *Fitted) Scores(ctx context.Context, p *Pass) ([]Answer, error) {
 }
 
 func (f *Fitted) answers(ctx context.Context, points []*batch) ([]Answer, error) {
-	all, err := f.head.scores(ctx, f, points)
+	all, corrections, err := f.scoresAndCorrections(ctx, points)
 	if err != nil {
 		return nil, err
-	}
-	var corrections [][]float64
-	if f.own != nil {
-		if corrections, err = f.corrections(ctx, points); err != nil {
-			return nil, err
-		}
 	}
 	answers := make([]Answer, len(all))
 	for i, scores := range all {

@@ -48,13 +48,22 @@ func joined(first, second []*batch) []*batch {
 	return both
 }
 
-// corrections returns what to add to the head's scores of some points.
-func (f *Fitted) corrections(ctx context.Context, points []*batch) ([][]float64, error) {
+// scoresAndCorrections returns the head's scores of some points, and what to add to them if f has learned its user.
+func (f *Fitted) scoresAndCorrections(ctx context.Context, points []*batch) (scores, corrections [][]float64, _ error) {
+	if f.own == nil {
+		scores, err := f.head.scores(ctx, f, points)
+		return scores, nil, err
+	}
 	table, err := f.tableBetween(ctx, points, joined(f.examples(), f.own.points))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return scoreRows(ctx, f.own.correction, f.own.shape.of(table))
+	scores, err = f.scoresGiven(ctx, points, table)
+	if err != nil {
+		return nil, nil, err
+	}
+	corrections, err = scoreRows(ctx, f.own.correction, f.own.shape.of(table))
+	return scores, corrections, err
 }
 
 // Own returns how many of its user's samples f holds, with labels and without.
