@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/subtend/subtend/data"
+	"github.com/subtend/subtend/internal/model"
 	"github.com/subtend/subtend/nd"
 )
 
@@ -15,8 +16,9 @@ import (
 type answer struct {
 	cut // that is reported
 	Gesture
-	asked        cut  // of the Sample
-	isBackground bool // nothing is happening
+	asked        cut         // of the Sample
+	prepared     model.Query // the Sample, for a Recogniser that adapts
+	isBackground bool        // nothing is happening
 }
 
 // mostDamaged is the share of a gesture's time samples that may have been bridged.
@@ -31,12 +33,10 @@ func (r *Recogniser) ask(ctx context.Context, c cut) answer {
 		a.isBackground = true
 		return a
 	}
-	if r.model != nil {
-		predict := r.model.Predict
-		if r.live != nil {
-			predict = r.live.Try
-		}
-		a.Prediction, a.Err = predict(ctx, r.surrounded(a.Sample, c))
+	if r.live != nil {
+		a.Prediction, a.prepared, a.Err = r.live.Ask(ctx, r.surrounded(a.Sample, c))
+	} else if r.model != nil {
+		a.Prediction, a.Err = r.model.Predict(ctx, r.surrounded(a.Sample, c))
 	}
 	switch {
 	case a.Err != nil:
@@ -95,7 +95,7 @@ func (r *Recogniser) announce(ctx context.Context, a answer) {
 		return
 	}
 	if r.live != nil && !a.Unknown && r.fault == nil {
-		_, r.fault = r.live.Predict(ctx, r.surrounded(a.Sample, a.asked))
+		r.fault = r.live.Learn(ctx, a.prepared)
 	}
 	g := a.Gesture
 	g.Start, g.End, g.Heard = a.start, a.end, r.tape.now

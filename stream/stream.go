@@ -12,6 +12,7 @@ import (
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/internal/engine"
+	"github.com/subtend/subtend/internal/model"
 	"github.com/subtend/subtend/internal/notation"
 	"github.com/subtend/subtend/nd"
 	"github.com/subtend/subtend/pipe"
@@ -67,7 +68,7 @@ type Gesture struct {
 // A Recogniser cuts a feed into gestures, and names them. It is for one goroutine.
 type Recogniser struct {
 	model   *pipe.Model // nil if it only cuts
-	live    *pipe.Live  // nil unless it learns its user
+	live    *model.Live // nil unless it learns its user
 	reading data.Reading
 	layout  layout
 	// The model's filters see so many time samples before and after a gesture.
@@ -132,8 +133,9 @@ func (r *Recogniser) Adapt(ctx context.Context) (live *pipe.Live, err error) {
 	if r.model == nil {
 		return nil, errors.New("there is no model to adapt")
 	}
-	r.live, err = r.model.Live(ctx)
-	return r.live, err
+	live, err = r.model.Live(ctx)
+	r.live = (*model.Live)(live)
+	return live, err
 }
 
 // Width returns the number of values in a time sample, with all the channels that the

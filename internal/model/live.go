@@ -44,10 +44,35 @@ func (l *Live) Predict(ctx context.Context, recording nd.Array) (Prediction, err
 
 // Try answers as Predict would, and learns nothing.
 func (l *Live) Try(ctx context.Context, recording nd.Array) (Prediction, error) {
+	p, _, err := l.Ask(ctx, recording)
+	return p, err
+}
+
+// Ask is Try, and also gives the recording as it was prepared, for Learn.
+func (l *Live) Ask(ctx context.Context, recording nd.Array) (Prediction, Query, error) {
+	q, err := l.current.queryOf(ctx, recording)
+	if err != nil {
+		return Prediction{}, q, err
+	}
+	p, err := l.answer(ctx, q)
+	return p, q, err
+}
+
+func (l *Live) answer(ctx context.Context, q Query) (Prediction, error) {
 	if err := l.catchUp(ctx); err != nil {
 		return Prediction{}, err
 	}
-	return l.current.Predict(ctx, recording)
+	predictions, err := l.current.Decide(ctx, []Query{q})
+	if err != nil {
+		return Prediction{}, err
+	}
+	return predictions[0], nil
+}
+
+// Learn takes in a recording that has been answered, and was not unknown.
+func (l *Live) Learn(ctx context.Context, q Query) error {
+	l.waiting++
+	return l.adapter.Observe(ctx, []engine.Recording{q.Recording})
 }
 
 // catchUp takes in what has been seen, if that is enough.
@@ -60,18 +85,11 @@ func (l *Live) catchUp(ctx context.Context) (err error) {
 
 // Decide is Predict for a recording that has been prepared.
 func (l *Live) Decide(ctx context.Context, q Query) (Prediction, error) {
-	if err := l.catchUp(ctx); err != nil {
-		return Prediction{}, err
+	p, err := l.answer(ctx, q)
+	if err != nil || p.Unknown {
+		return p, err
 	}
-	predictions, err := l.current.Decide(ctx, []Query{q})
-	if err != nil {
-		return Prediction{}, err
-	}
-	if predictions[0].Unknown {
-		return predictions[0], nil
-	}
-	l.waiting++
-	return predictions[0], l.adapter.Observe(ctx, []engine.Recording{q.Recording})
+	return p, l.Learn(ctx, q)
 }
 
 // Model returns a model with all that has been learned so far.
