@@ -66,6 +66,17 @@ func ActivityOf(a nd.Array) (Activity, error) {
 	return activity, nil
 }
 
+// Shares returns how much of the rows and of the columns the activity fills, or 0 if there is none.
+//
+//	(Σ a)² / (n Σ a²)
+func (a Activity) Shares() (rows, cols float64) {
+	share := func(sums []float64) float64 {
+		total := linalg.Total(sums)
+		return total * total / (float64(len(sums)) * max(simd.Dot(sums, sums), math.SmallestNonzeroFloat64))
+	}
+	return share(a.byRow), share(a.byCol)
+}
+
 // On is Apply for a matrix that ActivityOf has measured.
 func (f Focus) On(a Activity) (nd.Array, error) {
 	rows, cols := len(a.byRow), len(a.byCol)

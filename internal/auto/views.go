@@ -3,6 +3,7 @@ package auto
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/subtend/subtend/internal/survey"
 )
@@ -26,6 +27,37 @@ func lengths(s survey.Summary) (median, shortest int) {
 // powerOfTwo rounds to one, within limits, so that similar sets get the same plan.
 func powerOfTwo(x float64, lo, hi int) int {
 	return max(lo, min(hi, int(math.Exp2(math.Round(math.Log2(max(x, 1)))))))
+}
+
+// shrinking returns a stage that makes spectrograms smaller, if they are far finer than any view, and their new size.
+// It goes by their activity, so one that is narrow or brief in a large picture keeps its detail.
+func shrinking(s survey.Summary) (chain string, rows, cols int) {
+	_, rows, cols = s.Typical().Dims()
+	if len(s.Along) != 2 {
+		return "", rows, cols
+	}
+	var options []string
+	if fewer := enoughFor(rows, s.Along[0].Active); fewer < rows {
+		rows, options = fewer, append(options, fmt.Sprint("rows=", fewer))
+	}
+	if fewer := enoughFor(cols, s.Along[1].Active); fewer < cols && s.Varies[1] < steadyLength {
+		cols, options = fewer, append(options, fmt.Sprint("cols=", fewer))
+	}
+	if options == nil {
+		return "", rows, cols
+	}
+	return "resize(" + strings.Join(options, ", ") + ") | ", rows, cols
+}
+
+// enoughFor returns a length at which a share of an axis is still enoughActive, if that at least halves the axis.
+// The lengths are far apart, so that similar sets get the same plan.
+func enoughFor(length int, active float64) int {
+	for _, fewer := range []int{64, 96, 128, 192, 256, 384, 512} {
+		if active*float64(fewer) >= enoughActive && 2*fewer <= length {
+			return fewer
+		}
+	}
+	return length
 }
 
 func spectrogramViews(rows, cols int) []view {

@@ -1,7 +1,5 @@
 package linalg
 
-import "slices"
-
 // Total adds x from left to right, so that its bits are the same on every processor.
 func Total[T int | float64](x []T) (total T) {
 	for _, v := range x {
@@ -12,7 +10,12 @@ func Total[T int | float64](x []T) (total T) {
 
 // FitsSingle reports whether single precision holds every value exactly.
 func FitsSingle(x []float64) bool {
-	return !slices.ContainsFunc(x, func(v float64) bool { return float64(float32(v)) != v })
+	for _, v := range x {
+		if float64(float32(v)) != v {
+			return false
+		}
+	}
+	return true
 }
 
 // RoundUp returns the least multiple of unit that is at least n.

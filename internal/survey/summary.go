@@ -49,6 +49,7 @@ func Summarise(all []Traits) Summary {
 			Contrast:    median(func(t Traits) float64 { return t.Along[axis].Contrast }),
 			Offset:      median(func(t Traits) float64 { return t.Along[axis].Offset }),
 			Skew:        median(func(t Traits) float64 { return t.Along[axis].Skew }),
+			Active:      median(func(t Traits) float64 { return t.Along[axis].Active }),
 			Lines: LineTraits{
 				Variance: median(func(t Traits) float64 { return t.Along[axis].Lines.Variance }),
 				Step:     median(func(t Traits) float64 { return t.Along[axis].Lines.Step }),

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tphakala/simd/f64"
 
+	"github.com/subtend/subtend/dsp"
 	"github.com/subtend/subtend/geom"
 	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/nd"
@@ -39,6 +40,8 @@ type AxisTraits struct {
 	Offset float64
 	// Skew is that of a typical line's values: near 0 for a signal, and far from it for power, or its decibels.
 	Skew float64
+	// Active is the share of the axis that a spectrogram's activity fills. It is 0 unless MeasureActivity found it.
+	Active float64
 
 	Lines LineTraits // of a sample of three or four axes
 }
@@ -69,6 +72,16 @@ func Of(a nd.Array) Traits {
 		}
 	}
 	return t
+}
+
+// MeasureActivity fills in Active, if the sample is a real matrix with time in its columns.
+func (t *Traits) MeasureActivity(a nd.Array) {
+	if len(a.Shape) != 2 || a.TimeAxis() == 0 {
+		return
+	}
+	if activity, err := dsp.ActivityOf(a); err == nil {
+		t.Along[0].Active, t.Along[1].Active = activity.Shares()
+	}
 }
 
 const mostProbes = 4096
