@@ -182,7 +182,8 @@ func (c cutting) stretches(whole span, marks timeline, met *tally) (parts []span
 	if marks.stretches == nil {
 		return []span{whole}
 	}
-	for _, s := range marks.stretches {
+	first, end := marks.stretchAt(float64(whole.lo)), marks.stretchAt(float64(whole.hi))
+	for _, s := range marks.stretches[first:min(end+1, len(marks.stretches))] {
 		s.lo, s.hi = max(s.lo, whole.lo), min(s.hi, whole.hi)
 		label, isLabelled := s.columns[c.label]
 		switch {
@@ -240,12 +241,17 @@ func (c cutting) epochs(whole span, marks timeline, rate float64, hasLabel bool,
 // columnsAt returns a copy of what is known of the stretch that holds a moment.
 func (t timeline) columnsAt(at float64) map[string]string {
 	known := map[string]string{}
-	endsBefore := func(s span, at float64) int { return cmp.Compare(float64(s.hi-1), at) }
-	i, _ := slices.BinarySearchFunc(t.stretches, at, endsBefore)
-	if i < len(t.stretches) {
+	if i := t.stretchAt(at); i < len(t.stretches) {
 		maps.Copy(known, t.stretches[i].columns)
 	}
 	return known
+}
+
+// stretchAt returns the place of the first stretch that does not end before a moment.
+func (t timeline) stretchAt(at float64) int {
+	endsBefore := func(s span, at float64) int { return cmp.Compare(float64(s.hi-1), at) }
+	i, _ := slices.BinarySearchFunc(t.stretches, at, endsBefore)
+	return i
 }
 
 // windows slides a window along a stretch, from its start, and again from each gap in it.
