@@ -164,30 +164,44 @@ func (r *Recording) Read(file io.ReaderAt, picked []int, lo, hi int) (nd.Array, 
 	if err := raw.ReadAt(file, records, r.start+int64(first)*r.recordSize); err != nil {
 		return a, err
 	}
-	a.Re = make([]float64, 0, count)
-	for _, i := range picked {
-		c := r.channels[i]
-		digital := r.decode(c, records)
+	a.Re = make([]float64, count)
+	room := make([]float64, (last-first)*per)
+	for k, i := range picked {
+		c, row := r.channels[i], a.Re[k*(hi-lo):][:hi-lo]
+		digital := room[:(last-first)*c.samples]
+		r.decode(digital, c, records)
+		if c.samples == per {
+			digital = digital[lo-first*per:]
+		} else {
+			r.interpolate(row, digital, c, first, lo-first*per, per)
+			digital = row
+		}
 		origin, gain := c.toSI()
-		for t := lo - first*per; t < hi-first*per; t++ {
-			at, share := math.Modf(float64(t) * float64(c.samples) / float64(per))
-			v := digital[int(at)]
-			next := int(at) + 1
-			if share > 0 && next < len(digital) && !(next%c.samples == 0 && r.followsGap(first+next/c.samples)) {
-				v += share * (digital[next] - v)
-			}
-			a.Re = append(a.Re, origin+gain*v)
+		for t, v := range digital[:len(row)] {
+			row[t] = origin + gain*v
 		}
 	}
 	return a, nil
 }
 
-func (r *Recording) decode(c channel, records []byte) []float64 {
-	values := make([]float64, int64(len(records))/r.recordSize*int64(c.samples))
+// interpolate fills row from a slower channel's values, which start at some record.
+// The row starts so many time samples into that record, and has per of them to a record.
+func (r *Recording) interpolate(row, values []float64, c channel, record, start, per int) {
+	for t := range row {
+		at, share := math.Modf(float64(start+t) * float64(c.samples) / float64(per))
+		v, next := values[int(at)], int(at)+1
+		if share > 0 && next < len(values) && !(next%c.samples == 0 && r.followsGap(record+next/c.samples)) {
+			v += share * (values[next] - v)
+		}
+		row[t] = v
+	}
+}
+
+// decode fills values with a channel's digital values in some records.
+func (r *Recording) decode(values []float64, c channel, records []byte) {
 	for k := 0; k*c.samples < len(values); k++ {
 		c.number.Decode(values[k*c.samples:][:c.samples], records[int64(k)*r.recordSize+c.offset:], c.number.Size)
 	}
-	return values
 }
 
 // eachRun calls visit with a channel's bytes in each record, until it returns false.

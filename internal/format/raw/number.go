@@ -44,6 +44,19 @@ func (t Type) Decode(dst []float64, src []byte, stride int) {
 		for i := range dst {
 			dst[i] = float64(int16(le.Uint16(src[i*stride:])))
 		}
+	case Type{Kind: 'i', Size: 3}: // as BDF and studio WAV have
+		for i := range dst {
+			b := src[i*stride:][:3]
+			dst[i] = float64(int32(b[0]) | int32(b[1])<<8 | int32(int8(b[2]))<<16)
+		}
+	case Type{Kind: 'i', Size: 4}:
+		for i := range dst {
+			dst[i] = float64(int32(le.Uint32(src[i*stride:])))
+		}
+	case Type{Kind: 'u', Size: 2}:
+		for i := range dst {
+			dst[i] = float64(le.Uint16(src[i*stride:]))
+		}
 	case Type{Kind: 'i', Size: 1}:
 		for i := range dst {
 			dst[i] = float64(int8(src[i*stride]))

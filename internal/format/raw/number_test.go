@@ -1,0 +1,22 @@
+package raw
+
+import (
+	"testing"
+
+	. "github.com/subtend/subtend/internal/testkit"
+)
+
+func TestCommonIntegersAreDecodedAsAnyOthers(t *testing.T) {
+	const count, stride = 50, 5
+	stored := randomBytes(Rand(1), count*stride)
+	for _, kind := range []byte("iu") {
+		for size := 1; size <= 4; size++ {
+			number, got, want := Type{Kind: kind, Size: size}, make([]float64, count), make([]float64, count)
+			number.Decode(got, stored, stride)
+			for i := range want {
+				want[i] = number.decodeOne(stored[i*stride:][:size])
+			}
+			Close(t, number.String(), got, want, 0)
+		}
+	}
+}
