@@ -90,16 +90,16 @@ func (g *Guard) fitSpacings(ctx context.Context, fold *engine.Fold, fitted *engi
 			return nil
 		}
 	}
-	for k := 0; k < fitted.Views() && fitted.Views() > 1; k++ {
-		dists, err := fitted.Distances(ctx, fold.Trained(), k, nil)
-		if err != nil {
-			return err
+	joint, err := g.joined(func(view int) (*nd.Matrix, error) {
+		dists, err := fitted.Distances(ctx, fold.Trained(), view, nil)
+		if err != nil || fitted.Views() == 1 {
+			return dists, err
 		}
 		if spacing, err := learn.SpacingOf(dists); err == nil { // else the points are all the same
-			g.medianSpacings[k] = spacing.Median()
+			g.medianSpacings[view] = spacing.Median()
 		}
-	}
-	joint, err := g.distances(ctx, fitted, fold.Trained(), func(int) []any { return nil })
+		return dists, nil
+	})
 	if err != nil {
 		return err
 	}

@@ -37,18 +37,24 @@ func (g *Guard) Admitting(textures []Texture) *Guard {
 	return &out
 }
 
-// distances joins the views' distances to some points of each into one. With no points, they are among the samples.
-//
-//	d = sqrt(mean over views of (d_v / medianSpacing_v)²)
+// distances joins the views' distances to some points of each into one.
 func (g *Guard) distances(
 	ctx context.Context, fitted *engine.Fitted, p *engine.Pass, to func(view int) []any,
 ) (*nd.Matrix, error) {
+	return g.joined(func(view int) (*nd.Matrix, error) { return fitted.Distances(ctx, p, view, to(view)) })
+}
+
+// joined makes one table of the views' distances. It reads a view's spacing after it has measured that view.
+//
+//	d = sqrt(mean over views of (d_v / medianSpacing_v)²)
+func (g *Guard) joined(measure func(view int) (*nd.Matrix, error)) (*nd.Matrix, error) {
 	var joint *nd.Matrix
-	for k, spacing := range g.medianSpacings {
-		dists, err := fitted.Distances(ctx, p, k, to(k))
+	for k := range g.medianSpacings {
+		dists, err := measure(k)
 		if err != nil || len(g.medianSpacings) == 1 {
 			return dists, err
 		}
+		spacing := g.medianSpacings[k]
 		if joint == nil {
 			joint = nd.NewMatrix(dists.Rows, dists.Cols)
 		}
