@@ -11,6 +11,7 @@ import (
 	"github.com/subtend/subtend/dsp"
 	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/par"
+	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/internal/survey"
 	"github.com/subtend/subtend/nd"
 )
@@ -100,14 +101,15 @@ func drawMixture(rng *rand.Rand, mixture []float64) {
 
 // setLevels takes quantiles of a group's answers to an example. Steps of the golden ratio spread those evenly.
 func (b *Bank) setLevels(group int, example *nd.Matrix) {
-	w := newWorkspace(example.Cols, b.Dilations[group])
-	w.prepare(b.normalised(example), b.Mixtures.Row(group), b.Dilations[group])
-	answers := make([]float64, example.Cols)
+	dilation := b.Dilations[group]
+	w := newWorkspace(example.Cols, dilation)
+	w.mix(b.normalised(example), b.Mixtures.Row(group))
+	x, answers := w.taps(dilation), make([]float64, example.Cols)
+	rests, singles := make([]float32, example.Cols), make([]float32, example.Cols)
+	simd.Rests(rests, x, dilation)
 	for filter := group * GroupSize; filter < (group+1)*GroupSize; filter++ {
-		p, q, r, rest := w.terms(patternOf(filter))
-		for t := range answers {
-			answers[t] = float64((p[t] + q[t]) + (r[t] + rest[t]))
-		}
+		simd.Answers(singles, rests, x, dilation, patternOf(filter))
+		simd.Convert(answers, singles)
 		_, share := math.Modf(float64(filter+1) * math.Phi)
 		quantile := linalg.Select(answers, int(share*float64(len(answers))))
 		b.Levels[filter] = float64(float32(quantile + tieMargin))

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/tphakala/simd/f32"
 
@@ -22,19 +23,19 @@ import (
 )
 
 const (
-	taps = 9
+	taps = simd.Taps
 	// GroupSize is the number of filters that share a dilation and a mixture. Fourteen groups hold every pattern once.
-	GroupSize = 6
+	GroupSize = simd.GroupSize
 	// MaxDilation bounds the room that a filter needs around a signal.
 	MaxDilation = 1 << 16
 )
 
 // patterns lists each choice of the three taps that weigh 2.
-var patterns = func() (all [][3]int) {
-	for a := range taps {
+var patterns = func() (all [][3]int64) {
+	for a := range int64(taps) {
 		for b := a + 1; b < taps; b++ {
 			for c := b + 1; c < taps; c++ {
-				all = append(all, [3]int{a, b, c})
+				all = append(all, [3]int64{a, b, c})
 			}
 		}
 	}
@@ -47,6 +48,9 @@ type Bank struct {
 	Dilations []int      // of each group
 	Mixtures  *nd.Matrix // a row for each group, with −1, 0 or 1 for each channel
 	Levels    []float64  // of each filter
+
+	once   sync.Once
+	groups []simd.FilterGroup
 }
 
 // Check reports a bank whose parts do not fit together.
@@ -60,7 +64,7 @@ func (b *Bank) Check() error {
 }
 
 // patternOf takes every 29th pattern, so that those of a group are unlike each other. 29 shares no factor with 84.
-func patternOf(filter int) [3]int {
+func patternOf(filter int) [3]int64 {
 	const step = 29
 	return patterns[filter*step%len(patterns)]
 }
@@ -71,24 +75,27 @@ func (b *Bank) Features(signal *nd.Matrix) ([]float64, error) {
 	if signal.Rows != len(b.Gains) {
 		return nil, fmt.Errorf("it has %d channels, and the filters were made for %d", signal.Rows, len(b.Gains))
 	}
+	b.once.Do(b.gatherGroups)
 	w, channels := newWorkspace(signal.Cols, slices.Max(b.Dilations)), b.normalised(signal)
 	shares := make([]float64, len(b.Levels))
-	for group := range b.Dilations {
-		if group == 0 || !b.readsAsPrevious(group) {
-			w.prepare(channels, b.Mixtures.Row(group), b.Dilations[group])
+	for group, dilation := range b.Dilations {
+		if mixture := b.Mixtures.Row(group); group == 0 || !slices.Equal(mixture, b.Mixtures.Row(group-1)) {
+			w.mix(channels, mixture)
 		}
-		for filter := group * GroupSize; filter < (group+1)*GroupSize; filter++ {
-			p, q, r, rest := w.terms(patternOf(filter))
-			count := simd.CountSums(p, q, r, rest, float32(b.Levels[filter]))
-			shares[filter] = float64(float32(count) / float32(signal.Cols)) // which takes half the room
+		counts := b.groups[group].CountAnswers(w.taps(dilation), dilation, signal.Cols)
+		for k, count := range counts[:GroupSize] {
+			shares[group*GroupSize+k] = float64(float32(count) / float32(signal.Cols)) // which takes half the room
 		}
 	}
 	return shares, nil
 }
 
-// readsAsPrevious reports whether a group has the dilation and mixture of the one before, as is usual with one channel.
-func (b *Bank) readsAsPrevious(group int) bool {
-	return b.Dilations[group] == b.Dilations[group-1] && slices.Equal(b.Mixtures.Row(group), b.Mixtures.Row(group-1))
+func (b *Bank) gatherGroups() {
+	b.groups = make([]simd.FilterGroup, len(b.Dilations))
+	for filter, level := range b.Levels {
+		group := &b.groups[filter/GroupSize]
+		group.Patterns[filter%GroupSize], group.Levels[filter%GroupSize] = patternOf(filter), float32(level)
+	}
 }
 
 // normalised returns the channels one after another, centred and multiplied by their gains.
@@ -109,45 +116,31 @@ func (b *Bank) normalised(signal *nd.Matrix) []float32 {
 	return out
 }
 
-// A workspace holds what the filters of one group have in common. A third of a filter's answer at t is
+// A workspace holds a mixture x of the channels, which is 0 past its ends. A third of a filter's answer at t is
 //
 //	x[t + (p − 4) d] + x[t + (q − 4) d] + x[t + (r − 4) d] − Σ_k x[t + (k − 4) d] / 3
 //
-// for its pattern p, q, r and dilation d, where the mixture x is 0 past its ends.
+// for its pattern p, q, r and dilation d.
 type workspace struct {
-	mixed    []float32 // x, with a margin of zeros on each side
-	rest     []float32 // the last term
-	margin   int
-	dilation int
+	mixed          []float32 // x, with a margin of zeros on each side
+	length, margin int
 }
 
-func newWorkspace(length, largestDilation int) *workspace {
+func newWorkspace(length, largestDilation int) workspace {
 	margin := taps / 2 * largestDilation
-	return &workspace{mixed: make([]float32, length+2*margin), rest: make([]float32, length), margin: margin}
+	return workspace{make([]float32, length+2*margin+simd.CountSlack), length, margin}
 }
 
-// prepare only adds, subtracts and scales, so every instruction set gives the same bits.
-func (w *workspace) prepare(channels []float32, mixture []float64, dilation int) {
-	length := len(w.rest)
-	x := w.mixed[w.margin:][:length]
+// mix only adds and subtracts, so every instruction set gives the same bits.
+func (w workspace) mix(channels []float32, mixture []float64) {
+	x := w.mixed[w.margin:][:w.length]
 	clear(x)
 	for channel, sign := range mixture {
 		if sign != 0 {
-			simd.PatchAxpy(float32(sign), 1, length, channels[channel*length:], 0, x, 0)
+			f32.AddScaled(x, float32(sign), channels[channel*w.length:][:w.length])
 		}
 	}
-	w.dilation = dilation
-	clear(w.rest)
-	simd.PatchAxpy(-1, taps, length, w.mixed[w.margin-taps/2*dilation:], dilation, w.rest, 0)
-	f32.Scale(w.rest, w.rest, 1.0/3)
 }
 
-// tap returns what tap k reads at each moment.
-func (w *workspace) tap(k int) []float32 {
-	return w.mixed[w.margin+(k-taps/2)*w.dilation:][:len(w.rest)]
-}
-
-// terms returns the four terms of a filter's answers.
-func (w *workspace) terms(pattern [3]int) (p, q, r, rest []float32) {
-	return w.tap(pattern[0]), w.tap(pattern[1]), w.tap(pattern[2]), w.rest
-}
+// taps returns the mixture from the first tap of the first moment.
+func (w workspace) taps(dilation int) []float32 { return w.mixed[w.margin-taps/2*dilation:] }

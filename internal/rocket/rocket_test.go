@@ -20,7 +20,7 @@ func plainShare(b *Bank, filter int, signal *nd.Matrix) float64 {
 			mean := linalg.Total(row) / float64(len(row))
 			for k := range taps {
 				weight := -1.0
-				if slices.Contains(pattern[:], k) {
+				if slices.Contains(pattern[:], int64(k)) {
 					weight = 2
 				}
 				if at := t + (k-4)*b.Dilations[group]; at >= 0 && at < len(row) {
@@ -56,7 +56,7 @@ func TestABankHasEveryPatternAndSpreadsItsLevels(t *testing.T) {
 	if got := slices.Compact(slices.Clone(b.Dilations)); !slices.Equal(got, []int{1, 10, 100}) {
 		t.Errorf("the dilations are %v", got)
 	}
-	seen := map[[3]int]bool{}
+	seen := map[[3]int64]bool{}
 	for filter := range 84 {
 		seen[patternOf(filter)] = true
 	}

@@ -65,7 +65,7 @@ func reachesVector(n int, dst, x *float64, level float64)
 func widenVector(n int, dst *float64, x *float32)
 
 //go:noescape
-func countSumsVector(n int, a, b, c, d *float32, level float32) int
+func countAnswersVector(n int, x *float32, dilation int, group *FilterGroup, starts *[32]float32, counts *[8]int32)
 
 //go:noescape
 func gaussiansVector(n int, dst, dists *float64, factor float64, terms *float64)

@@ -55,3 +55,6 @@ func laneMinorsAVX512(n int, d, e *float64, t *[2]float64, state *float64)
 
 //go:noescape
 func convTileAVX512(n int, weights *float32, offsets *int32, image, out *float32, stride int)
+
+//go:noescape
+func countAnswersAVX512(n int, x *float32, dilation int, group *FilterGroup, starts *[32]float32, counts *[8]int32)

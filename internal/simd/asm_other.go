@@ -28,7 +28,7 @@ var (
 	singleTransposeVector func(n int, dst, src *float32, dstStride, srcStride int)
 	gaussiansVector       func(n int, dst, dists *float64, factor float64, terms *float64)
 
-	countSumsVector func(n int, a, b, c, d *float32, level float32) int
+	countAnswersVector func(n int, x *float32, dilation int, group *FilterGroup, starts *[32]float32, counts *[8]int32)
 
 	hammingVector func(n int, a, b *uint64, stride int, counts *[4]uint64)
 

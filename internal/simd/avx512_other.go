@@ -10,6 +10,8 @@ var (
 	singleProductAVX512     func(depth int, a *float32, aRow, aStep int, b, c *float32, bRow, cRow int)
 	singleSquaredDiffAVX512 func(depth int, a *float32, aRow, aStep int, b, c *float32, bRow, cRow int)
 
+	countAnswersAVX512 func(n int, x *float32, dilation int, group *FilterGroup, starts *[32]float32, counts *[8]int32)
+
 	hammingAVX512      func(n int, a, b *uint64, stride int, counts *[4]uint64)
 	laneSpreadAVX512   func(n int, dst, src *float64)
 	laneDotAVX512      func(n int, out, x, y *float64)

@@ -5,31 +5,34 @@ import (
 	"testing"
 )
 
-// Small whole numbers often sum to the level exactly, which must not count.
-func TestCountSumsAtEveryLength(t *testing.T) {
-	defer func(was instructionSet) { active = was }(active)
-	rng := rand.New(rand.NewPCG(1, 1))
-	for n := range 70 {
-		x, want := make([]float32, n+3), 0
-		for i := range x {
-			x[i] = float32(rng.IntN(3) - 1)
-		}
-		for i := range n {
-			if x[i]+x[i+1]+x[i+2]+x[i+3] > 1 {
-				want++
+// Each level is one of the filter's own answers, which must not count. Whole numbers make many more such ties.
+func TestCountAnswersAtEveryLength(t *testing.T) {
+	onEverySet(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(1, 1))
+		for _, n := range append(rng.Perm(70), 600) {
+			n++
+			dilation := 1 + rng.IntN(5)
+			x := make([]float32, (Taps-1)*dilation+n+CountSlack)
+			for i := range x {
+				x[i] = []float32{float32(rng.IntN(3)), rng.Float32()}[n%2]
+			}
+			rests, answers := make([]float32, n), make([]float32, n)
+			Rests(rests, x, dilation)
+			var g FilterGroup
+			var want [8]int32
+			for k := range GroupSize {
+				g.Patterns[k] = [3]int64{rng.Int64N(Taps), rng.Int64N(Taps), rng.Int64N(Taps)}
+				Answers(answers, rests, x, dilation, g.Patterns[k])
+				g.Levels[k] = answers[rng.IntN(n)]
+				for _, answer := range answers {
+					if answer > g.Levels[k] {
+						want[k]++
+					}
+				}
+			}
+			if got := g.CountAnswers(x, dilation, n); got != want {
+				t.Errorf("of %d moments, it counts %v, and not %v", n, got, want)
 			}
 		}
-		for _, active = range []instructionSet{pureGo, detect()} {
-			if got := CountSums(x[:n], x[1:], x[2:], x[3:], 1); got != want {
-				t.Errorf("%s counts %d of %d, and not %d", Name(), got, n, want)
-			}
-		}
-	}
-}
-
-func BenchmarkCountSums(b *testing.B) {
-	x := make([]float32, 1003)
-	for b.Loop() {
-		CountSums(x[:1000], x[1:], x[2:], x[3:], 1)
-	}
+	})
 }

@@ -16,6 +16,7 @@ func BenchmarkKernels(b *testing.B) {
 	ones := slices.Repeat([]float64{1}, n)
 	singles, image := wholeNumbers(rng, n+3), make([]float32, n)
 	offsets, words := make([]int32, depth), make([]uint64, 5*n)
+	group, long := new(FilterGroup), make([]float32, 2*n)
 	kernels := []struct {
 		name string
 		call func()
@@ -29,7 +30,9 @@ func BenchmarkKernels(b *testing.B) {
 		{"Rotate", func() { Rotate(0.6, 0.8, y, z) }},
 		{"Widen", func() { Convert(out, singles[:n]) }},
 		{"Transpose", func() { Transpose(out, x, 32, 32, 32, 32) }},
-		{"CountSums", func() { CountSums(singles[:n], singles[1:], singles[2:], singles[3:], 1) }},
+		{"Narrow", func() { Convert(image, x) }},
+		{"SingleProduct", func() { Tile(Product, depth/2, singles, depth, 1, singles, image, 32, 32) }},
+		{"CountAnswers", func() { group.CountAnswers(long, 3, n) }},
 		{"Hamming4", func() { Hamming4(words[:n], words[n:], n) }},
 		{"Classify", func() { Classify(x[:64]) }},
 		{"Reaches", func() { Reaches(out, x, 0) }},

@@ -23,12 +23,13 @@
 // On four singles.
 #define FADD_4S(m, n, d)  ENCODE(0x4e20d400, m, n, d) // FADD  Vd.4S, Vn.4S, Vm.4S
 #define FSUB_4S(m, n, d)  ENCODE(0x4ea0d400, m, n, d) // FSUB  Vd.4S, Vn.4S, Vm.4S: n − m
+#define FMUL_4S(m, n, d)  ENCODE(0x6e20dc00, m, n, d) // FMUL  Vd.4S, Vn.4S, Vm.4S
 #define FCMGT_4S(m, n, d) ENCODE(0x6ea0e400, m, n, d) // FCMGT Vd.4S, Vn.4S, Vm.4S: n > m
 
 // FMLA Vd.4S, Vn.4S, Vm.S[lane]: d += n times one lane of m
 #define FMLA_4S_LANE(m, lane, n, d) ENCODE(0x4f801000 | ((lane)&1)<<21 | ((lane)>>1)<<11, m, n, d)
 
-// ON_FOUR applies one of those to pairs of registers, each given by its first: four doubles in all.
+// ON_FOUR applies one of those to pairs of registers, each given by its first: four doubles in all, or eight singles.
 #define ON_FOUR(OP, m, n, d) OP(m, n, d); OP(m+1, n+1, d+1)
 
 // Shorthands for what Go does have, which take the registers' names.
