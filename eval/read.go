@@ -105,7 +105,7 @@ func (st *study) fillStore(ctx context.Context, trainable []int, opts Options) e
 }
 
 func (st *study) source(load func(context.Context, int) (nd.Array, error)) engine.Source {
-	source := engine.Source{Load: load}
+	source := engine.Source{Load: load, Parts: st.within}
 	for _, s := range st.samples {
 		source.Names = append(source.Names, s.Name)
 	}

@@ -1,6 +1,8 @@
 package geom
 
 import (
+	"github.com/tphakala/simd/f32"
+
 	"context"
 	"errors"
 	"math"
@@ -22,9 +24,15 @@ type spread struct {
 type frame struct {
 	spread
 	g, w   *nd.Matrix
-	eigens []linalg.Eigen // of each W X W'
+	bends  []bend // of each W X W'
 	cost   float64
 	pulled *nd.Matrix // mean pull(W X W'), which is downhill, and 0 at the mean
+}
+
+// A bend is one point's part in the Hessian. A rough Hessian only slows Newton's method, so it is in single precision.
+type bend struct {
+	vectors   linalg.Table[float32] // the eigenvectors, in rows
+	stiffness linalg.Table[float32] // of each pair of them
 }
 
 // descend repeats M = G exp(t S) G', where S is Newton's step, and t is halved until the cost falls.
@@ -86,30 +94,58 @@ func (f *frame) newton(ctx context.Context, tolerance float64) (linalg.Eigen, er
 }
 
 // hessianTimes returns mean V_i' (K_i ∘ V_i S V_i') V_i, where K_i holds the stiffnesses.
-func (f *frame) hessianTimes(ctx context.Context, s *nd.Matrix) ([]float64, error) {
-	n := s.Rows
-	total, err := par.Sum(ctx, len(f.eigens), 8, n*n, func(lo, hi int, sum []float64) error {
-		half, inner, pulls := nd.NewMatrix(n, n), nd.NewMatrix(n, n), make([]float64, n)
-		for _, e := range f.eigens[lo:hi] {
-			v := linalg.N(e.Vectors)
-			linalg.Sum{A: v, B: linalg.N(s)}.Set(half)
-			linalg.Sum{A: linalg.N(half), B: linalg.T(e.Vectors), Lower: true}.Set(inner)
-			for a, lambda := range e.Values {
-				pulls[a] = f.pull(lambda)
-				row := inner.Row(a)
-				for b, other := range e.Values[:a+1] {
-					row[b] *= f.stiffness(lambda, other, pulls[a], pulls[b]) / float64(len(f.eigens))
-				}
-			}
-			linalg.Sum{A: linalg.N(linalg.Mirror(inner)), B: v}.Set(half)
-			linalg.Sum{A: linalg.T(e.Vectors), B: linalg.N(half), Lower: true}.Add(&nd.Matrix{Rows: n, Cols: n, Data: sum})
+func (f *frame) hessianTimes(ctx context.Context, direction *nd.Matrix) ([]float64, error) {
+	type product = linalg.SumOf[float32]
+	n, size := direction.Rows, linalg.MaxAbs(direction.Data)
+	side := linalg.RoundUp(n, bendSide)
+	s := padded(scaled(direction.Clone(), 1/size), side)
+	total, err := par.Sum(ctx, len(f.bends), 16, side*side, func(lo, hi int, sum []float64) error {
+		half, inner := linalg.NewTable[float32](side, side), linalg.NewTable[float32](side, side)
+		all := linalg.NewTable[float32](side, side)
+		for _, b := range f.bends[lo:hi] {
+			v := b.vectors
+			clear(half.Data)
+			clear(inner.Data)
+			product{A: s.N(), B: v.T()}.Add(half)
+			product{A: v.N(), B: half.N(), Lower: true}.Add(inner)
+			f32.Mul(inner.Data, inner.Data, b.stiffness.Data)
+			clear(half.Data)
+			product{A: inner.Mirror().N(), B: v.N()}.Add(half)
+			product{A: v.T(), B: half.N(), Lower: true}.Add(all)
 		}
+		simd.Convert(sum, all.Data)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return linalg.Mirror(&nd.Matrix{Rows: n, Cols: n, Data: total}).Data, nil
+	bent := (&nd.Matrix{Rows: side, Cols: side, Data: total}).Pick(nd.Range(n), nd.Range(n))
+	return scaled(linalg.Mirror(bent), size/float64(len(f.bends))).Data, nil
+}
+
+// bendSide is a whole number of vectors. Padding a matrix to a multiple of it saves more than it costs.
+const bendSide = 16
+
+// padded returns m in single precision, in the corner of a square of zeros.
+func padded(m *nd.Matrix, side int) linalg.Table[float32] {
+	t := linalg.NewTable[float32](side, side)
+	for i := range m.Rows {
+		simd.Convert(t.Row(i), m.Row(i))
+	}
+	return t
+}
+
+func (s spread) bendOf(e linalg.Eigen) bend {
+	side := linalg.RoundUp(len(e.Values), bendSide)
+	b, pulls := bend{padded(e.Vectors, side), linalg.NewTable[float32](side, side)}, make([]float64, len(e.Values))
+	for i, lambda := range e.Values {
+		pulls[i] = s.pull(lambda)
+		row := b.stiffness.Row(i)
+		for j, other := range e.Values[:i+1] {
+			row[j] = float32(s.stiffness(lambda, other, pulls[i], pulls[j]))
+		}
+	}
+	return b
 }
 
 // startOfMean is the geodesic midpoint of the arithmetic and harmonic means of the
@@ -148,14 +184,14 @@ func startOfMean(points []*SPD) (*SPD, error) {
 // survey decomposes the points as the frame sees them, and sums their cost and pull.
 func (f *frame) survey(ctx context.Context, points []*SPD) error {
 	n := f.g.Rows
-	f.eigens = make([]linalg.Eigen, len(points))
+	f.bends = make([]bend, len(points))
 	total, err := par.Sum(ctx, len(points), 8, n*n+1, func(lo, hi int, sum []float64) error {
 		for i, p := range points[lo:hi] {
 			e, err := linalg.EigenOfFactor(product(f.w, p.factor()))
 			if err != nil {
 				return err
 			}
-			f.eigens[lo+i] = e
+			f.bends[lo+i] = f.bendOf(e)
 			simd.Axpy(1, e.Func(f.pull).Data, sum)
 			sum[n*n] += sumOf(e.Values, f.term)
 		}
@@ -167,55 +203,4 @@ func (f *frame) survey(ctx context.Context, points []*SPD) error {
 	simd.Scale(1/float64(len(points)), total)
 	f.pulled, f.cost = &nd.Matrix{Rows: n, Cols: n, Data: total[:n*n]}, total[n*n]
 	return nil
-}
-
-// A TangentSpace flattens the matrices near a base point M. Lengths in it are AIRM distances from M.
-type TangentSpace struct {
-	base              *SPD
-	root, inverseRoot *nd.Matrix
-}
-
-// NewTangentSpace returns the tangent space at base.
-func NewTangentSpace(base *SPD) (*TangentSpace, error) {
-	e, err := base.eigen()
-	if err != nil {
-		return nil, err
-	}
-	// M^−½ = Q L⁻¹ with Q orthogonal. In that form it whitens exactly, whatever the channels' units.
-	q := linalg.Orthonormalise(product(e.Func(power(-0.5)), base.factor()))
-	return &TangentSpace{base, linalg.Mul(linalg.N(base.factor()), linalg.T(q)), product(q, base.whitener())}, nil
-}
-
-// Base returns M.
-func (t *TangentSpace) Base() *SPD { return t.base }
-
-// Whiten returns M^−½ X M^−½, which moves M to the identity and keeps every AIRM distance.
-func (t *TangentSpace) Whiten(x *SPD) (*SPD, error) { return x.Project(t.inverseRoot.T()) }
-
-// Vector returns log(M^−½ X M^−½) as its upper triangle, by rows, with the entries off the diagonal times √2.
-func (t *TangentSpace) Vector(x *SPD) (*Vector, error) {
-	if err := sameOrder(t.base, x); err != nil {
-		return nil, err
-	}
-	e, err := linalg.EigenOfFactor(product(t.inverseRoot, x.factor()))
-	if err != nil {
-		return nil, err
-	}
-	return vectorOf(e.Func(math.Log)), nil
-}
-
-// Point undoes Vector.
-func (t *TangentSpace) Point(v *Vector) (*SPD, error) {
-	log, err := Symmetric(v)
-	if err != nil {
-		return nil, err
-	}
-	if log.Rows != t.base.Order() {
-		return nil, errors.New("the vector belongs to matrices of another order")
-	}
-	half, err := halfExp(log)
-	if err != nil {
-		return nil, err
-	}
-	return fromFactor(product(t.root, half))
 }

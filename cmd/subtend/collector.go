@@ -28,5 +28,6 @@ func retune(headroom float64) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	debug.SetGCPercent(leastPercent + int(100*headroom/float64(max(leastHeap, live[0].Value.Uint64()))))
-	runtime.AddCleanup(new([64]byte), retune, headroom)
+	// A cleanup would wait for the end of the sweep, by when the heap has grown by the old percentage.
+	runtime.SetFinalizer(new([64]byte), func(*[64]byte) { retune(headroom) })
 }

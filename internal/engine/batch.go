@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -77,7 +78,7 @@ func (b *batch) changed() (places []int) {
 func (b *batch) DistancesTo(ctx context.Context, m stage.Metric, other stage.Batch) (*nd.Matrix, error) {
 	to := other.(*batch)
 	switch {
-	case b.column != nil && b.column == to.column && to.changed() == nil:
+	case b.column != nil && b.column == to.column && b.pass.scope == to.pass.scope && to.changed() == nil:
 		return b.fromSharedTable(ctx, m, to)
 	case b == to && isQuickToMeasure(m, b.points):
 		return pairs(ctx, m, b.points)
@@ -108,9 +109,9 @@ func (b *batch) memo() *memo {
 
 // sharedTable returns that of the batch's column.
 func (b *batch) sharedTable(ctx context.Context, m stage.Metric) (sharedTable, error) {
-	name := "table " + b.column.front.key() + m.Key
+	name := fmt.Sprint("table ", b.column.front.key(), m.Key, b.pass.scope)
 	return rememberShared(b.memo(), name, func() (sharedTable, time.Duration, error) {
-		table, err := b.pass.store.table(ctx, b.column, m)
+		table, err := b.pass.store.table(ctx, b.column, m, b.pass.scope)
 		return table, table.took, err
 	})
 }

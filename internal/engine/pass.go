@@ -21,6 +21,7 @@ type Pass struct {
 
 	store *Store
 	rows  []int
+	scope scope // of its shared tables
 
 	recordings []Recording // in place of a store
 }
@@ -34,7 +35,9 @@ func NewPass(recordings []Recording) *Pass {
 }
 
 func (s *Store) newPass(rows []int, p phase, m *memo) *Pass {
-	return &Pass{memo: m, phase: p, large: len(s.faults) > mostShared, store: s, rows: rows}
+	pass := &Pass{memo: m, phase: p, store: s, rows: rows, scope: s.scopeOf(rows)}
+	pass.large = len(s.faults) > mostShared && (!pass.scope.isPart || len(s.usableIn(pass.scope)) > mostShared)
+	return pass
 }
 
 // start returns the samples as they leave a front.

@@ -47,21 +47,20 @@ type shelvedTable struct {
 	Took time.Duration
 }
 
-// amongUsable returns the distances among a column's usable points, and the time that it took to measure them.
-func (s *Store) amongUsable(ctx context.Context, c *column, m stage.Metric) (*nd.Matrix, time.Duration, error) {
-	usable := s.Usable()
+// among returns the distances among some of a column's points, and the time that it took to measure them.
+func (s *Store) among(ctx context.Context, c *column, m stage.Metric, rows []int) (*nd.Matrix, time.Duration, error) {
 	measure := func() (*nd.Matrix, time.Duration, error) {
 		start := time.Now()
-		square, err := pairs(ctx, m, nd.Pick(c.points, usable))
+		square, err := pairs(ctx, m, nd.Pick(c.points, rows))
 		return square, time.Since(start), err
 	}
 	if s.source.Shelf == nil {
 		return measure()
 	}
-	if err := memlimit.CheckTable(len(usable)); err != nil {
+	if err := memlimit.CheckTable(len(rows)); err != nil {
 		return nil, 0, err
 	}
-	key := fmt.Sprintf("table %q %q %v", c.front.key(), m.Key, usable)
+	key := fmt.Sprintf("table %q %q %v", c.front.key(), m.Key, rows)
 	table, err := Share(ctx, s.source.Shelf, key, func() (table shelvedTable, err error) {
 		square, took, err := measure()
 		for i := 0; err == nil && i < square.Rows; i++ {
@@ -73,8 +72,8 @@ func (s *Store) amongUsable(ctx context.Context, c *column, m stage.Metric) (*nd
 	if err != nil {
 		return nil, 0, err
 	}
-	square := nd.NewMatrix(len(usable), len(usable))
-	for i, row := range table.Rows[:min(len(table.Rows), len(usable))] {
+	square := nd.NewMatrix(len(rows), len(rows))
+	for i, row := range table.Rows[:min(len(table.Rows), len(rows))] {
 		copy(square.Row(i), row)
 	}
 	return linalg.Mirror(square), table.Took, nil

@@ -35,8 +35,8 @@ func TestStoresThatShareAShelfMeasureATableOnce(t *testing.T) {
 	tableWith := func(shelf Shelf) []float64 {
 		s := storeOf(t, arrays, spec)
 		s.source.Shelf = shelf
-		square, _, err := s.amongUsable(t.Context(), s.columns[planOf(spec).views[0].front.key()], metric)
-		return Must(square, err).Data
+		table := Must(s.table(t.Context(), s.columns[planOf(spec).views[0].front.key()], metric, scope{}))
+		return table.pick(s.Usable(), s.Usable()).Data
 	}
 	first, second := tableWith(shelf), tableWith(shelf)
 	Within(t, "tables measured", float64(measured), 1, 0)

@@ -25,6 +25,8 @@ type Source struct {
 	Load func(ctx context.Context, row int) (nd.Array, error)
 	// Groups returns the rows' values in a column such as subject.
 	Groups func(column string, rows []int) ([]string, error)
+	// Parts, if it is set, names a part for each row. Folds that keep to one part share tables among only its rows.
+	Parts []string
 
 	// Shelf, if it is set, shares the Store's work with other processes that have the same Source.
 	Shelf Shelf
@@ -53,7 +55,7 @@ type column struct {
 	usual  []int // their sizes
 
 	mu     sync.Mutex
-	tables map[string]*par.Once[sharedTable] // by the key of their metric
+	tables map[tableKey]*par.Once[sharedTable]
 }
 
 // NewStore reads each sample once and runs the fronts of all the pipelines on it.
@@ -188,7 +190,7 @@ func noteIfConstant(a nd.Array) string {
 
 // addColumn keeps a front's points, and rejects those of an unusual size.
 func (s *Store) addColumn(f front, pointAt func(row int) frontPoint, skipBad bool) error {
-	c := &column{front: f, points: make([]any, len(s.faults)), tables: map[string]*par.Once[sharedTable]{}}
+	c := &column{front: f, points: make([]any, len(s.faults)), tables: map[tableKey]*par.Once[sharedTable]{}}
 	var sizes [][]int
 	for _, row := range s.Usable() {
 		c.points[row] = pointAt(row).point

@@ -12,33 +12,58 @@ import (
 	"github.com/subtend/subtend/nd"
 )
 
-// A sharedTable holds the distances among all the usable points of a column. Every fold copies its own from it.
+// A sharedTable holds the distances among the usable points of a column, in one scope. Every fold copies its own from it.
 type sharedTable struct {
 	dists linalg.Triangle
 	place []int // of each row of the Store
 	took  time.Duration
 }
 
-// table returns a column's table under a metric. The first fold to ask computes it, and the others wait.
-func (s *Store) table(ctx context.Context, c *column, m stage.Metric) (sharedTable, error) {
-	c.mu.Lock()
-	if c.tables[m.Key] == nil {
-		c.tables[m.Key] = new(par.Once[sharedTable])
+// A scope is the rows that a shared table is among: those of one part, or else all.
+type scope struct {
+	part   string
+	isPart bool
+}
+
+// scopeOf returns the least one that holds some rows.
+func (s *Store) scopeOf(rows []int) scope {
+	parts := s.source.Parts
+	if parts == nil || len(rows) == 0 || slices.ContainsFunc(rows, func(i int) bool { return parts[i] != parts[rows[0]] }) {
+		return scope{}
 	}
-	once := c.tables[m.Key]
+	return scope{parts[rows[0]], true}
+}
+
+// usableIn lists the usable rows of a scope.
+func (s *Store) usableIn(in scope) []int {
+	return slices.DeleteFunc(s.Usable(), func(row int) bool { return in.isPart && s.source.Parts[row] != in.part })
+}
+
+type tableKey struct {
+	metric string
+	scope
+}
+
+// table returns a column's table under a metric. The first fold to ask computes it, and the others wait.
+func (s *Store) table(ctx context.Context, c *column, m stage.Metric, in scope) (sharedTable, error) {
+	key := tableKey{m.Key, in}
+	c.mu.Lock()
+	if c.tables[key] == nil {
+		c.tables[key] = new(par.Once[sharedTable])
+	}
+	once := c.tables[key]
 	c.mu.Unlock()
 	return once.Get(func() (sharedTable, error) {
-		start, usable := time.Now(), s.Usable()
-		square, err := pairs(ctx, m, nd.Pick(c.points, usable))
+		rows := s.usableIn(in)
+		square, took, err := s.among(ctx, c, m, rows)
 		if err != nil {
 			return sharedTable{}, err
 		}
-		t := sharedTable{dists: linalg.NewTriangle(len(usable)), place: make([]int, len(c.points))}
-		for i, row := range usable {
+		t := sharedTable{dists: linalg.NewTriangle(len(rows)), place: make([]int, len(c.points)), took: took}
+		for i, row := range rows {
 			t.place[row] = i
 			copy(t.dists.Row(i), square.Row(i))
 		}
-		t.took = time.Since(start)
 		return t, nil
 	})
 }

@@ -101,18 +101,21 @@ func (s SumOf[F]) borrowPanels() *Loan[F] {
 	return scratchOf[F](&panelScratch).Borrow(min(depthBlock, s.A.cols), RoundUp(s.B.cols, simd.TileCols[F]()))
 }
 
-// inPlace reports whether whole panels of B are read where they lie, as those of a narrow matrix can be.
-func (s SumOf[F]) inPlace() bool { return s.B.colStep == 1 && s.B.rowStep < 128 }
+// inPlace reports whether B is read where it lies, as a narrow matrix that fills a tile can be.
+func (s SumOf[F]) inPlace() bool {
+	return s.B.colStep == 1 && s.B.rowStep < 128 && s.B.cols >= simd.TileCols[F]()
+}
 
 // pack copies depth rows of B, from row k, into panels that are one tile wide.
 func (s SumOf[F]) pack(panels []F, k, depth int) {
+	if s.inPlace() {
+		return
+	}
 	b, width := s.B, simd.TileCols[F]()
 	for left := 0; left < b.cols; left += width {
 		panel, cols := panels[left*depth:][:width*depth], min(width, b.cols-left)
 		if cols < width {
 			clear(panel)
-		} else if s.inPlace() {
-			continue
 		}
 		src := b.data[k*b.rowStep+left*b.colStep:]
 		if b.colStep == 1 {
@@ -138,8 +141,10 @@ func (s SumOf[F]) addRows(c Table[F], top, k, depth int, panels []F) {
 	var edge [height * simd.MaxTileCols]F // a tile that overhangs c is computed here
 	for left := 0; left < s.B.cols; left += width {
 		panel, panelRow, cols := panels[left*depth:], width, min(width, s.B.cols-left)
-		if cols == width && s.inPlace() {
-			panel, panelRow = s.B.data[k*s.B.rowStep+left:], s.B.rowStep
+		before := 0 // columns that are done, and that a last tile reaches back over
+		if s.inPlace() {
+			before = width - cols
+			panel, panelRow = s.B.data[k*s.B.rowStep+left-before:], s.B.rowStep
 		}
 		for i := top; i < bottom; i += height {
 			rows, dst := min(height, bottom-i), c.Data[i*c.Cols+left:]
@@ -149,7 +154,7 @@ func (s SumOf[F]) addRows(c Table[F], top, k, depth int, panels []F) {
 				simd.Tile(s.Term, depth, a.data[i*a.rowStep:], a.rowStep, a.colStep, panel, dst, panelRow, c.Cols)
 			default: // reach back over rows that are done, and keep only the new ones
 				back := min(i, height-rows)
-				kept := edge[back*width:]
+				kept := edge[back*width+before:]
 				copyRows(kept, width, dst, c.Cols, rows, cols)
 				from := a.data[(i-back)*a.rowStep:]
 				simd.Tile(s.Term, depth, from, a.rowStep, a.colStep, panel, edge[:], panelRow, width)
@@ -181,13 +186,17 @@ func copyRows[F simd.Float](dst []F, dstRow int, src []F, srcRow, rows, cols int
 
 // Mirror copies the lower triangle of a square matrix over the upper, and returns it.
 func Mirror(m *nd.Matrix) *nd.Matrix {
-	const block = 32
+	Table[float64](*m).Mirror()
+	return m
+}
+
+// Mirror is the function of that name, for either precision.
+func (m Table[F]) Mirror() Table[F] {
+	const block = 8
 	n := m.Rows
 	for top := 0; top < n; top += block {
 		bottom := min(top+block, n)
-		for left := 0; left < top; left += block {
-			simd.Transpose(m.Data[left*n+top:], m.Data[top*n+left:], bottom-top, block, n, n)
-		}
+		simd.Transpose(m.Data[top:], m.Data[top*n:], bottom-top, top, n, n)
 		for j := top; j < bottom; j++ {
 			for i := j + 1; i < bottom; i++ {
 				m.Data[j*n+i] = m.Data[i*n+j]
