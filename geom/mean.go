@@ -37,7 +37,7 @@ type bend struct {
 
 // descend repeats M = G exp(t S) G', where S is Newton's step, and t is halved until the cost falls.
 func descend(ctx context.Context, points []*SPD, s spread) (*SPD, error) {
-	const tolerance, mostSteps = 1e-10, 200
+	const tolerance, mostSteps = 1e-9, 200
 	start, err := startOfMean(points)
 	if err != nil {
 		return nil, err
@@ -51,15 +51,18 @@ func descend(ctx context.Context, points []*SPD, s spread) (*SPD, error) {
 		if size < tolerance || size < 1e-5 && size > last/2 { // ill-conditioned points leave a floor of rounding error
 			return fromFactor(at.g)
 		}
+		// Near the mean, each step squares the pull. So the last two foretell the next, and spare a survey.
+		foretold := size * (size / last) * (size / last)
+		isLast := size < 1e-6 || steps > 0 && size < 1e-3 && foretold < tolerance
 		last = size
-		step, err := at.newton(ctx, max(min(0.03, size)*size, tolerance/4))
+		step, err := at.newton(ctx, max(min(1e-3, size/100)*size, tolerance/4))
 		if err != nil {
 			return nil, err
 		}
 		for t := min(1, 4/linalg.MaxAbs(step.Values)); ; t /= 2 {
 			move := func(by float64) *nd.Matrix { return step.Func(func(v float64) float64 { return math.Exp(by * v / 2) }) }
 			next := frame{spread: s, g: product(at.g, move(t)), w: product(move(-t), at.w)}
-			if linalg.Norm(step.Values) < 1e-6 { // what is left is of the order of its square
+			if isLast && linalg.Norm(step.Values) < 2*size { // a longer step means a flat cost, where that may not hold
 				return fromFactor(next.g)
 			}
 			if err := next.survey(ctx, points); err != nil {

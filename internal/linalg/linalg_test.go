@@ -105,7 +105,7 @@ func BenchmarkMul(b *testing.B) {
 }
 
 func BenchmarkEigen(b *testing.B) {
-	for _, size := range [][2]int{{16, 16}, {48, 48}, {93, 93}, {2000, 30}} {
+	for _, size := range [][2]int{{16, 16}, {48, 48}, {93, 93}, {300, 300}, {2000, 30}} {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			x := testkit.Noise(testkit.Rand(1), size[0], size[0])
 			for i := range x.Rows {
