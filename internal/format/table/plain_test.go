@@ -88,9 +88,10 @@ func TestISOStampsAreReadAsAnyOther(t *testing.T) {
 func TestLooseTokensAreThoseOfTheirPattern(t *testing.T) {
 	token := leadingClock.String()[1:] + `|[:=]|[^\s,;|:=()\[\]{}<>"'*]+`
 	plain, withUnits := regexp.MustCompile(token), regexp.MustCompile(leadingNameAndUnit.String()[1:]+"|"+token)
+	pieces := []string{"ax", "é", " ", ",", ":", "=", "(g)", "[", "1.5", "12", "09:30:00", "2024-03-01", "T", "-"}
 	rng := Rand(1)
 	for range 20000 {
-		line := jumble(rng, 8, "ax", "é", " ", ",", ":", "=", "(g)", "[", "1.5", "12", "09:30:00", "2024-03-01", "T", "-")
+		line := jumble(rng, 8, pieces...)
 		pattern := plain
 		if hasBracketBeforeSign(line) {
 			pattern = withUnits
