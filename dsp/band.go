@@ -65,6 +65,8 @@ func (b band) set(output, input int, weights []float64) {
 	}
 }
 
+func (b band) isZero() bool { return b.blocks == nil }
+
 func (b band) bytes() (total int) {
 	for _, block := range b.blocks {
 		total += 4 * len(block.weights.Data)

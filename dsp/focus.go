@@ -77,14 +77,18 @@ func (a Activity) Shares() (rows, cols float64) {
 	return share(a.byRow), share(a.byCol)
 }
 
+var focusScratch linalg.Scratch[float64]
+
 // On is Apply for a matrix that ActivityOf has measured.
 func (f Focus) On(a Activity) (nd.Array, error) {
 	rows, cols := len(a.byRow), len(a.byCol)
 	if count, err := nd.Count(f.Rows, max(f.Cols, cols)); count == 0 || f.Cols < 1 || rows == 0 {
 		return nd.Array{}, cmp.Or(err, fmt.Errorf("the size cannot be %d x %d", f.Rows, f.Cols))
 	}
-	x := filterAxis(a.values, rows, cols, f.Band.taps(a.byRow, f.Rows, 2.5, 20))
-	x = filterAxis(x, cols, 1, f.Time.taps(a.byCol, f.Cols, 2.2, 40))
+	between := focusScratch.Borrow(f.Rows, cols)
+	defer between.Return()
+	f.Band.taps(a.byRow, f.Rows, 2.5, 20).apply(between.Data, a.values, cols)
+	x := filterAxis(between.Data, cols, 1, f.Time.taps(a.byCol, f.Cols, 2.2, 40))
 	return nd.Real(x, f.Rows, f.Cols).WithRoles(nd.Doppler, nd.Time), nil
 }
 
@@ -97,7 +101,7 @@ func matrixAlongTime(a nd.Array) (nd.Array, error) {
 }
 
 // taps returns count of them. A Span reaches so many deviations, and a Warp first smooths the activity over 1/parts of the axis.
-func (z Zoom) taps(activity []float64, count int, deviations, parts float64) []tap {
+func (z Zoom) taps(activity []float64, count int, deviations, parts float64) taps {
 	n, total := len(activity), linalg.Total(activity)
 	if z == Whole || total == 0 {
 		return triangleTaps(n, count)
@@ -125,9 +129,9 @@ func (z Zoom) taps(activity []float64, count int, deviations, parts float64) []t
 			edges[k] = float64(i) + (float64(k)/float64(count)-below)/share()
 		}
 	}
-	taps := make([]tap, count)
-	for k := range taps {
-		taps[k] = triangleTap(n, (edges[k]+edges[k+1])/2-0.5, edges[k+1]-edges[k])
+	all := make(taps, count)
+	for k := range all {
+		all[k] = triangleTap(n, (edges[k]+edges[k+1])/2-0.5, edges[k+1]-edges[k])
 	}
-	return taps
+	return all
 }

@@ -75,9 +75,7 @@ func (s gaborScale) average(averages []float32) {
 	pool := newPool(s.outputRows(), s.Rows, outputsOf(s.cols, s.sigma), s.Cols)
 	defer pool.release()
 
-	smoothRows := s.along(wave{along, s.cols, s.sigma, 0}.ripple().re)
-	defer smoothRows.Return()
-	smooth, none := s.down(0, smoothRows)
+	smooth, none := s.filter(wave{along, s.cols, s.sigma, 0}.ripple().re, 0)
 	defer smooth.Return()
 	none.Return()
 	f32.Scale(smooth.Data, smooth.Data, float32(math.Exp(-2*math.Pow(math.Pi*envelope*cycles, 2)))) // a constant's answer
@@ -87,9 +85,8 @@ func (s gaborScale) average(averages []float32) {
 		// The answer is (r + i q)(x + i y), where x + i y comes of filtering along, and r + i q filters down.
 		// The mirrored angle has −y for y, and so the same products.
 		first := wave{along, s.cols, s.sigma, cycles / s.sigma * cos}.ripple()
-		x, y := s.along(first.re), s.along(first.im)
-		rx, qx := s.down(cycles/s.sigma*sin, x)
-		ry, qy := s.down(cycles/s.sigma*sin, y)
+		rx, qx := s.filter(first.re, cycles/s.sigma*sin)
+		ry, qy := s.filter(first.im, cycles/s.sigma*sin)
 		f32.Sub(rx.Data, rx.Data, smooth.Data)
 
 		into := averages[k*perAngle:]
@@ -100,7 +97,7 @@ func (s gaborScale) average(averages []float32) {
 			pool.halves(into, f32.Add, rx.Table, qy.Table)
 			pool.halves(into[perAngle/2:], f32.Sub, qx.Table, ry.Table)
 		}
-		for _, loan := range [...]*linalg.Loan[float32]{x, y, rx, qx, ry, qy} {
+		for _, loan := range [...]*linalg.Loan[float32]{rx, qx, ry, qy} {
 			loan.Return()
 		}
 	}
@@ -113,22 +110,19 @@ func (s gaborScale) outputRows() int {
 	return outputsOf(s.rows, s.sigma)
 }
 
-// along filters each row of the picture.
-func (s gaborScale) along(filter band) *linalg.Loan[float32] {
-	out := newPlane(s.rows, outputsOf(s.cols, s.sigma))
-	filter.add(out.Table, s.picture)
-	return out
-}
-
-// down filters each column of what along gave by both parts of a ripple, unless the rows are kept apart.
-func (s gaborScale) down(frequency float64, in *linalg.Loan[float32]) (re, im *linalg.Loan[float32]) {
-	re, im = newPlane(s.outputRows(), in.Cols), newPlane(s.outputRows(), in.Cols)
-	if s.Rows == 0 {
-		copy(re.Data, in.Data)
+// filter runs a band along the picture, and then both parts of a ripple down it, unless the rows are kept apart.
+func (s gaborScale) filter(first band, frequencyDown float64) (re, im *linalg.Loan[float32]) {
+	cols := outputsOf(s.cols, s.sigma)
+	re, im = newPlane(s.outputRows(), cols), newPlane(s.outputRows(), cols)
+	if s.Rows == 0 || first.isZero() {
+		first.add(re.Table, s.picture)
 		return re, im
 	}
-	filter := wave{down, s.rows, s.sigma, frequency}.ripple()
-	filter.re.add(re.Table, in.Table)
-	filter.im.add(im.Table, in.Table)
+	between := newPlane(s.rows, cols)
+	defer between.Return()
+	first.add(between.Table, s.picture)
+	second := wave{down, s.rows, s.sigma, frequencyDown}.ripple()
+	second.re.add(re.Table, between.Table)
+	second.im.add(im.Table, between.Table)
 	return re, im
 }

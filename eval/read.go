@@ -105,7 +105,7 @@ func (st *study) fillStore(ctx context.Context, trainable []int, opts Options) e
 }
 
 func (st *study) source(load func(context.Context, int) (nd.Array, error)) engine.Source {
-	source := engine.Source{Load: load, Parts: st.within}
+	source := engine.Source{Load: load, Parts: st.parts()}
 	for _, s := range st.samples {
 		source.Names = append(source.Names, s.Name)
 	}
@@ -113,6 +113,18 @@ func (st *study) source(load func(context.Context, int) (nd.Array, error)) engin
 		return data.Column(nd.Pick(st.samples, rows), column)
 	}
 	return source
+}
+
+// parts names the samples that a fold's tables are among. Those of a given test set are never compared with each other.
+func (st *study) parts() []string {
+	if st.isTest == nil {
+		return st.within
+	}
+	parts := make([]string, len(st.samples))
+	for i, isTest := range st.isTest {
+		parts[i] = fmt.Sprint(isTest, " ", st.withinOf(i))
+	}
+	return parts
 }
 
 // conformed reads a sample, and holds it to the Reading.

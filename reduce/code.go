@@ -70,7 +70,7 @@ func (c *Code) unrounded(ctx context.Context, vectors []*geom.Vector) (*nd.Matri
 
 // centre sets each row of x to gain · (a vector − Mean).
 func (c *Code) centre(ctx context.Context, x linalg.Table[float32], vectors []*geom.Vector, gain float64) error {
-	const largest = 1e25 // so that no sum overflows single precision
+	const largest = 1e15 // so that no sum of products overflows single precision
 	return par.Ranges(ctx, len(vectors), 128, func(lo, hi int) {
 		row := make([]float64, x.Cols)
 		for i := lo; i < hi; i++ {

@@ -12,6 +12,7 @@ import (
 	"github.com/subtend/subtend/geom"
 	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/simd"
+	"github.com/subtend/subtend/internal/survey"
 	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/nd"
 )
@@ -33,6 +34,7 @@ const (
 	fewestLevels  = 64
 	roundingShare = 0.002   // of the variance, that rounding may add
 	smallEnough   = 1 << 18 // numbers in all the vectors, which are then not worth a basis
+	enoughForMean = 128     // vectors; no distance depends on the mean, so it need only lie near the middle
 )
 
 var centredScratch linalg.Scratch[float32]
@@ -46,7 +48,10 @@ func (c Compress) Fit(ctx context.Context, vectors []*geom.Vector) (*Code, error
 	if err != nil {
 		return nil, err
 	}
-	mean, reach := meanAndReach(window, vectors)
+	mean, reach := meanAndReach(window, survey.Evenly(vectors, enoughForMean))
+	if reach == 0 {
+		mean, reach = meanAndReach(window, vectors)
+	}
 	if reach == 0 {
 		return nil, learn.ErrNoSpread
 	}
@@ -117,13 +122,16 @@ func medianLength(x linalg.Table[float32]) float64 {
 // then fit a byte. The largest codes are those of the leading directions.
 func (c *Code) squeeze(x linalg.Table[float32], unit float64) {
 	const leading, mostCoarser = 6, 1.5
-	direction, largest := make([]float32, x.Cols), 0.0
-	for k, gain := range c.Gains[:min(leading, len(c.Gains))] {
-		for j := range direction {
-			direction[j] = float32(c.Basis[j*len(c.Gains)+k])
+	directions := linalg.NewTable[float32](min(leading, len(c.Gains)), x.Cols)
+	for k := range directions.Rows {
+		for j := range x.Cols {
+			directions.Row(k)[j] = float32(c.Basis[j*len(c.Gains)+k])
 		}
-		for i := range x.Rows {
-			largest = max(largest, gain*unit*math.Abs(float64(f32.DotProduct(direction, x.Row(i)))))
+	}
+	largest := 0.0
+	for i := range x.Rows {
+		for k, gain := range c.Gains[:directions.Rows] {
+			largest = max(largest, gain*unit*math.Abs(float64(f32.DotProduct(directions.Row(k), x.Row(i)))))
 		}
 	}
 	if largest > LargestInByte && largest < mostCoarser*LargestInByte {
@@ -156,7 +164,11 @@ func (c Compress) basis(ctx context.Context, x linalg.Table[float32]) (*nd.Matri
 	if err := (linalg.SumOf[float32]{A: mixes.N(), B: x.N()}).AddParallel(ctx, basis); err != nil {
 		return nil, err
 	}
-	return linalg.IndependentRows(basis.Matrix(), leastNewShare), nil
+	rows := linalg.IndependentRows(basis.Matrix(), leastNewShare)
+	if rows.Check() != nil {
+		return nil, errors.New("a few vectors lie too far from all the others")
+	}
+	return rows, nil
 }
 
 // Quantise replaces each row by whole numbers up to largest in size, and returns the steps that they count.

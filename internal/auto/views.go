@@ -63,7 +63,7 @@ func enoughFor(length int, active float64) int {
 func spectrogramViews(rows, cols int) []view {
 	const (
 		cells  = "cells(stretch=false) | "
-		gabor  = "gabor | flat | "
+		gabor  = "gabor(angles=4) | flat | "
 		lagged = "cov(ridge=2e-4, center=false, lags=3, delay=3) | logm | "
 	)
 	size := ""
@@ -79,7 +79,7 @@ func spectrogramViews(rows, cols int) []view {
 		{"focus(time=warp, band=warp" + size + ") | " + gabor, "euclid"},
 		{"focus(time=span, band=span" + size + ") | " + cells, "logeuclid"},
 		{"focus(time=warp, band=span" + size + ") | " + gabor, "euclid"},
-		{ownPace + "gabor(steps=3) | flat | ", "euclid"},
+		{ownPace + "gabor(steps=3, angles=4) | flat | ", "euclid"},
 		{"focus(time=warp, band=whole, rows=16, cols=40) | " + lagged, "euclid"},
 		{"focus(time=whole, band=warp, rows=16, cols=40) | " + lagged, "euclid"},
 		{"resize(rows=24, cols=32) | flat | ", "euclid"},

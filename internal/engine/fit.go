@@ -98,7 +98,7 @@ func (f *Fold) fitMap(ctx context.Context, t task, points *batch) (*fittedMap, e
 // trainingOn returns what a fit sees of the fold.
 func (f *Fold) trainingOn(points *batch) *stage.Training {
 	t := &stage.Training{Batch: points, Labels: f.training.Labels, Seed: f.training.Seed, Note: f.Note}
-	t.HeldOutInTable = points.column != nil && len(f.heldOut.rows) > 0
+	t.HeldOutInTable = points.column != nil && len(f.heldOut.rows) > 0 && f.heldOut.scope == f.train.scope
 	if len(points.points) > mostShared {
 		t.Landmarks = landmarkCount
 	}
