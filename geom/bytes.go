@@ -50,11 +50,14 @@ func WholeVectors(rows *nd.Matrix) (vectors []*Vector, err error) {
 	return vectors, nil
 }
 
-// areBytes reports whether some vectors are all of bytes, and of one size.
-func areBytes(points []*Vector) bool {
-	size := len(points[0].bytes)
-	isOther := func(v *Vector) bool { return len(v.bytes) != size }
-	return size > 0 && size <= mostBytesInDot && !slices.ContainsFunc(points, isOther)
+// areBytes reports whether the vectors of both lists are all of bytes, and of one size. The first must have some.
+func areBytes(some, others []*Vector) bool {
+	if len(some) == 0 {
+		return false
+	}
+	size := len(some[0].bytes)
+	isOdd := func(v *Vector) bool { return len(v.bytes) != size }
+	return size > 0 && size <= mostBytesInDot && !slices.ContainsFunc(some, isOdd) && !slices.ContainsFunc(others, isOdd)
 }
 
 var byteScratch, squareScratch linalg.Scratch[float32]
@@ -91,16 +94,16 @@ func addSquaresOfBytes(ctx context.Context, points []*Vector, table *nd.Matrix, 
 }
 
 // setSquaresOfFewBytes reads the columns where they lie: |a − b|² = |a|² + |b|² − 2 a·b, in whole numbers.
-func setSquaresOfFewBytes(points []*Vector, table *nd.Matrix) {
+func setSquaresOfFewBytes(rows, allCols []*Vector, table *nd.Matrix) {
 	const atOnce = 128
 	var values [atOnce][]int8
 	var products [atOnce]int32
 	for left := 0; left < table.Cols; left += atOnce {
-		cols := points[table.Rows+left:][:min(atOnce, table.Cols-left)]
+		cols := allCols[left:min(left+atOnce, table.Cols)]
 		for j, b := range cols {
 			values[j] = b.bytes
 		}
-		for i, a := range points[:table.Rows] {
+		for i, a := range rows {
 			i8.DotProductBatch(products[:len(cols)], values[:len(cols)], a.bytes)
 			squares := table.Row(i)[left:]
 			for j, b := range cols {

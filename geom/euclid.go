@@ -27,7 +27,12 @@ func (Euclid) Pairs(ctx context.Context, points []*Vector) (*nd.Matrix, error) {
 
 // Between implements Metric.
 func (Euclid) Between(ctx context.Context, rows, cols []*Vector) (*nd.Matrix, error) {
-	return euclidTable(ctx, slices.Concat(rows, cols), nd.NewMatrix(len(rows), len(cols)), false)
+	table := nd.NewMatrix(len(rows), len(cols))
+	if len(rows) <= simd.TileRows && areBytes(rows, cols) {
+		setSquaresOfFewBytes(rows, cols, table)
+		return takeRoots(table, false)
+	}
+	return euclidTable(ctx, slices.Concat(rows, cols), table, false)
 }
 
 // Mean implements Averager.
@@ -61,13 +66,8 @@ func euclidTable(ctx context.Context, points []*Vector, table *nd.Matrix, symmet
 
 // fillSquares finds the squared distances in the quickest way for those points.
 func fillSquares(ctx context.Context, points []*Vector, table *nd.Matrix, symmetric bool) error {
-	hasFewRows := !symmetric && table.Rows <= simd.TileRows
-	if areBytes(points) {
-		if !hasFewRows {
-			return addSquaresOfBytes(ctx, points, table, symmetric)
-		}
-		setSquaresOfFewBytes(points, table)
-		return ctx.Err()
+	if areBytes(points, nil) {
+		return addSquaresOfBytes(ctx, points, table, symmetric)
 	}
 	w, err := WindowOf(points)
 	switch {
@@ -75,7 +75,7 @@ func fillSquares(ctx context.Context, points []*Vector, table *nd.Matrix, symmet
 		return err
 	case !slices.ContainsFunc(points, func(v *Vector) bool { return !v.isBinary() }):
 		return countDifferences(ctx, w, points, table, symmetric)
-	case hasFewRows:
+	case !symmetric && table.Rows <= simd.TileRows:
 		return addSquaresOfFew(ctx, w, points, table)
 	}
 	return addSquares(ctx, w, points, table, symmetric)

@@ -54,12 +54,14 @@ func (c *Code) unrounded(ctx context.Context, vectors []*geom.Vector) (*nd.Matri
 		}
 		return rows, nil
 	}
-	x, gain := codeScratch.Borrow(len(vectors), len(c.Mean)), linalg.MaxAbs(c.Gains)
+	x := codeScratch.Borrow(linalg.RoundUp(len(vectors), simd.TileRows), len(c.Mean)) // whole tiles need no copying
 	defer x.Return()
+	clear(x.RowRange(len(vectors), x.Rows).Data)
+	gain := linalg.MaxAbs(c.Gains)
 	if err := c.centre(ctx, x.Table, vectors, gain); err != nil {
 		return nil, err
 	}
-	rows := c.products(x.Table).Matrix()
+	rows := c.products(x.Table).RowRange(0, len(vectors)).Matrix()
 	shares := slices.Clone(c.Gains)
 	simd.Scale(1/max(gain, math.SmallestNonzeroFloat64), shares)
 	for row := range slices.Chunk(rows.Data, rows.Cols) {

@@ -96,8 +96,12 @@ func (b *batch) DistancesTo(ctx context.Context, m stage.Metric, other stage.Bat
 // isQuickToMeasure reports whether a table among some points is large to keep, and takes little longer to make again
 // than its kernel does. So it is with the short vectors that compress gives in each view of each fold.
 func isQuickToMeasure(m stage.Metric, points []any) bool {
-	const fewestPoints, mostBytes = 1000, 2048
-	return m.Takes == stage.Vectors && len(points) >= fewestPoints && m.Takes.Bytes(points[0]) <= mostBytes
+	const fewestPoints, manyPoints, fewBytes, mostBytes = 400, 1000, 256, 2048
+	if m.Takes != stage.Vectors || len(points) < fewestPoints {
+		return false
+	}
+	bytes := m.Takes.Bytes(points[0])
+	return bytes <= fewBytes || bytes <= mostBytes && len(points) >= manyPoints
 }
 
 func (b *batch) memo() *memo {

@@ -41,6 +41,9 @@ func (f *Fold) Fit(ctx context.Context, spec notation.Spec) (*Fitted, error) {
 
 // FitMaps is Fit for only the stages before the metrics. Its result gives points and distances, and nothing more.
 func (f *Fold) FitMaps(ctx context.Context, spec notation.Spec) (*Fitted, error) {
+	if f.source != nil {
+		return f.source.FitMaps(ctx, spec)
+	}
 	if len(spec.Views()) == 0 || spec.IsAuto() {
 		return nil, errors.New("the pipeline is empty, or has an auto that is not yet resolved")
 	}
@@ -57,9 +60,6 @@ func (f *Fold) FitMaps(ctx context.Context, spec notation.Spec) (*Fitted, error)
 }
 
 func (f *Fold) fitView(ctx context.Context, plan viewPlan) (view, error) {
-	if f.source != nil {
-		return f.pickView(ctx, plan)
-	}
 	points, err := f.train.start(plan.front)
 	if err != nil {
 		return view{}, err
@@ -107,6 +107,9 @@ func (f *Fold) trainingOn(points *batch) *stage.Training {
 
 // fitKernels fits all but the learner.
 func (f *Fold) fitKernels(ctx context.Context, spec notation.Spec) (*Fitted, error) {
+	if f.source != nil {
+		return f.pickFromSource(ctx, spec)
+	}
 	fitted, err := f.FitMaps(ctx, spec)
 	if err != nil {
 		return nil, err

@@ -36,8 +36,8 @@ func (f *Fold) For(spec notation.Spec) *Fold {
 	return f.landmarks
 }
 
-// Among returns a fold for quick trials with Gram. Its kernels are among only the training samples at some places,
-// which ascend. The stages before those are f's own, so nothing is fitted again.
+// Among returns a fold for quick trials, whose Gram is among only the training samples at some places, which ascend.
+// Its stages and kernels are f's own, so nothing is fitted again.
 func (f *Fold) Among(places []int) *Fold {
 	if len(places) == len(f.training.Rows) {
 		return f
@@ -48,17 +48,18 @@ func (f *Fold) Among(places []int) *Fold {
 	return &some
 }
 
-// pickView returns a view of the source, with only some of its examples.
-func (f *Fold) pickView(ctx context.Context, plan viewPlan) (view, error) {
-	v, err := f.source.fitView(ctx, plan)
-	if err != nil || v.examples == nil {
-		return v, err
+// pickFromSource returns what the source fits up to the learner, with only some of its examples.
+func (f *Fold) pickFromSource(ctx context.Context, spec notation.Spec) (*Fitted, error) {
+	fitted, err := f.source.fitKernels(ctx, spec)
+	if err != nil || fitted.views[0].metric == nil {
+		return fitted, err
 	}
-	all := v.examples
-	v.examples, err = remember(f.train.memo, fitting, memoKey{what: "some", of: all, how: f}, func() (*batch, error) {
-		return all.pick(f.places), nil
-	})
-	return v, err
+	examples := fitted.examples()
+	for k, all := range examples {
+		pick := func() (*batch, error) { return all.pick(f.places), nil }
+		examples[k], _ = remember(f.train.memo, fitting, memoKey{what: "some", of: all, how: f}, pick) // which cannot fail
+	}
+	return fitted.withExamples(examples, f.training.Labels), nil
 }
 
 func (t Training) landmarks(count int) Training {

@@ -103,7 +103,9 @@ func (s SumOf[F]) borrowPanels() *Loan[F] {
 
 // inPlace reports whether B is read where it lies, as a narrow matrix that fills a tile can be.
 func (s SumOf[F]) inPlace() bool {
-	return s.B.colStep == 1 && s.B.rowStep < 128 && s.B.cols >= simd.TileCols[F]()
+	const mostBytesInRow = 1024
+	isNarrow := s.B.colStep == 1 && s.B.rowStep*simd.BytesIn[F]() <= mostBytesInRow
+	return isNarrow && s.B.cols >= simd.TileCols[F]()
 }
 
 // pack copies depth rows of B, from row k, into panels that are one tile wide.

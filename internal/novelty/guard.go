@@ -3,6 +3,8 @@
 package novelty
 
 import (
+	"github.com/tphakala/simd/f64"
+
 	"context"
 	"math"
 	"slices"
@@ -58,14 +60,14 @@ func (g *Guard) joined(measure func(view int) (*nd.Matrix, error)) (*nd.Matrix, 
 		if joint == nil {
 			joint = nd.NewMatrix(dists.Rows, dists.Cols)
 		}
-		for i, d := range dists.Data {
-			scaled := d / spacing
-			joint.Data[i] += scaled * scaled
+		scaled := make([]float64, dists.Cols)
+		for i := range dists.Rows {
+			f64.Scale(scaled, dists.Row(i), 1/spacing)
+			f64.MulAdd(joint.Row(i), scaled, scaled)
 		}
 	}
-	for i, sum := range joint.Data {
-		joint.Data[i] = math.Sqrt(sum / float64(len(g.medianSpacings)))
-	}
+	f64.Scale(joint.Data, joint.Data, 1/float64(len(g.medianSpacings)))
+	f64.Sqrt(joint.Data, joint.Data)
 	return joint, nil
 }
 
@@ -77,7 +79,7 @@ func (g *Guard) Nearest(ctx context.Context, fitted *engine.Fitted, p *engine.Pa
 	}
 	nearest := make([]float64, joint.Rows)
 	for i := range nearest {
-		nearest[i] = slices.Min(joint.Row(i))
+		nearest[i] = f64.Min(joint.Row(i))
 	}
 	return nearest, nil
 }

@@ -10,7 +10,10 @@ import (
 // Float is either precision. Single precision does twice the work in an instruction.
 type Float interface{ float32 | float64 }
 
-func isSingle[F Float]() bool { return unsafe.Sizeof(F(0)) == 4 }
+// BytesIn returns the size of one value.
+func BytesIn[F Float]() int { return int(unsafe.Sizeof(F(0))) }
+
+func isSingle[F Float]() bool { return BytesIn[F]() == 4 }
 
 // first points at x[0], for a caller that knows F to be Same.
 func first[Same, F Float](x []F) *Same { return (*Same)(unsafe.Pointer(&x[0])) }

@@ -1,7 +1,5 @@
 package simd
 
-import "unsafe"
-
 // TileRows is the height of the block of results that Tile computes, and MaxTileCols is the most that its width can be.
 const TileRows, MaxTileCols = 6, 32
 
@@ -11,7 +9,7 @@ func TileCols[F Float]() int {
 	if active == avx512 {
 		bytes = 128
 	}
-	return bytes / int(unsafe.Sizeof(F(0)))
+	return bytes / BytesIn[F]()
 }
 
 // A Term is what Tile adds up.
