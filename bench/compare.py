@@ -7,6 +7,8 @@ A peer's clock leaves out its imports. subtend's covers the whole process, but f
 cnn1 and cnn2, where both sides time the fit alone. Answers must agree.
 The sides take turns, REPEATS times each, and the least time counts. The pure-Go build runs once.
 dopnet simulates 7 GB of MAT files, unless SUBTEND_DOPNET names a folder of them.
+default runs default.py, with the interpreter AEON_PYTHON if aeon has an environment of its own.
+With AVX2_ONLY=1, AVX-512 is switched off on both sides.
 """
 import functools
 import json
@@ -18,6 +20,11 @@ import time
 from pathlib import Path
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+if os.environ.get("AVX2_ONLY"):
+    os.environ.update(GODEBUG="cpu.avx512f=off", SIMD_DISABLE="avx512", OPENBLAS_CORETYPE="Haswell")
+    os.environ.update(MKL_ENABLE_INSTRUCTIONS="AVX2", ATEN_CPU_CAPABILITY="avx2", ONEDNN_MAX_CPU_ISA="AVX2")
+    os.environ.update(NUMBA_CPU_NAME="haswell", NUMBA_CPU_FEATURES="")
+    os.environ.update(NPY_DISABLE_CPU_FEATURES="X86_V4 AVX512F AVX512CD AVX512_SKX AVX512_CLX AVX512_CNL AVX512_ICL AVX512_SPR")
 
 import numpy as np  # after the thread count is set
 
@@ -151,8 +158,15 @@ def threads():
         report, _ = TUNED.run("eval", ASL, "-p", "yen | flat | pca(dim={10,30}) | euclid | hermite(n={4,8}) | svm(c={1,10})", threads=n)
         return [r["confusion"] for r in report["results"]]
 
+    def default(name):
+        def job(n):
+            return TUNED.run("eval", peers.DATA / name, threads=n)[0]["results"][0]["confusion"]
+
+        job.__name__ = f"the default on {name}"
+        return job
+
     same = True
-    for job in airm93, sweep:
+    for job in airm93, sweep, default("asl-radar"), default("mhomeges"):
         (one, slow), (two, fast) = wall(lambda: job(1)), wall(lambda: job(2))
         same &= one == two
         print(f"two threads on {job.__name__}: {slow:.2f} s to {fast:.2f} s, {slow / fast:.2f} times{'' if one == two else '  DIFFER'}", flush=True)
@@ -169,7 +183,13 @@ def startup():
     return True
 
 
-OTHERS = {"threads": threads, "startup": startup}
+def default():
+    """The default pipeline beside MiniRocket."""
+    python = os.environ.get("AEON_PYTHON", sys.executable)
+    return subprocess.run([python, ROOT / "bench" / "default.py", TUNED.folder / "subtend"]).returncode == 0
+
+
+OTHERS = {"default": default, "threads": threads, "startup": startup}
 
 if __name__ == "__main__":
     print(f"{'job':10} {'peer s':>8} {'ours s':>8} {'ratio':>6} {'pure Go':>8}  answers")

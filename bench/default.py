@@ -1,17 +1,17 @@
 #!/usr/bin/env python3
 """Time the default pipeline beside MiniRocket with a ridge, on one thread and on the same splits.
 
-    python bench/default.py SUBTEND [asl-radar | mhomeges | uea]...
+    python bench/default.py SUBTEND [asl-radar | asl-radar-coarse | mhomeges | uea]...
 
-It needs aeon 0.9 and Pillow, and the public data in the folder SUBTEND_DATA. MiniRocket's clock leaves out its imports,
-its compilation and the reading of files. subtend's covers the whole process. To switch AVX-512 off on both sides, set
-GODEBUG=cpu.avx512f=off, SIMD_DISABLE=avx512, OPENBLAS_CORETYPE=Haswell, NUMBA_CPU_NAME=haswell and an empty
-NUMBA_CPU_FEATURES.
+compare.py runs it as its job `default`. It needs aeon 0.9 and Pillow, and the public data in the folder SUBTEND_DATA.
+MiniRocket's clock leaves out its imports, its compilation, and the reading and resizing of files. subtend's covers the
+whole process. The sides take turns, REPEATS times each, and the least time counts.
 """
 
 import csv
 import json
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -26,6 +26,15 @@ from aeon.datasets import load_from_tsfile
 from PIL import Image
 
 DATA = Path(os.environ.get("SUBTEND_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
+REPEATS = int(os.environ.get("REPEATS", "3"))
+
+# The set of each job, and the channels and time steps that MiniRocket gets. On asl-radar it needs 128 steps to reach
+# the accuracy that it is known for, and with 64 it is quicker but less accurate.
+RADAR_JOBS = {
+    "asl-radar": ("asl-radar", 32, 128),
+    "asl-radar-coarse": ("asl-radar", 32, 64),
+    "mhomeges": ("mhomeges", 17, 32),
+}
 
 # The training samples and their labels, and then the test samples and theirs.
 Fold = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
@@ -37,15 +46,15 @@ def stretched(samples: list[np.ndarray], rows: int, length: int) -> np.ndarray:
     return np.array([np.asarray(picture.resize((length, rows), Image.Resampling.BILINEAR)) for picture in pictures])
 
 
-def by_subject(name: str) -> Iterator[Fold]:
+def by_subject(name: str, channels: int, length: int) -> Iterator[Fold]:
     """Hold out each person of a radar set in turn."""
     with open(DATA / name / "manifest.csv") as file:
         rows = list(csv.DictReader(file))
     paths = [DATA / name / row["path"] for row in rows]
     if name == "asl-radar":
-        x = stretched([np.asarray(Image.open(path).convert("L")) for path in paths], 32, 64)
+        x = stretched([np.asarray(Image.open(path).convert("L")) for path in paths], channels, length)
     else:
-        x = stretched([np.log1p(np.loadtxt(path, delimiter=",")) for path in paths], 17, 32)
+        x = stretched([np.log1p(np.loadtxt(path, delimiter=",")) for path in paths], channels, length)
     y = np.array([row["label"] for row in rows])
     people = np.array([row["subject"] for row in rows])
     for person in np.unique(people):
@@ -75,11 +84,16 @@ def minirocket(folds: list[Fold]) -> tuple[float, float]:
 
 def default(program: str, path: Path) -> tuple[float, float]:
     """Return the same for subtend."""
-    before = os.times()
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     run = subprocess.run([program, "eval", path, "--threads", "1", "--json"], check=True, capture_output=True)
-    after = os.times()
-    seconds = after.children_user + after.children_system - before.children_user - before.children_system
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     return json.loads(run.stdout)["results"][0]["accuracy"], seconds
+
+
+def in_turns(program: str, path: Path, folds: list[Fold]) -> np.ndarray:
+    """Return the accuracy and the least time of MiniRocket in one row, and those of subtend in another."""
+    return np.min([(minirocket(folds), default(program, path)) for _ in range(REPEATS)], axis=0)
 
 
 def compare(program: str, job: str) -> None:
@@ -87,14 +101,15 @@ def compare(program: str, job: str) -> None:
     if job == "uea":
         with open(DATA / "uea" / "peers.csv") as file:
             names = [row["set"] for row in csv.DictReader(file) if row["set"] != "mean"]
-        runs = [(minirocket(list(as_given(name))), default(program, DATA / "uea" / name)) for name in names]
+        runs = [in_turns(program, DATA / "uea" / name, list(as_given(name))) for name in names]
     else:
-        runs = [(minirocket(list(by_subject(job))), default(program, DATA / job))]
+        runs = [in_turns(program, DATA / RADAR_JOBS[job][0], list(by_subject(*RADAR_JOBS[job])))]
     (their_accuracy, our_accuracy), (theirs, ours) = np.mean(runs, axis=0)[:, 0], np.sum(runs, axis=0)[:, 1]
-    print(f"{job:10} {theirs:8.1f} {ours:8.1f} {theirs / ours:6.2f} {their_accuracy:8.1%} {our_accuracy:8.1%}")
+    times = f"{theirs:8.2f} {ours:8.2f} {theirs / ours:6.2f}"
+    print(f"{job:16} {times} {their_accuracy:8.1%} {our_accuracy:8.1%}", flush=True)
 
 
 if __name__ == "__main__":
-    print(f"{'job':10} {'peer s':>8} {'ours s':>8} {'ratio':>6} {'peer':>8} {'ours':>8}")
-    for chosen in sys.argv[2:] or ["asl-radar", "mhomeges", "uea"]:
+    print(f"{'job':16} {'peer s':>8} {'ours s':>8} {'ratio':>6} {'peer':>8} {'ours':>8}")
+    for chosen in sys.argv[2:] or [*RADAR_JOBS, "uea"]:
         compare(sys.argv[1], chosen)

@@ -137,7 +137,7 @@ func scaled(m *nd.Matrix, by float64) *nd.Matrix {
 
 func product(a, b *nd.Matrix) *nd.Matrix { return linalg.Mul(linalg.N(a), linalg.N(b)) }
 
-func (s *SPD) eigen() (linalg.Eigen, error) { return linalg.EigenOfFactor(s.factor()) }
+func (s *SPD) eigen() (linalg.Eigen, error) { return linalg.EigenOfProduct(s.Matrix(), s.factor) }
 
 // Inverse returns the inverse matrix.
 func (s *SPD) Inverse() *nd.Matrix {

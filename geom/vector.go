@@ -36,11 +36,16 @@ func NewVector(a nd.Array) (*Vector, error) {
 		return nil, err
 	}
 	v := denseVector(slices.Clone(a.Shape), a.Re)
-	mask, marked, binary := markNonZero(a.Re, v.width())
+	const fewestForMask = 4096
+	var mask []uint64
+	marked, binary := len(a.Re), false
+	if first := a.Re[0]; first == 0 || first == 1 || len(a.Re) > fewestForMask { // or else it is dense
+		mask, marked, binary = markNonZero(a.Re, v.width())
+	}
 	switch {
 	case binary:
 		v.mask, v.values = mask, nil
-	case marked < len(a.Re)/2 && len(a.Re) > 4096:
+	case marked < len(a.Re)/2 && len(a.Re) > fewestForMask:
 		v.mask, v.values = mask, make([]float64, 0, marked)
 		for line := range slices.Chunk(a.Re, v.width()) {
 			v.starts = append(v.starts, int32(len(v.values)))

@@ -125,9 +125,14 @@ func (j judge) clearlyBetter(a, b verdict) bool {
 	return significant && total > leastShare*linalg.Total(b.losses)
 }
 
-func (j judge) verdict(ctx context.Context, gram *nd.Matrix, lambda float64) (verdict, error) {
+// heldOut returns each sample's scores from a ridge on the other groups.
+func (j judge) heldOut(ctx context.Context, gram *nd.Matrix, lambda float64) (*nd.Matrix, error) {
 	ridge := learn.Ridge{Lambda: lambda + j.addedLambda, Balanced: j.labels.Uneven(), Rough: j.labels.Values == nil}
-	scores, err := ridge.HeldOut(ctx, gram, j.labels, j.groups)
+	return ridge.HeldOut(ctx, gram, j.labels, j.groups)
+}
+
+func (j judge) verdict(ctx context.Context, gram *nd.Matrix, lambda float64) (verdict, error) {
+	scores, err := j.heldOut(ctx, gram, lambda)
 	if err != nil {
 		return verdict{}, err
 	}

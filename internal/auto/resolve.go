@@ -165,11 +165,11 @@ func (f family) refined(ctx context.Context, fold *engine.Fold, j judge, first v
 // weighted gives each view its share in the best blend of the views' own held-out scores.
 func (f family) weighted(ctx context.Context, fold *engine.Fold, j judge, lambda float64) (family, error) {
 	fold, j = j.onAtMost(samplesToWeighOn, fold)
-	alone, err := f.tryEach(ctx, fold, j, lambda)
+	alone, err := f.scoreEach(ctx, fold, j, lambda)
 	if err != nil {
 		return nil, err
 	}
-	weights, err := j.blend(ctx, scoresOf(alone))
+	weights, err := j.blend(ctx, alone)
 	if err != nil {
 		return nil, err
 	}

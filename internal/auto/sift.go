@@ -7,6 +7,7 @@ import (
 	"github.com/subtend/subtend/internal/engine"
 	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/notation"
+	"github.com/subtend/subtend/internal/par"
 	"github.com/subtend/subtend/internal/stage"
 	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/nd"
@@ -114,17 +115,30 @@ func (f family) earnedShares(ctx context.Context, j judge, alone []verdict) ([]f
 	return shares, nil
 }
 
-// tryEach judges each view alone.
-func (f family) tryEach(ctx context.Context, fold *engine.Fold, j judge, lambda float64) (_ []verdict, err error) {
+// scoreEach returns the held-out scores of each view alone.
+func (f family) scoreEach(ctx context.Context, fold *engine.Fold, j judge, lambda float64) ([]*nd.Matrix, error) {
 	step := progress.Start(ctx, "choosing", len(f))
-	verdicts := make([]verdict, len(f))
+	scores := make([]*nd.Matrix, len(f))
 	for k, v := range f {
-		if verdicts[k], err = (family{v}).try(ctx, fold, j, lambda); err != nil {
+		gram, err := j.gram(ctx, fold, family{v})
+		if err != nil {
+			return nil, err
+		}
+		if scores[k], err = j.heldOut(ctx, gram, lambda); err != nil {
 			return nil, err
 		}
 		step()
 	}
-	return verdicts, nil
+	return scores, nil
+}
+
+// tryEach judges each view alone.
+func (f family) tryEach(ctx context.Context, fold *engine.Fold, j judge, lambda float64) ([]verdict, error) {
+	scores, err := f.scoreEach(ctx, fold, j, lambda)
+	if err != nil {
+		return nil, err
+	}
+	return par.Map(ctx, len(f), func(k int) (verdict, error) { return j.verdictOn(ctx, scores[k], lambda) })
 }
 
 func scoresOf(verdicts []verdict) (scores []*nd.Matrix) {

@@ -1,6 +1,10 @@
 package catalogue
 
 import (
+	"slices"
+
+	"github.com/tphakala/simd/f64"
+
 	"context"
 	"math"
 
@@ -8,6 +12,7 @@ import (
 	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/modelfile"
 	"github.com/subtend/subtend/internal/stage"
+	"github.com/subtend/subtend/nd"
 )
 
 var standardize = stage.Def[none]{
@@ -29,9 +34,12 @@ func fitScaling(_ context.Context, _ none, points []*geom.Vector, _ *stage.Train
 		return nil, err
 	}
 	s := scaling{window: window, mean: linalg.CentreColumns(table), gain: make([]float64, table.Cols)}
-	features := table.T()
-	for k := range s.gain {
-		deviation := linalg.Norm(features.Row(k)) / math.Sqrt(float64(len(points)))
+	squares := make([]float64, table.Cols)
+	for row := range slices.Chunk(table.Data, table.Cols) {
+		f64.MulAdd(squares, row, row)
+	}
+	for k, square := range squares {
+		deviation := math.Sqrt(square / float64(len(points)))
 		if deviation > roundingShare*math.Abs(s.mean[k]) {
 			s.gain[k] = 1 / deviation
 		}
@@ -39,13 +47,16 @@ func fitScaling(_ context.Context, _ none, points []*geom.Vector, _ *stage.Train
 	return s, nil
 }
 
+var featureScratch linalg.Scratch[float64]
+
 func (s scaling) Apply(ctx context.Context, points []*geom.Vector, _ stage.Batch) ([]*geom.Vector, error) {
 	return stage.MapEach(ctx, points, func(v *geom.Vector) (*geom.Vector, error) {
-		a := s.window.Fill(v)
-		for k := range a.Re {
-			a.Re[k] = (a.Re[k] - s.mean[k]) * s.gain[k]
-		}
-		return geom.NewVector(a)
+		row := featureScratch.Borrow(1, len(s.mean))
+		defer row.Return()
+		s.window.FillInto(row.Data, v)
+		f64.Sub(row.Data, row.Data, s.mean)
+		f64.Mul(row.Data, row.Data, s.gain)
+		return geom.NewVector(nd.Real(row.Data, s.window...))
 	})
 }
 

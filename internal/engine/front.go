@@ -27,8 +27,10 @@ func unobserved(task, time.Duration, string) {}
 
 // runFronts runs each front on a recording, and does the steps that they share once.
 func runFronts(ctx context.Context, a nd.Array, fronts []front, observe observer) ([]frontPoint, error) {
-	run := frontRun{ctx: ctx, sample: a, observe: observe, done: map[doneKey]any{}, widened: map[margins]widened{}}
-	run.shared = map[doneKey]map[string]any{}
+	const tasksInFront = 3 // as is usual
+	run := frontRun{ctx: ctx, sample: a, observe: observe, widened: map[margins]widened{}}
+	run.done = make(map[doneKey]any, tasksInFront*len(fronts))
+	run.shared = map[stage.SharedWork]any{}
 	points := make([]frontPoint, len(fronts))
 	for k, f := range fronts {
 		filters := f.filters()
@@ -55,7 +57,7 @@ type frontRun struct {
 	observe observer
 	done    map[doneKey]any
 	widened map[margins]widened
-	shared  map[doneKey]map[string]any // among the tasks that take each result
+	shared  map[stage.SharedWork]any
 }
 
 // A doneKey names the result of a task on the sample with some margins.
@@ -71,11 +73,8 @@ func (r frontRun) apply(t task, m margins, point any) (any, error) {
 		return r.done[key], nil
 	}
 	start, note := time.Now(), ""
-	input := doneKey{t.inputKey, m}
-	if r.shared[input] == nil {
-		r.shared[input] = map[string]any{}
-	}
-	call := stage.Call{Context: r.ctx, Note: func(text string) { note = text }, Shared: r.shared[input]}
+	call := stage.Call{Context: r.ctx, Note: func(text string) { note = text }}
+	call.Shared, call.Input = r.shared, doneKey{t.inputKey, m}
 	out, err := t.op.(stage.EachOp).Apply(call, point)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", t.stage, err)

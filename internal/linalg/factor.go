@@ -13,11 +13,16 @@ const squaringLimit = 1e8
 // EigenOfFactor decomposes f f', for a square f of full rank. Even its smallest
 // eigenvalues are accurate: where squaring would lose them, it works on f itself.
 func EigenOfFactor(f *nd.Matrix) (Eigen, error) {
-	e, err := eigenInPlace(MulSymmetric(N(f), T(f)))
+	return EigenOfProduct(MulSymmetric(N(f), T(f)), func() *nd.Matrix { return f })
+}
+
+// EigenOfProduct is EigenOfFactor where f f' is at hand. It overwrites that, and seldom asks for f.
+func EigenOfProduct(product *nd.Matrix, f func() *nd.Matrix) (Eigen, error) {
+	e, err := eigenInPlace(product)
 	if err != nil || e.Values[len(e.Values)-1]*squaringLimit > e.Values[0] {
 		return e, err
 	}
-	return Jacobi(f)
+	return Jacobi(f())
 }
 
 // ValuesOfFactor is EigenOfFactor without the vectors.

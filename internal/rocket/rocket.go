@@ -77,17 +77,19 @@ func (b *Bank) Features(signal *nd.Matrix) ([]float64, error) {
 	}
 	b.once.Do(b.gatherGroups)
 	w, channels := newWorkspace(signal.Cols, slices.Max(b.Dilations)), b.normalised(signal)
-	shares := make([]float64, len(b.Levels))
+	shares := make([]float32, len(b.Levels))
 	for group, dilation := range b.Dilations {
 		if mixture := b.Mixtures.Row(group); group == 0 || !slices.Equal(mixture, b.Mixtures.Row(group-1)) {
 			w.mix(channels, mixture)
 		}
 		counts := b.groups[group].CountAnswers(w.taps(dilation), dilation, signal.Cols)
 		for k, count := range counts[:GroupSize] {
-			shares[group*GroupSize+k] = float64(float32(count) / float32(signal.Cols)) // which takes half the room
+			shares[group*GroupSize+k] = float32(count) / float32(signal.Cols)
 		}
 	}
-	return shares, nil
+	features := make([]float64, len(shares))
+	simd.Convert(features, shares)
+	return features, nil
 }
 
 func (b *Bank) gatherGroups() {

@@ -51,18 +51,26 @@ type Call struct {
 	context.Context
 	// Note says something of the sample, in words that can follow "12 of 40 samples".
 	Note func(text string)
-	// Shared is where the stages that are given one same point keep work that they have in common. It may be nil.
-	Shared map[string]any
+	// Shared, unless it is nil, keeps work that the stages of one sample have in common. Input tells their points apart.
+	Shared map[SharedWork]any
+	Input  any
+}
+
+// SharedWork names what was done, and to which input.
+type SharedWork struct {
+	name  string
+	input any
 }
 
 // Once does some work on a call's point, unless another stage has done it under that name.
 func Once[A, B any](call Call, name string, work func(A) (B, error), point A) (B, error) {
-	if known, isKnown := call.Shared[name].(B); isKnown {
+	key := SharedWork{name, call.Input}
+	if known, isKnown := call.Shared[key].(B); isKnown {
 		return known, nil
 	}
 	result, err := work(point)
 	if err == nil && call.Shared != nil {
-		call.Shared[name] = result
+		call.Shared[key] = result
 	}
 	return result, err
 }
