@@ -17,7 +17,13 @@ type Matrix struct {
 
 // NewMatrix returns a matrix of zeros.
 func NewMatrix(rows, cols int) *Matrix {
-	return &Matrix{rows, cols, make([]float64, rows*cols)}
+	// A new page that is read before it is written faults twice, and the second time it stops every other thread.
+	const valuesInPage = 512
+	data := make([]float64, rows*cols)
+	for i := valuesInPage; i < len(data); i += valuesInPage {
+		data[i] = 0
+	}
+	return &Matrix{rows, cols, data}
 }
 
 // Identity returns the identity matrix of order n.
