@@ -41,7 +41,7 @@ func pointFactsOf(a nd.Array) *pointFacts {
 	filled := len(slices.Compact(slices.Clone(frames)))
 	facts := &pointFacts{slices.Max(frames) + 1, float64(len(frames)) / float64(filled), map[string]float64{}}
 	for k, name := range a.Axis(0).Names[1:] {
-		facts.medians[name] = linalg.Median(slices.Clone(a.Slice(1 + k).Re))
+		facts.medians[name] = linalg.Median(a.Slice(1 + k).Re)
 	}
 	return facts
 }

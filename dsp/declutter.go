@@ -127,7 +127,7 @@ func raiseToMedians(background, levels []float64) {
 	}
 }
 
-// topOfNoise returns a level that little of the noise passes, from levels that are mostly noise. It reorders them.
+// topOfNoise returns a level that little of the noise passes, from levels that are mostly noise.
 // Of Rayleigh noise it leaves 3% in magnitudes, and 0.4% in decibels. The peak bounds it where echoes fill the map:
 //
 //	median + min(3 (upper quartile − median), (peak − median) / 2)

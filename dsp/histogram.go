@@ -35,22 +35,29 @@ func (h Histogram) Apply(a nd.Array) (nd.Array, error) {
 	if err != nil {
 		return a, err
 	}
+	var positions []*nd.Matrix
+	for _, axis := range p.Position {
+		if _, err := nd.Count(h.Bins, len(axis)); err != nil {
+			return a, err
+		}
+		positions = append(positions, softBins(Squashed(axis), -1, 1, h.Bins))
+	}
 	var values []float64
-	for chosen := range uint(1) << len(p.Position) { // a bit for each axis
-		if bits.OnesCount(chosen) != min(h.Axes, len(p.Position)) {
+	for chosen := range uint(1) << len(positions) { // a bit for each axis
+		if bits.OnesCount(chosen) != min(h.Axes, len(positions)) {
 			continue
 		}
-		bins := speeds
-		for k, axis := range p.Position {
-			if chosen>>k&1 == 0 {
-				continue
+		factors := []*nd.Matrix{speeds}
+		for k, bins := range positions {
+			if chosen>>k&1 == 1 {
+				factors = append(factors, bins)
 			}
-			if _, err := nd.Count(bins.Rows, h.Bins, max(len(axis), h.Steps)); err != nil {
-				return a, err
-			}
-			bins = jointBins(bins, softBins(Squashed(axis), -1, 1, h.Bins))
 		}
-		values = append(values, linalg.Mul(linalg.N(bins), linalg.T(steps)).Data...)
+		weights, err := jointWeights(factors, steps)
+		if err != nil {
+			return a, err
+		}
+		values = append(values, weights.Data...)
 	}
 	f64.Sqrt(values, values)
 	return nd.Real(values, len(values)/h.Steps, h.Steps).WithRoles(nd.Channel, nd.Time), nil
@@ -97,11 +104,27 @@ func softBins(values []float64, lo, hi float64, count int) *nd.Matrix {
 	return bins
 }
 
-// jointBins has a row for each pair of a bin of a and a bin of b.
-func jointBins(a, b *nd.Matrix) *nd.Matrix {
-	joint := nd.NewMatrix(a.Rows*b.Rows, a.Cols)
-	for row := range joint.Rows {
-		f64.Mul(joint.Row(row), a.Row(row/b.Rows), b.Row(row%b.Rows))
+var jointScratch linalg.Scratch[float64]
+
+// jointWeights returns the weight in each step of time, with a row for each choice of one bin from every factor.
+func jointWeights(factors []*nd.Matrix, steps *nd.Matrix) (*nd.Matrix, error) {
+	sizes := []int{max(steps.Cols, steps.Rows)}
+	for _, bins := range factors {
+		sizes = append(sizes, bins.Rows)
 	}
-	return joint
+	size, err := nd.Count(sizes...)
+	if err != nil {
+		return nil, err
+	}
+	joint := jointScratch.Borrow(size/sizes[0], steps.Cols) // each point's share in each of those rows
+	defer joint.Return()
+	copy(joint.Data, factors[0].Data)
+	rows := factors[0].Rows
+	for _, bins := range factors[1:] {
+		rows *= bins.Rows
+		for row := rows - 1; row >= 0; row-- { // from the last, so that none is written before it is read
+			f64.Mul(joint.Row(row), joint.Row(row/bins.Rows), bins.Row(row%bins.Rows))
+		}
+	}
+	return linalg.Mul(joint.N(), linalg.T(steps)), nil
 }

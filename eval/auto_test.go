@@ -83,6 +83,24 @@ func TestAutoReadsEachKindOfSample(t *testing.T) {
 	}
 }
 
+// A gesture fills either a good part of a large picture, or a few of its rows and columns.
+func TestAutoShrinksOnlyWhatLosesNoDetail(t *testing.T) {
+	for width, want := range map[float64]string{60: "resize(rows=64, cols=64) | floor", 3: "floor"} {
+		set := eachTrial(trials(6, 8, func(*nd.Matrix) {}), func(i int, _ nd.Array) nd.Array {
+			m := nd.NewMatrix(200, 160)
+			for at := range m.Data {
+				down, along := (float64(at/m.Cols)-100)/width, (float64(at%m.Cols)-80)/width
+				height := math.Exp(-(down*down + along*along + float64(i%2)*down*along) / (2 + float64(i)/100))
+				m.Data[at] = math.Round(255*height) / 255
+			}
+			return m.Array()
+		})
+		if got := Must(Train(t.Context(), set, "auto", Options{})).Model.Spec().Short(); !strings.HasPrefix(got, want) {
+			t.Errorf("a gesture %g wide gets %.50s", width, got)
+		}
+	}
+}
+
 func fileOf(m *pipe.Model) []byte {
 	var file bytes.Buffer
 	Must(0, m.Write(&file))

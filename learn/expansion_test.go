@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/subtend/subtend/internal/linalg"
 	. "github.com/subtend/subtend/internal/testkit"
 	"github.com/subtend/subtend/learn"
 	"github.com/subtend/subtend/nd"
@@ -92,6 +93,20 @@ func TestEstimatorLaws(t *testing.T) {
 }
 
 // In many dimensions a fit passes through its points, and their weights change nothing.
+// With the smaller lambda, single precision would be lost in the condition, so Rough must not take it.
+func TestRoughHeldOutScoresAreNearTheExactOnes(t *testing.T) {
+	x, labels := Noise(Rand(1), 150, 3), learn.Labels{Classes: 2}
+	for i := range x.Rows {
+		labels.Of = append(labels.Of, i%2)
+	}
+	gram, groups := linalg.MulSymmetric(linalg.N(x), linalg.T(x)), slices.Collect(slices.Chunk(nd.Range(x.Rows), 40))
+	for _, lambda := range []float64{0.01, 1e-4} {
+		want, _, err := learn.Ridge{Lambda: lambda}.LeaveOut(t.Context(), gram, labels, groups)
+		got := Must(learn.Ridge{Lambda: lambda, Rough: true}.HeldOut(t.Context(), gram, labels, groups))
+		Close(t, "scores", got.Data, Must(want, err).Data, 2e-3)
+	}
+}
+
 func TestABalancedRidgeLeansToNoClassOnNewPoints(t *testing.T) {
 	rng := Rand(5)
 	draw := func(count, oneIn int) (*nd.Matrix, learn.Labels) {

@@ -72,8 +72,7 @@ func fitClipping(ctx context.Context, o clipOptions, points []nd.Array, _ *stage
 }
 
 func lessMedian(channel []float64) []float64 {
-	out := slices.Clone(channel)
-	median := linalg.Median(out)
+	out, median := make([]float64, len(channel)), linalg.Median(channel)
 	for t, v := range channel {
 		out[t] = v - median
 	}

@@ -121,7 +121,7 @@ func (e *evidence) measureRise(values []float64, ups, downs int) {
 		return
 	}
 	all := stepsOf(values)
-	usual := linalg.Median(slices.Clone(all))
+	usual := linalg.Median(all)
 	e.straight = e.rising && ups >= fewestTicks && isStraight(values)
 	if !areNear(all, usual, beatTolerance) {
 		return

@@ -220,7 +220,7 @@ func (a *Adapter) shapeAtMeans(ctx context.Context) (likeness, error) {
 	if err != nil {
 		return shape, err
 	}
-	width := widthAtMeans * cmp.Or(linalg.Median(slices.Clone(dists.Data)), 1)
+	width := widthAtMeans * cmp.Or(linalg.Median(dists.Data), 1)
 	shape.gamma = 1 / (width * width)
 	return shape, nil
 }

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/plot/plotter"
 
 	"github.com/subtend/subtend/dsp"
+	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/nd"
 )
 
@@ -82,7 +83,7 @@ func channelPanels(a nd.Array) (panels []*plot.Plot) {
 // levelsOf returns what a map's colours stand for: decibels for magnitudes with a bright peak, or else the values.
 func levelsOf(a nd.Array) (levels nd.Array, unit string) {
 	const brightPeak = 20 // times the median
-	if !a.IsComplex() && (slices.Min(a.Re) < 0 || slices.Max(a.Re) <= brightPeak*medianOf(a.Re)) {
+	if !a.IsComplex() && (slices.Min(a.Re) < 0 || slices.Max(a.Re) <= brightPeak*linalg.Median(a.Re)) {
 		return a, ""
 	}
 	decibels, _ := dsp.DB(a) // its shape is sound

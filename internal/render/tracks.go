@@ -175,7 +175,7 @@ func (t track) Plot(c draw.Canvas, p *plot.Plot) {
 		for hi < len(t.frames) && t.frames[hi] == t.frames[lo] {
 			hi++
 		}
-		median := vg.Point{X: toX(medianOf(t.x[lo:hi])), Y: toY(medianOf(t.y[lo:hi]))}
+		median := vg.Point{X: toX(linalg.Median(t.x[lo:hi])), Y: toY(linalg.Median(t.y[lo:hi]))}
 		if (hi-lo >= fewestPoints || isSparse) && c.Contains(median) {
 			medians = append(medians, median)
 		}
@@ -184,5 +184,3 @@ func (t track) Plot(c draw.Canvas, p *plot.Plot) {
 		c.StrokeLines(draw.LineStyle{Color: color.RGBA{R: 213, G: 60, A: 255}, Width: 1.2}, medians)
 	}
 }
-
-func medianOf(values []float64) float64 { return linalg.Median(slices.Clone(values)) }

@@ -88,6 +88,27 @@ func TestTile(t *testing.T) {
 	})
 }
 
+// Small whole numbers make the sums exact.
+func TestTileInSinglePrecision(t *testing.T) {
+	onEverySet(t, func(t *testing.T) {
+		const depth = 7
+		rng, cols := rand.New(rand.NewPCG(2, 2)), TileCols[float32]()
+		for _, term := range []Term{Product, SquaredDiff} {
+			a, b, c := wholeNumbers(rng, TileRows*depth), wholeNumbers(rng, depth*cols), wholeNumbers(rng, TileRows*(cols+3))
+			want := slices.Clone(c)
+			for at := range TileRows * cols * depth {
+				i, j, k := at/depth/cols, at/depth%cols, at%depth
+				x, y := a[i*depth+k], b[k*cols+j]
+				want[i*(cols+3)+j] += [...]float32{x * y, (x - y) * (x - y)}[term]
+			}
+			Tile(term, depth, a, depth, 1, b, c, cols, cols+3)
+			if !slices.Equal(c, want) {
+				t.Errorf("term %d gives %v, and not %v", term, c, want)
+			}
+		}
+	})
+}
+
 func TestHamming4(t *testing.T) {
 	onEverySet(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(3, 3))

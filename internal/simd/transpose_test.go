@@ -2,6 +2,7 @@ package simd
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -17,6 +18,15 @@ func TestTransposeAtEverySize(t *testing.T) {
 				}
 				Transpose(got, src, rows, cols, dstRow, srcRow)
 				near(t, "Transpose", got, want)
+				singles, turned, rounded := make([]float32, len(src)), make([]float32, len(got)), make([]float32, len(got))
+				Convert(singles, src)
+				Transpose(turned, singles, rows, cols, dstRow, srcRow)
+				for i, v := range want {
+					rounded[i] = float32(v)
+				}
+				if !slices.Equal(turned, rounded) {
+					t.Fatalf("in single precision, got %v, want %v", turned, rounded)
+				}
 			}
 		}
 	})

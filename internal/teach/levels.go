@@ -41,7 +41,7 @@ func inDecibels(m *nd.Matrix) *levels {
 		m.Data[i] = 20 * math.Log10(max(v, tiny))
 	}
 	peak := slices.Max(m.Data)
-	floor := max(linalg.Median(slices.Clone(m.Data)), peak-widestSpan)
+	floor := max(linalg.Median(m.Data), peak-widestSpan)
 	return shaded(m, floor, max(peak, floor+leastSpan))
 }
 
@@ -50,12 +50,12 @@ func aboveUsual(m *nd.Matrix) *levels {
 	const leastSpan = 12 // times the median departure
 	for r := range m.Rows {
 		row := m.Row(r)
-		usual := linalg.Median(slices.Clone(row))
+		usual := linalg.Median(row)
 		for c := range row {
 			row[c] = math.Abs(row[c] - usual)
 		}
 	}
-	return shaded(m, 0, max(slices.Max(m.Data), leastSpan*linalg.Median(slices.Clone(m.Data))))
+	return shaded(m, 0, max(slices.Max(m.Data), leastSpan*linalg.Median(m.Data)))
 }
 
 func stretched(m *nd.Matrix) *levels { return shaded(m, slices.Min(m.Data), slices.Max(m.Data)) }
