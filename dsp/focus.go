@@ -66,15 +66,15 @@ func ActivityOf(a nd.Array) (Activity, error) {
 	return activity, nil
 }
 
-// Shares returns how much of the rows and of the columns the activity fills, or 0 if there is none.
+// ShareOfRows returns how much of the rows the activity fills, or 0 if there is none.
 //
-//	(Σ a)² / (n Σ a²)
-func (a Activity) Shares() (rows, cols float64) {
-	share := func(sums []float64) float64 {
-		total := linalg.Total(sums)
-		return total * total / (float64(len(sums)) * max(simd.Dot(sums, sums), math.SmallestNonzeroFloat64))
+//	(Σ a)² / (rows · Σ a²)
+func (a Activity) ShareOfRows() float64 {
+	total, squares := linalg.Total(a.byRow), simd.Dot(a.byRow, a.byRow)
+	if squares == 0 {
+		return 0
 	}
-	return share(a.byRow), share(a.byCol)
+	return total * total / (float64(len(a.byRow)) * squares)
 }
 
 var focusScratch linalg.Scratch[float64]

@@ -29,12 +29,11 @@ const (
 	mostChannelsInRhythm = 8   // for a spectrogram, which sums them
 	waveformValues       = 2048
 
-	smallSpectrogram     = 48  // rows, under which it is not stretched to the full size: mhomeges has 17
-	enoughActive         = 36  // rows or columns of a spectrogram's activity, past which no view sees more
-	steadyLength         = 0.1 // the share by which lengths may vary, and yet be stretched to one with no loss of pace
-	fewestFramesToSpan   = 5   // the rank of the subspace
-	windowsInSignal      = 12  // a spectrogram's window is this part of the median signal,
-	windowsInShortest    = 3   // and at most this part of the shortest
+	smallSpectrogram     = 48 // rows, under which it is not stretched to the full size: mhomeges has 17
+	enoughActiveRows     = 48 // past which no view sees more: asl-radar's activity fills 135 of 450
+	fewestFramesToSpan   = 5  // the rank of the subspace
+	windowsInSignal      = 12 // a spectrogram's window is this part of the median signal,
+	windowsInShortest    = 3  // and at most this part of the shortest
 	columnsInSpectrogram = 100
 )
 
@@ -125,8 +124,8 @@ func isLinear(s survey.Summary) bool {
 }
 
 func ofSpectrograms(s survey.Summary) proposal {
-	shrink, rows, cols := shrinking(s)
-	ofDecibels := after(shrink+"floor | ", spectrogramViews(rows, cols)...)
+	_, rows, cols := s.Typical().Dims()
+	ofDecibels := after(fewerRows(s)+"floor | ", spectrogramViews(rows, cols)...)
 	ofLinear := after(toDecibels, ofDecibels...)
 	switch {
 	case s.Complex:

@@ -3,7 +3,6 @@ package auto
 import (
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/subtend/subtend/internal/survey"
 )
@@ -29,35 +28,18 @@ func powerOfTwo(x float64, lo, hi int) int {
 	return max(lo, min(hi, int(math.Exp2(math.Round(math.Log2(max(x, 1)))))))
 }
 
-// shrinking returns a stage that makes spectrograms smaller, if they are far finer than any view, and their new size.
-// It goes by their activity, so one that is narrow or brief in a large picture keeps its detail.
-func shrinking(s survey.Summary) (chain string, rows, cols int) {
-	_, rows, cols = s.Typical().Dims()
-	if len(s.Along) != 2 {
-		return "", rows, cols
+// fewerRows returns a stage that merges the rows of spectrograms, if that at least halves them and loses no detail.
+// It goes by their activity, so a narrow band in a tall picture keeps its rows. The columns stay, as they set the pace.
+func fewerRows(s survey.Summary) string {
+	if len(s.Shape) != 2 {
+		return ""
 	}
-	var options []string
-	if fewer := enoughFor(rows, s.Along[0].Active); fewer < rows {
-		rows, options = fewer, append(options, fmt.Sprint("rows=", fewer))
-	}
-	if fewer := enoughFor(cols, s.Along[1].Active); fewer < cols && s.Varies[1] < steadyLength {
-		cols, options = fewer, append(options, fmt.Sprint("cols=", fewer))
-	}
-	if options == nil {
-		return "", rows, cols
-	}
-	return "resize(" + strings.Join(options, ", ") + ") | ", rows, cols
-}
-
-// enoughFor returns a length at which a share of an axis is still enoughActive, if that at least halves the axis.
-// The lengths are far apart, so that similar sets get the same plan.
-func enoughFor(length int, active float64) int {
-	for _, fewer := range []int{64, 96, 128, 192, 256, 384, 512} {
-		if active*float64(fewer) >= enoughActive && 2*fewer <= length {
-			return fewer
+	for _, rows := range []int{64, 96, 128, 192, 256, 384, 512} { // far apart, so that similar sets get the same plan
+		if s.Along[0].Active*float64(rows) >= enoughActiveRows && 2*rows <= s.Shape[0] {
+			return fmt.Sprintf("resize(rows=%d) | ", rows)
 		}
 	}
-	return length
+	return ""
 }
 
 func spectrogramViews(rows, cols int) []view {

@@ -53,7 +53,6 @@ func NewSystem(ctx context.Context, a *nd.Matrix, shift float64) (*System, error
 
 // Solve returns the solution for the right-hand side in each row of b.
 func (s *System) Solve(ctx context.Context, b *nd.Matrix) (*nd.Matrix, error) {
-	const sidesInCache = 16
 	if s.factor == nil {
 		x := Mul(N(b), T(s.inverse))
 		for range 2 { // an explicit inverse needs refining
@@ -64,21 +63,41 @@ func (s *System) Solve(ctx context.Context, b *nd.Matrix) (*nd.Matrix, error) {
 		}
 		return x, nil
 	}
-	l, x := s.factor, b.Clone()
-	return x, par.Ranges(ctx, x.Rows, sidesInCache, func(lo, hi int) {
-		sides := slices.Collect(slices.Chunk(x.RowRange(lo, hi).Data, x.Cols))
-		for i := range l.Rows {
-			for _, row := range sides {
-				row[i] = (row[i] - simd.Dot(l.Row(i)[:i], row)) / l.At(i, i)
+	x := b.Clone()
+	return x, par.Ranges(ctx, x.Rows, rowBlock, func(lo, hi int) { substitute(s.factor, x.RowRange(lo, hi)) })
+}
+
+// substitute solves L y = b and then L' x = y for each row, in place. It goes a panel of unknowns at a time,
+// so that what the solved ones contribute is one matrix product.
+func substitute(l, sides *nd.Matrix) {
+	n := l.Rows
+	for left := 0; left < n; left += panelWidth {
+		right := min(left+panelWidth, n)
+		known := Mul(N(sides).ColRange(0, left), T(l).ColRange(left, right).RowRange(0, left))
+		for r := range sides.Rows {
+			y := sides.Row(r)[left:right]
+			for i := range y {
+				own := l.Row(left + i)[left:]
+				y[i] = (y[i] - known.At(r, i) - simd.Dot(own[:i], y)) / own[i]
 			}
 		}
-		for i := l.Rows - 1; i >= 0; i-- {
-			for _, row := range sides {
-				row[i] /= l.At(i, i)
-				simd.Axpy(-row[i], l.Row(i)[:i], row)
+	}
+	for right := n; right > 0; right -= panelWidth {
+		left := max(0, right-panelWidth)
+		known := nd.NewMatrix(sides.Rows, right-left)
+		if right < n {
+			Sum{A: N(sides).ColRange(right, n), B: N(l).RowRange(right, n).ColRange(left, right)}.Add(known)
+		}
+		for r := range sides.Rows {
+			x := sides.Row(r)[left:right]
+			simd.Axpy(-1, known.Row(r), x)
+			for i := len(x) - 1; i >= 0; i-- {
+				own := l.Row(left + i)[left:]
+				x[i] /= own[i]
+				simd.Axpy(-x[i], own[:i], x)
 			}
 		}
-	})
+	}
 }
 
 // Invert returns the inverse of a + shift·I, for a symmetric a that may be indefinite.

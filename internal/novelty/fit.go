@@ -35,14 +35,15 @@ func Fit(
 	spec := fitted.Spec()
 	g := &Guard{usual: boundsOf(nd.Pick(set.Textures, whole.Training().Rows), spec.IgnoresGain())}
 	fold := whole.For(spec)
-	if err := g.fitSpacings(ctx, fold, fitted); err != nil {
-		return nil, err
+	joint, err := g.fitSpacings(ctx, fold, fitted)
+	if err == nil && (joint == nil || !slices.Equal(fitted.Rows(), fold.Training().Rows)) { // the references are others
+		joint, err = g.distances(ctx, fitted, fold.Trained(), fitted.Examples)
 	}
-	groups := set.Groups(fold.Training())
-	nearest, err := g.nearestOutside(ctx, fold, fitted, set.groupOfRows(whole.Training()))
 	if err != nil {
 		return nil, err
 	}
+	groups := set.Groups(fold.Training())
+	nearest := nearestOutside(joint, fold.Training().Rows, fitted.Rows(), set.groupOfRows(whole.Training()))
 	if spec.Memorises() { // so that its training samples lie unlike new ones
 		if refitted, err := g.nearestAfterRefitting(ctx, fold, fitted, groups); err == nil {
 			nearest = refitted // a set too small to split keeps what it has
@@ -74,20 +75,21 @@ func (s Set) groupOfRows(training engine.Training) map[int]int {
 	return groupOf
 }
 
-// fitSpacings measures the training samples among themselves. A lone view's distances need no scaling.
-func (g *Guard) fitSpacings(ctx context.Context, fold *engine.Fold, fitted *engine.Fitted) error {
+// fitSpacings measures the training samples among themselves, and returns those distances if it needed them all.
+// A lone view's distances need no scaling.
+func (g *Guard) fitSpacings(ctx context.Context, fold *engine.Fold, fitted *engine.Fitted) (*nd.Matrix, error) {
 	g.medianSpacings = slices.Repeat([]float64{1}, fitted.Views())
 	if fitted.Views() == 1 && fitted.Rows() == nil { // it keeps only class means, and has needed no table of all pairs
 		means := fitted.Examples(0)
 		among, err := fitted.Metric(0).Between(ctx, means, means)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for i := range means {
 			among.Set(i, i, 0) // whatever rounding has left
 		}
 		if g.separate(among) == nil { // else there is one mean, or they are all the same
-			return nil
+			return nil, nil
 		}
 	}
 	joint, err := g.joined(func(view int) (*nd.Matrix, error) {
@@ -101,9 +103,9 @@ func (g *Guard) fitSpacings(ctx context.Context, fold *engine.Fold, fitted *engi
 		return dists, nil
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return g.separate(joint)
+	return joint, g.separate(joint)
 }
 
 // separate sets the separation from the distances among some points.
@@ -117,19 +119,13 @@ func (g *Guard) separate(among *nd.Matrix) error {
 
 // nearestOutside returns each training sample's distance to the nearest reference of another group.
 // A class's mean belongs to no group. If there is no other group, any reference serves that is not the sample itself.
-func (g *Guard) nearestOutside(
-	ctx context.Context, fold *engine.Fold, fitted *engine.Fitted, groupOf map[int]int,
-) ([]float64, error) {
-	joint, err := g.distances(ctx, fitted, fold.Trained(), fitted.Examples)
-	if err != nil {
-		return nil, err
-	}
+func nearestOutside(joint *nd.Matrix, rows, referenceRows []int, groupOf map[int]int) []float64 {
 	var ofReferences []int
-	for _, row := range fitted.Rows() {
+	for _, row := range referenceRows {
 		ofReferences = append(ofReferences, groupOf[row])
 	}
 	nearest := make([]float64, joint.Rows)
-	for i, row := range fold.Training().Rows {
+	for i, row := range rows {
 		own, outside, anywhere := groupOf[row], math.Inf(1), math.Inf(1)
 		for j, d := range joint.Row(i) {
 			if d > 0 {
@@ -145,7 +141,7 @@ func (g *Guard) nearestOutside(
 			nearest[i] = anywhere
 		}
 	}
-	return nearest, nil
+	return nearest
 }
 
 // nearestAfterRefitting is nearestOutside with the whole pipeline fitted again, without a part of the groups at a time.

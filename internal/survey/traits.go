@@ -40,7 +40,7 @@ type AxisTraits struct {
 	Offset float64
 	// Skew is that of a typical line's values: near 0 for a signal, and far from it for power, or its decibels.
 	Skew float64
-	// Active is the share of the axis that a spectrogram's activity fills. It is 0 unless MeasureActivity found it.
+	// Active is the share of a spectrogram's rows that its activity fills. It is 0 unless MeasureActivity found it.
 	Active float64
 
 	Lines LineTraits // of a sample of three or four axes
@@ -80,7 +80,7 @@ func (t *Traits) MeasureActivity(a nd.Array) {
 		return
 	}
 	if activity, err := dsp.ActivityOf(a); err == nil {
-		t.Along[0].Active, t.Along[1].Active = activity.Shares()
+		t.Along[0].Active = activity.ShareOfRows()
 	}
 }
 
