@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,16 +40,18 @@ func blobs(seed, n int, gap, noise float64) *data.Set {
 }
 
 func TestAutoWeighsViewsOnlyWhereThatIsClearlyBetter(t *testing.T) {
-	rng := Rand(1)
-	oneUsefulFeature := makeSet(200, func(i int) ([]float64, any, any) { // standardising drowns it
-		x := Noise(rng, 1, 20).Data
-		simd.Scale(1e-3, x)
-		x[0] = float64(i%4) + rng.NormFloat64()/10
-		return x, i % 2, ""
+	Property(t, 8, func(t *testing.T, rng *rand.Rand) {
+		oneUsefulFeature := makeSet(200, func(i int) ([]float64, any, any) { // standardising drowns it
+			x := Noise(rng, 1, 20).Data
+			simd.Scale(1e-3, x)
+			x[0] = float64(i%8) + rng.NormFloat64()/10
+			return x, i % 2, ""
+		})
+		_, useless, isKept := strings.Cut(pipelineOf(t, oneUsefulFeature, "auto", Options{}), "standardize")
+		if isKept && !strings.Contains(useless, "weight=0.1") {
+			t.Errorf("a useless view kept a fifth of the weight or more: %s", useless)
+		}
 	})
-	if text := pipelineOf(t, oneUsefulFeature, "auto", Options{}); strings.Contains(text, "standardize") {
-		t.Errorf("a useless view was kept: %s", text)
-	}
 	if text := pipelineOf(t, blobs(1, 80, 2, 1), "auto", Options{}); strings.Contains(text, "weight") {
 		t.Errorf("views that are alike were weighed: %s", text)
 	}

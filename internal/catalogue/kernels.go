@@ -52,7 +52,7 @@ type exponential struct{ power, gamma, width float64 }
 
 func (e *exponential) bind(gammaHelp string) []stage.Binding {
 	return []stage.Binding{
-		gammaOption(&e.gamma, gammaHelp),
+		gammaOption(&e.gamma, gammaHelp+", or among 300 of over 500 vectors"),
 		stage.Number(&e.width, "width", 1e-3, 1e3, "in median distances"),
 	}
 }
@@ -65,10 +65,10 @@ func (e exponential) Gamma(ctx context.Context, t *stage.Training, _ stage.Loss)
 	return math.Pow(e.width*median, -e.power), err
 }
 
-// medianDistance is that among the training points. Of many it takes a sample, unless those are all alike.
+// medianDistance is that among the training points. Of many vectors it takes a sample, unless those are all alike.
 func medianDistance(ctx context.Context, t *stage.Training) (float64, error) {
-	const manyPoints, sampled = 500, 300
-	if points := t.Batch.Points(); len(points) > manyPoints {
+	const manyVectors, sampled = 500, 300
+	if points := t.Batch.Points(); len(points) > manyVectors && t.Metric.Takes == stage.Vectors {
 		some := rand.New(rand.NewPCG(t.Seed, 7)).Perm(len(points))[:sampled]
 		dists, err := t.Batch.DistancesAmong(ctx, t.Metric, slices.Sorted(slices.Values(some)))
 		if err != nil {
