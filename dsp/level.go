@@ -85,13 +85,16 @@ func Log1p(a nd.Array) (nd.Array, error) {
 }
 
 // Floor subtracts the level that the given share of the values lie under, and raises what is then negative to 0.
+// Background does not count among them, even after a Resize or a Blur has rounded it.
 func Floor(a nd.Array, share float64) (nd.Array, error) {
 	if err := checkReal(a); err != nil {
 		return a, err
 	}
+	const rounding = 1e-9
 	counted := a.Re
-	if f64.Min(a.Re) <= Background {
-		counted = slices.DeleteFunc(slices.Clone(a.Re), func(v float64) bool { return v == Background })
+	if f64.Min(a.Re) < Background+rounding {
+		isBackground := func(v float64) bool { return math.Abs(v-Background) < rounding }
+		counted = slices.DeleteFunc(slices.Clone(a.Re), isBackground)
 	}
 	floor := 0.0
 	if len(counted) > 0 {
