@@ -35,9 +35,8 @@ func NewPass(recordings []Recording) *Pass {
 }
 
 func (s *Store) newPass(rows []int, p phase, m *memo) *Pass {
-	pass := &Pass{memo: m, phase: p, store: s, rows: rows, scope: s.scopeOf(rows)}
-	pass.large = len(s.faults) > mostShared && (!pass.scope.isPart || len(s.usableIn(pass.scope)) > mostShared)
-	return pass
+	in := s.scopeOf(rows)
+	return &Pass{memo: m, phase: p, large: !s.hasRoomForTables(in), store: s, rows: rows, scope: in}
 }
 
 // start returns the samples as they leave a front.

@@ -39,6 +39,24 @@ func (s *Store) usableIn(in scope) []int {
 	return slices.DeleteFunc(s.Usable(), func(row int) bool { return in.isPart && s.source.Parts[row] != in.part })
 }
 
+// hasRoomForTables reports whether the folds of a scope may share tables. Those of every part stay until the work ends,
+// so together they may be no larger than one table of mostShared rows.
+func (s *Store) hasRoomForTables(in scope) bool {
+	if isSmall := len(s.faults) <= mostShared; isSmall || !in.isPart {
+		return isSmall
+	}
+	sizes, entries := map[string]int{}, 0.0
+	for _, row := range s.Usable() {
+		sizes[s.source.Parts[row]]++
+	}
+	for _, size := range sizes {
+		if size <= mostShared { // a larger part has no table
+			entries += float64(size * size)
+		}
+	}
+	return sizes[in.part] <= mostShared && entries <= float64(mostShared*mostShared)
+}
+
 type tableKey struct {
 	metric string
 	scope

@@ -41,6 +41,24 @@ func TestAFoldInOnePartMeasuresOnlyThatPart(t *testing.T) {
 	Within(t, "samples in the tables", float64(measured), 10, 0)
 }
 
+func TestTheTablesOfAllThePartsTakeNoMoreRoomThanOne(t *testing.T) {
+	defer func(before int) { mostShared = before }(mostShared)
+	mostShared = 20
+	spec := specOf("flat | euclid | knn")
+	for count, want := range map[int]int{40: 1, 50: 0} { // 4 · 10² is 20², and 5 · 10² is more
+		s := storeOf(t, noisyArrays(count, 2, 3), spec)
+		for i := range count {
+			s.source.Parts = append(s.source.Parts, fmt.Sprint(i/10))
+		}
+		training := Training{Rows: []int{0, 1, 2, 3}, Labels: learn.Labels{Classes: 2, Of: []int{0, 1, 0, 1}}}
+		fold := Must(s.Fold(training, []int{4}))
+		Must(Must(fold.Fit(t.Context(), spec)).Scores(t.Context(), fold.HeldOut()))
+		if got := len(s.columns[planOf(spec).views[0].front.key()].tables); got != want {
+			t.Errorf("%d samples keep %d tables, and not %d", count, got, want)
+		}
+	}
+}
+
 // The views read their distances from a shared table, afresh for each tile, and from a table of the fold's own.
 func TestAKernelInTilesIsTheKernelOfItsDistances(t *testing.T) {
 	const count = 430
