@@ -1,11 +1,11 @@
 package geom
 
 import (
-	"github.com/tphakala/simd/f32"
-
 	"context"
 	"errors"
 	"math"
+
+	"github.com/tphakala/simd/f32"
 
 	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/par"

@@ -1,12 +1,11 @@
 package catalogue
 
 import (
+	"context"
+	"math"
 	"slices"
 
 	"github.com/tphakala/simd/f64"
-
-	"context"
-	"math"
 
 	"github.com/subtend/subtend/geom"
 	"github.com/subtend/subtend/internal/linalg"

@@ -3,11 +3,11 @@
 package novelty
 
 import (
-	"github.com/tphakala/simd/f64"
-
 	"context"
 	"math"
 	"slices"
+
+	"github.com/tphakala/simd/f64"
 
 	"github.com/subtend/subtend/internal/engine"
 	"github.com/subtend/subtend/internal/modelfile"
