@@ -56,9 +56,7 @@ func ActivityOf(a nd.Array) (Activity, error) {
 	excess := make([]float64, cols)
 	unit := 2 / max(linalg.MaxAbs(a.Re), 1e-300)
 	for r := range rows {
-		row := a.Re[r*cols:][:cols]
-		f64.AddScalar(excess, row, -linalg.Select(row, cols/4))
-		f64.ReLU(excess, excess)
+		aboveLowerQuartile(excess, a.Re[r*cols:][:cols])
 		simd.Scale(unit, excess)
 		activity.byRow[r] = simd.Dot(excess, excess)
 		f64.FMA(activity.byCol, excess, excess, activity.byCol)
@@ -66,11 +64,23 @@ func ActivityOf(a nd.Array) (Activity, error) {
 	return activity, nil
 }
 
-// ShareOfRows returns how much of the rows the activity fills, or 0 if there is none.
+// aboveLowerQuartile sets excess to how far each value lies above that, or to 0.
+func aboveLowerQuartile(excess, values []float64) {
+	f64.AddScalar(excess, values, -linalg.Select(values, len(values)/4))
+	f64.ReLU(excess, excess)
+}
+
+// ShareOfRows returns how much of the rows the activity fills, or 0 if there is none. Noise gives every row some,
+// and would make a narrow band seem to fill the picture. So only a row's excess e over the lower quartile counts:
 //
-//	(Σ a)² / (rows · Σ a²)
+//	(Σ e)² / (rows · Σ e²)
 func (a Activity) ShareOfRows() float64 {
-	total, squares := linalg.Total(a.byRow), simd.Dot(a.byRow, a.byRow)
+	if len(a.byRow) == 0 {
+		return 0
+	}
+	excess := make([]float64, len(a.byRow))
+	aboveLowerQuartile(excess, a.byRow)
+	total, squares := linalg.Total(excess), simd.Dot(excess, excess)
 	if squares == 0 {
 		return 0
 	}

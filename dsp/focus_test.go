@@ -54,3 +54,16 @@ func TestFloorIgnoresPaddingThatHasBeenResized(t *testing.T) {
 		Close(t, "above the floor", floored.Re[r*cols:][:filled+1], []float64{0, 0, 20, 0}, 1e-6)
 	}
 }
+
+func TestNoiseDoesNotWidenANarrowBand(t *testing.T) {
+	const rows, cols, band = 400, 200, 20
+	picture := Noise(Rand(1), rows, cols)
+	for r := range band {
+		for c := range cols / 4 {
+			picture.Row(r)[c] += 5
+		}
+	}
+	if filled := rows * Must(dsp.ActivityOf(picture.Array())).ShareOfRows(); filled < band || filled > 3*band {
+		t.Errorf("a band of %d rows seems to fill %.0f", band, filled)
+	}
+}

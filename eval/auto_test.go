@@ -85,7 +85,7 @@ func TestAutoReadsEachKindOfSample(t *testing.T) {
 
 // A gesture fills either a good part of a large picture, or a few of its rows and columns.
 func TestAutoShrinksOnlyWhatLosesNoDetail(t *testing.T) {
-	for width, want := range map[float64]string{60: "resize(rows=64) | floor", 3: "floor"} {
+	for width, want := range map[float64]string{60: "resize(rows=96) | floor", 3: "floor"} {
 		set := eachTrial(trials(6, 8, func(*nd.Matrix) {}), func(i int, _ nd.Array) nd.Array {
 			m := nd.NewMatrix(200, 160)
 			for at := range m.Data {

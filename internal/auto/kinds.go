@@ -30,7 +30,7 @@ const (
 	waveformValues       = 2048
 
 	smallSpectrogram     = 48 // rows, under which it is not stretched to the full size: mhomeges has 17
-	enoughActiveRows     = 48 // past which no view sees more: asl-radar's activity fills 135 of 450
+	enoughActiveRows     = 48 // past which no view sees more: asl-radar's activity fills 130 of 450
 	fewestFramesToSpan   = 5  // the rank of the subspace
 	windowsInSignal      = 12 // a spectrogram's window is this part of the median signal,
 	windowsInShortest    = 3  // and at most this part of the shortest
