@@ -94,7 +94,8 @@ func (r *Recogniser) announce(ctx context.Context, a answer) {
 	if a.isBackground {
 		return
 	}
-	if r.live != nil && !a.Unknown && r.fault == nil {
+	isPrepared := a.prepared.Recording != nil // which it is not, if it was asked before Adapt was called
+	if r.live != nil && isPrepared && !a.Unknown && r.fault == nil {
 		r.fault = r.live.Learn(ctx, a.prepared)
 	}
 	g := a.Gesture

@@ -136,6 +136,19 @@ func TestAdaptingLearnsOnceForEachGesture(t *testing.T) {
 	}
 }
 
+func TestAdaptingMayStartDuringAGesture(t *testing.T) {
+	feed, truth := motionFeed(Rand(2), 200, 1, 2)
+	for late := 0; late < 150; late += 25 {
+		r, moment := Must(New(motionModel(), Options{})), int(truth[0].End)+late
+		found := Must(r.Push(t.Context(), feed.Between(0, moment)))
+		live := Must(r.Adapt(t.Context()))
+		found = append(found, pushing(t, feed.Between(moment, feed.Shape[0]))(r)...)
+		if _, learned := Must(live.Model(t.Context())).Personal(); spell(found) != "bc" || learned == 0 {
+			t.Errorf("from %d on, it learned %d samples from %q", moment, learned, spell(found))
+		}
+	}
+}
+
 func TestAnAnswerIsThatOfPredictForItsSample(t *testing.T) {
 	feed, _ := motionFeed(Rand(2), 200, 1)
 	g := hear(t, motionModel(), feed)[0]
