@@ -49,7 +49,7 @@ func (r Reference) Apply(a nd.Array) (nd.Array, error) {
 	}), nil
 }
 
-// level may reorder the values of its moment.
+// level returns the reference at one moment.
 func (r Reference) level(moment []float64) float64 {
 	switch r.To {
 	case ToAverage:

@@ -78,7 +78,8 @@ func (s gaborScale) average(averages []float32) {
 	smooth, none := s.filter(wave{along, s.cols, s.sigma, 0}.ripple().re, 0)
 	defer smooth.Return()
 	none.Return()
-	f32.Scale(smooth.Data, smooth.Data, float32(math.Exp(-2*math.Pow(math.Pi*envelope*cycles, 2)))) // a constant's answer
+	answerToConstant := math.Exp(-2 * math.Pow(math.Pi*envelope*cycles, 2))
+	f32.Scale(smooth.Data, smooth.Data, float32(answerToConstant))
 
 	for k := 0; 2*k <= s.Angles && k < s.Angles; k++ {
 		sin, cos := math.Sincos(math.Pi * float64(k) / float64(s.Angles))

@@ -39,7 +39,8 @@ func newCellRow(size [2]int) cellRow {
 
 // newPool takes a cellsDown of 0 to keep the rows apart.
 func newPool(rows, cellsDown, cols, cellsAcross int) pool {
-	p := pool{rows: rows, whole: newPlane(rows, cols), half: newPlane(rows, cols), pooledDown: newPlane(cellsDown, cols)}
+	p := pool{rows: rows, whole: newPlane(rows, cols), half: newPlane(rows, cols)}
+	p.pooledDown = newPlane(cellsDown, cols)
 	p.overCols = cellRows.get([2]int{cols, cellsAcross}, newCellRow)
 	if cellsDown > 0 {
 		overRows := cellRows.get([2]int{rows, cellsDown}, newCellRow)

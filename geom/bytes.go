@@ -57,7 +57,8 @@ func areBytes(some, others []*Vector) bool {
 	}
 	size := len(some[0].bytes)
 	isOdd := func(v *Vector) bool { return len(v.bytes) != size }
-	return size > 0 && size <= mostBytesInDot && !slices.ContainsFunc(some, isOdd) && !slices.ContainsFunc(others, isOdd)
+	fitsDot := size > 0 && size <= mostBytesInDot
+	return fitsDot && !slices.ContainsFunc(some, isOdd) && !slices.ContainsFunc(others, isOdd)
 }
 
 var byteScratch, squareScratch linalg.Scratch[float32]
@@ -66,8 +67,9 @@ var byteScratch, squareScratch linalg.Scratch[float32]
 func addSquaresOfBytes(ctx context.Context, points []*Vector, table *nd.Matrix, lower bool) error {
 	const exactDepth = 256 // 256 · 255² < 2²⁴
 	size := len(points[0].bytes)
-	strip, squares := byteScratch.Borrow(len(points), min(size, exactDepth)), squareScratch.Borrow(table.Rows, table.Cols)
+	strip := byteScratch.Borrow(len(points), min(size, exactDepth))
 	defer strip.Return()
+	squares := squareScratch.Borrow(table.Rows, table.Cols)
 	defer squares.Return()
 	wide := make([]float64, table.Cols)
 	for left := 0; left < size; left += exactDepth {

@@ -31,9 +31,10 @@ func matrixFeatures(a nd.Array) [][]float64 {
 	t, f := dsp.Slope(a, 1), dsp.Slope(a, 0)
 	simd.Scale(3, t.Re)
 	simd.Scale(3, f.Re)
-	planes := [][]float64{down, across, a.Re, t.Re, f.Re, absolute(t.Re), absolute(f.Re), dsp.Slope(t, 1).Re, dsp.Slope(f, 0).Re, dsp.Slope(t, 0).Re}
-	for _, second := range planes[7:] {
-		simd.Scale(2, second)
+	planes := [][]float64{down, across, a.Re, t.Re, f.Re, absolute(t.Re), absolute(f.Re)}
+	for _, second := range []nd.Array{dsp.Slope(t, 1), dsp.Slope(f, 0), dsp.Slope(t, 0)} {
+		simd.Scale(2, second.Re)
+		planes = append(planes, second.Re)
 	}
 	return append(planes, slices.Repeat([]float64{constantFeature}, len(a.Re)))
 }
@@ -69,7 +70,8 @@ func videoFeatures(a nd.Array) (planes [][]float64) {
 	var mean, square float64
 	for _, plane := range planes {
 		count := float64(len(planes) * len(plane))
-		mean, square = mean+sumOf(plane, func(v float64) float64 { return v })/count, square+simd.Dot(plane, plane)/count
+		mean += sumOf(plane, func(v float64) float64 { return v }) / count
+		square += simd.Dot(plane, plane) / count
 	}
 	for _, plane := range planes {
 		simd.Scale(1/math.Sqrt(max(square-mean*mean, 1e-20)), plane)

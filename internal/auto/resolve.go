@@ -57,7 +57,7 @@ func Resolve(ctx context.Context, fold *engine.Fold, plan Plan, groupsOf Groups)
 	if options.Small {
 		rivals = withOnlyVectors(rivals)
 	}
-	// A lone family's views are nearly always all kept, so compressing them first costs nothing, and spares their tables.
+	// A lone family's views are nearly always all kept, so compressing them first is free, and spares their tables.
 	if len(rivals) == 1 && !isBroad && !options.Small && j.labels.Values == nil {
 		j.directions = rivals[0].directions()
 	}

@@ -110,7 +110,7 @@ func (a *Adapter) Observe(ctx context.Context, recordings []Recording) error {
 }
 
 func (a *Adapter) add(ctx context.Context, recordings []Recording) error {
-	const mostInPass = 96 // which holds what every stage has made of each
+	const mostInPass = 96 // as a Pass holds what every stage has made of each recording
 	for some := range slices.Chunk(recordings, mostInPass) {
 		points, err := a.base.allPoints(ctx, NewPass(some))
 		if err != nil {

@@ -57,7 +57,8 @@ func (f *Fold) pickFromSource(ctx context.Context, spec notation.Spec) (*Fitted,
 	examples := fitted.examples()
 	for k, all := range examples {
 		pick := func() (*batch, error) { return all.pick(f.places), nil }
-		examples[k], _ = remember(f.train.memo, fitting, memoKey{what: "some", of: all, how: f}, pick) // which cannot fail
+		key := memoKey{what: "some", of: all, how: f}
+		examples[k], _ = remember(f.train.memo, fitting, key, pick) // which cannot fail
 	}
 	return fitted.withExamples(examples, f.training.Labels), nil
 }

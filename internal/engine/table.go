@@ -12,7 +12,8 @@ import (
 	"github.com/subtend/subtend/nd"
 )
 
-// A sharedTable holds the distances among the usable points of a column, in one scope. Every fold copies its own from it.
+// A sharedTable holds the distances among the usable points of a column, in one scope.
+// Every fold copies its own from it.
 type sharedTable struct {
 	dists linalg.Triangle
 	place []int // of each row of the Store
@@ -28,7 +29,8 @@ type scope struct {
 // scopeOf returns the least one that holds some rows.
 func (s *Store) scopeOf(rows []int) scope {
 	parts := s.source.Parts
-	if parts == nil || len(rows) == 0 || slices.ContainsFunc(rows, func(i int) bool { return parts[i] != parts[rows[0]] }) {
+	isInAnother := func(row int) bool { return parts[row] != parts[rows[0]] }
+	if parts == nil || len(rows) == 0 || slices.ContainsFunc(rows, isInAnother) {
 		return scope{}
 	}
 	return scope{parts[rows[0]], true}

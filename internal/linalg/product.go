@@ -49,12 +49,6 @@ func Product(ctx context.Context, a, b Operand[float64]) (*nd.Matrix, error) {
 	return c, Sum{A: a, B: b}.AddParallel(ctx, c)
 }
 
-// Set overwrites c with the sum, on the calling goroutine.
-func (s Sum) Set(c *nd.Matrix) {
-	clear(c.Data)
-	s.Add(c)
-}
-
 // Add adds the sum to c on the calling goroutine.
 func (s Sum) Add(c *nd.Matrix) { SumOf[float64](s).Add(Table[float64](*c)) }
 

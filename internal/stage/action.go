@@ -51,7 +51,8 @@ type Call struct {
 	context.Context
 	// Note says something of the sample, in words that can follow "12 of 40 samples".
 	Note func(text string)
-	// Shared, unless it is nil, keeps work that the stages of one sample have in common. Input tells their points apart.
+	// Shared, unless it is nil, keeps work that the stages of one sample have in common.
+	// Input tells their points apart.
 	Shared map[SharedWork]any
 	Input  any
 }
