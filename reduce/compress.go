@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/tphakala/simd/f32"
 	"github.com/tphakala/simd/f64"
@@ -39,7 +40,7 @@ const (
 
 var centredScratch linalg.Scratch[float32]
 
-// Fit finds the Code of some vectors.
+// Fit finds the Code of some vectors. It passes over wild ones, which would set the steps and drown the directions.
 func (c Compress) Fit(ctx context.Context, vectors []*geom.Vector) (*Code, error) {
 	if c.Dim < 0 || !(c.Levels >= 0) {
 		return nil, errors.New("no setting can be negative")
@@ -64,7 +65,11 @@ func (c Compress) Fit(ctx context.Context, vectors []*geom.Vector) (*Code, error
 	if err := code.centre(ctx, x.Table, vectors, 1/reach); err != nil {
 		return nil, err
 	}
-	typical, kept := reach*medianLength(x.Table), x.Cols
+	lengths := lengthsOf(x.Table, reach)
+	if tame := withoutWild(window, vectors, lengths); len(tame) < len(vectors) {
+		return c.Fit(ctx, tame)
+	}
+	typical, kept := medianAboveZero(lengths), x.Cols
 	if c.Shortens(x.Cols, x.Rows) {
 		basis, err := c.basis(ctx, x.Table)
 		if err != nil {
@@ -107,15 +112,58 @@ func meanAndReach(window geom.Window, vectors []*geom.Vector) (mean []float64, r
 	return mean, reach
 }
 
-// medianLength is that of the rows that are not 0, of which there must be one.
-func medianLength(x linalg.Table[float32]) float64 {
-	var lengths []float64
-	for i := range x.Rows {
-		if square := simd.SumOfSquares(x.Row(i)); square > 0 {
-			lengths = append(lengths, math.Sqrt(square))
+// lengthsOf returns those of the rows of x times unit.
+func lengthsOf(x linalg.Table[float32], unit float64) []float64 {
+	lengths := make([]float64, x.Rows)
+	for i := range lengths {
+		lengths[i] = unit * math.Sqrt(simd.SumOfSquares(x.Row(i)))
+	}
+	return lengths
+}
+
+// medianAboveZero is the median of the values that are not 0, or 0 if there are none.
+func medianAboveZero(values []float64) float64 {
+	values = slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return v == 0 })
+	if len(values) == 0 {
+		return 0
+	}
+	return linalg.Median(values)
+}
+
+// withoutWild drops the vectors that lie hundreds of usual distances from the mean. lengths has how far each lies.
+// A wild one can drag the mean that far from all the rest, so it must also lie well beyond most of them.
+// If more than a few lie so far, it drops none: those may be the gestures among samples of silence.
+func withoutWild(window geom.Window, vectors []*geom.Vector, lengths []float64) (tame []*geom.Vector) {
+	const usualDistances, medianLengths, oneIn = 300, 2, 100
+	usual := usualDistance(window, vectors)
+	if usual == 0 {
+		return vectors
+	}
+	limit := max(usualDistances*usual, medianLengths*medianAboveZero(lengths))
+	for i, v := range vectors {
+		if lengths[i] <= limit {
+			tame = append(tame, v)
 		}
 	}
-	return linalg.Median(lengths)
+	if len(vectors)-len(tame) > 1+len(vectors)/oneIn {
+		return vectors
+	}
+	return tame
+}
+
+// usualDistance is the median among a few pairs that differ. The two of a pair come from far apart in the list.
+func usualDistance(window geom.Window, vectors []*geom.Vector) float64 {
+	const pairs = 9
+	some := survey.Evenly(vectors, 2*pairs)
+	a, b := make([]float64, window.Size()), make([]float64, window.Size())
+	distances := make([]float64, len(some)/2)
+	for k := range distances {
+		window.FillInto(a, some[k])
+		window.FillInto(b, some[k+len(distances)])
+		f64.Sub(a, a, b)
+		distances[k] = linalg.Norm(a)
+	}
+	return medianAboveZero(distances)
 }
 
 // squeeze makes the steps a little coarser, if the codes of the centred vectors, which are x times unit,

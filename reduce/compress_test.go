@@ -2,6 +2,7 @@ package reduce_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/subtend/subtend/geom"
@@ -40,10 +41,8 @@ func TestCompressKeepsDistances(t *testing.T) {
 	} {
 		vectors := longVectors(change)
 		code := Must(reduce.Compress{Dim: 32, Seed: 1}.Fit(t.Context(), vectors))
+		closeInProportion(t, name, code, vectors)
 		codes := Must(code.Apply(t.Context(), vectors...))
-		got, want := Must(geom.Euclid{}.Pairs(t.Context(), codes)), Must(geom.Euclid{}.Pairs(t.Context(), vectors))
-		simd.Scale(linalg.Total(want.Data)/linalg.Total(got.Data), got.Data)
-		Close(t, name, got.Data, want.Data, 0.02)
 		if size := len(codes[0].Array().Re); size > 32 {
 			t.Errorf("%s, a code has %d numbers", name, size)
 		}
@@ -59,4 +58,34 @@ func TestCompressTakesAWildVector(t *testing.T) {
 	}
 	_, err := reduce.Compress{Dim: 32}.Fit(t.Context(), longVectors(func(m *nd.Matrix) { clear(m.Data) }))
 	Refuses(t, err, "all the same")
+}
+
+func TestAWildTrainingVectorLeavesTheOthersTheirDistances(t *testing.T) {
+	for _, wild := range []int{0, 1, 150} { // the mean is taken from some of the vectors only
+		for _, factor := range []float64{1e4, 1e30} {
+			vectors := longVectors(func(m *nd.Matrix) { simd.Scale(factor, m.Row(wild)) })
+			code := Must(reduce.Compress{Dim: 32, Seed: 1}.Fit(t.Context(), vectors))
+			closeInProportion(t, "the others", code, slices.Delete(vectors, wild, wild+1))
+		}
+	}
+}
+
+func TestGesturesAmongSilenceAreNotWild(t *testing.T) {
+	const gestures = 30
+	vectors := longVectors(func(m *nd.Matrix) {
+		silence := m.RowRange(gestures, m.Rows)
+		copy(silence.Data, Noise(Rand(3), silence.Rows, silence.Cols).Data)
+		simd.Scale(1e-6, silence.Data)
+	})
+	code := Must(reduce.Compress{Dim: 32, Seed: 1}.Fit(t.Context(), vectors))
+	closeInProportion(t, "the gestures", code, vectors[:gestures])
+}
+
+// closeInProportion compares the distances among some vectors with those among their codes.
+func closeInProportion(t *testing.T, name string, code *reduce.Code, vectors []*geom.Vector) {
+	t.Helper()
+	codes := Must(code.Apply(t.Context(), vectors...))
+	got, want := Must(geom.Euclid{}.Pairs(t.Context(), codes)), Must(geom.Euclid{}.Pairs(t.Context(), vectors))
+	simd.Scale(linalg.Total(want.Data)/linalg.Total(got.Data), got.Data)
+	Close(t, name, got.Data, want.Data, 0.02)
 }
