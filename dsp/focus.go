@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"sync"
 
 	"github.com/tphakala/simd/f64"
 
@@ -42,7 +43,20 @@ func (f Focus) Apply(a nd.Array) (nd.Array, error) {
 // Several kinds of Focus can share it.
 type Activity struct {
 	values       []float64
-	byRow, byCol []float64 // in units that cannot overflow
+	byRow, byCol axisActivity
+}
+
+// An axisActivity is those sums for one axis, in units that cannot overflow.
+type axisActivity struct {
+	sums       []float64
+	deviations float64          // that a Span reaches
+	density    func() []float64 // the sums, smoothed for a Warp
+}
+
+// newAxisActivity returns zeros. A Warp will smooth them over 1/parts of the axis.
+func newAxisActivity(n int, deviations, parts float64) axisActivity {
+	sums := make([]float64, n)
+	return axisActivity{sums, deviations, sync.OnceValue(func() []float64 { return smoothed(sums, float64(n)/parts) })}
 }
 
 // ActivityOf measures a real matrix.
@@ -52,53 +66,33 @@ func ActivityOf(a nd.Array) (Activity, error) {
 		return Activity{}, err
 	}
 	_, rows, cols := a.Dims()
-	activity := Activity{a.Re, make([]float64, rows), make([]float64, cols)}
+	const deviationsDown, partsDown, deviationsAlong, partsAlong = 2.5, 20, 2.2, 40
+	byRow, byCol := newAxisActivity(rows, deviationsDown, partsDown), newAxisActivity(cols, deviationsAlong, partsAlong)
 	excess := make([]float64, cols)
 	unit := 2 / max(linalg.MaxAbs(a.Re), 1e-300)
 	for r := range rows {
-		aboveLowerQuartile(excess, a.Re[r*cols:][:cols])
+		row := a.Re[r*cols:][:cols]
+		f64.AddScalar(excess, row, -lowValue(row, cols/4, excess))
+		f64.ReLU(excess, excess)
 		simd.Scale(unit, excess)
-		activity.byRow[r] = simd.Dot(excess, excess)
-		f64.FMA(activity.byCol, excess, excess, activity.byCol)
+		byRow.sums[r] = simd.Dot(excess, excess)
+		f64.MulAdd(byCol.sums, excess, excess)
 	}
-	return activity, nil
-}
-
-// aboveLowerQuartile sets excess to how far each value lies above that, or to 0.
-func aboveLowerQuartile(excess, values []float64) {
-	f64.AddScalar(excess, values, -linalg.Select(values, len(values)/4))
-	f64.ReLU(excess, excess)
-}
-
-// ShareOfRows returns how much of the rows the activity fills, or 0 if there is none. Noise gives every row some,
-// and would make a narrow band seem to fill the picture. So only a row's excess e over the lower quartile counts:
-//
-//	(Σ e)² / (rows · Σ e²)
-func (a Activity) ShareOfRows() float64 {
-	if len(a.byRow) == 0 {
-		return 0
-	}
-	excess := make([]float64, len(a.byRow))
-	aboveLowerQuartile(excess, a.byRow)
-	total, squares := linalg.Total(excess), simd.Dot(excess, excess)
-	if squares == 0 {
-		return 0
-	}
-	return total * total / (float64(len(a.byRow)) * squares)
+	return Activity{a.Re, byRow, byCol}, nil
 }
 
 var focusScratch linalg.Scratch[float64]
 
 // On is Apply for a matrix that ActivityOf has measured.
 func (f Focus) On(a Activity) (nd.Array, error) {
-	rows, cols := len(a.byRow), len(a.byCol)
+	rows, cols := len(a.byRow.sums), len(a.byCol.sums)
 	if count, err := nd.Count(f.Rows, max(f.Cols, cols)); count == 0 || f.Cols < 1 || rows == 0 {
 		return nd.Array{}, cmp.Or(err, fmt.Errorf("the size cannot be %d x %d", f.Rows, f.Cols))
 	}
 	between := focusScratch.Borrow(f.Rows, cols)
 	defer between.Return()
-	f.Band.taps(a.byRow, f.Rows, 2.5, 20).apply(between.Data, a.values, cols)
-	x := filterAxis(between.Data, cols, 1, f.Time.taps(a.byCol, f.Cols, 2.2, 40))
+	f.Band.taps(a.byRow, f.Rows).apply(between.Data, a.values, cols)
+	x := filterAxis(between.Data, cols, 1, f.Time.taps(a.byCol, f.Cols))
 	return nd.Real(x, f.Rows, f.Cols).WithRoles(nd.Doppler, nd.Time), nil
 }
 
@@ -110,38 +104,57 @@ func matrixAlongTime(a nd.Array) (nd.Array, error) {
 	return realAlongTime(a)
 }
 
-// taps returns count of them. A Span reaches so many deviations, and a Warp first smooths the activity over 1/parts of the axis.
-func (z Zoom) taps(activity []float64, count int, deviations, parts float64) taps {
-	n, total := len(activity), linalg.Total(activity)
-	if z == Whole || total == 0 {
+// taps returns count of them.
+func (z Zoom) taps(a axisActivity, count int) taps {
+	n := len(a.sums)
+	if z == Whole || linalg.Total(a.sums) == 0 {
 		return triangleTaps(n, count)
 	}
 	edges := make([]float64, count+1)
 	if z == Span {
-		var mean, variance float64
-		for i, w := range activity {
-			mean += (float64(i) + 0.5) * w / total
-		}
-		for i, w := range activity {
-			variance += ((float64(i)+0.5-mean)*(float64(i)+0.5-mean) + 1.0/12) * w / total
-		}
-		for k := range edges {
-			edges[k] = mean + deviations*math.Sqrt(variance)*(2*float64(k)/float64(count)-1)
-		}
+		a.spanEdges(edges)
 	} else {
-		density := smoothed(activity, float64(n)/parts)
-		total, below, i := linalg.Total(density), 0.0, 0
-		share := func() float64 { return 0.7*density[i]/total + 0.3/float64(n) }
-		for k := range edges {
-			for ; i < n-1 && below+share() < float64(k)/float64(count); i++ {
-				below += share()
-			}
-			edges[k] = float64(i) + (float64(k)/float64(count)-below)/share()
-		}
+		a.warpEdges(edges)
 	}
 	all := make(taps, count)
 	for k := range all {
 		all[k] = triangleTap(n, (edges[k]+edges[k+1])/2-0.5, edges[k+1]-edges[k])
 	}
 	return all
+}
+
+// spanEdges spreads the edges evenly about the centre of activity.
+func (a axisActivity) spanEdges(edges []float64) {
+	const withinEntry = 1.0 / 12 // the variance of what is spread over one
+	total := linalg.Total(a.sums)
+	var mean, variance float64
+	for i, w := range a.sums {
+		mean += (float64(i) + 0.5) * w
+	}
+	mean /= total
+	for i, w := range a.sums {
+		offset := float64(i) + 0.5 - mean
+		variance += (offset*offset + withinEntry) * w
+	}
+	reach := a.deviations * math.Sqrt(variance/total)
+	for k := range edges {
+		edges[k] = mean + reach*(2*float64(k)/float64(len(edges)-1)-1)
+	}
+}
+
+// warpEdges puts an equal share of a mixture between each two edges: of the smoothed activity, and an even spread.
+func (a axisActivity) warpEdges(edges []float64) {
+	const following = 0.7
+	density := a.density()
+	gain, even := following/linalg.Total(density), (1-following)/float64(len(density))
+	i, below, share := 0, 0.0, gain*density[0]+even
+	for k := range edges {
+		wanted := float64(k) / float64(len(edges)-1)
+		for i < len(density)-1 && below+share < wanted {
+			below += share
+			i++
+			share = gain*density[i] + even
+		}
+		edges[k] = float64(i) + (wanted-below)/share
+	}
 }

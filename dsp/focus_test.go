@@ -42,28 +42,3 @@ func TestFloorIgnoresAnOffset(t *testing.T) {
 		Close(t, "above the floor", Must(dsp.Floor(a, 0.5)).Re, []float64{0, 0, 0, 0, 4}, 0)
 	}
 }
-
-func TestFloorIgnoresPaddingThatHasBeenResized(t *testing.T) {
-	const rows, cols, filled = 400, 10, 3
-	padded := nd.NewMatrix(rows, cols)
-	for r := range rows {
-		copy(padded.Row(r), []float64{1, 1, 10})
-	}
-	shrunk := Must(dsp.Resize(Must(dsp.DB(padded.Array())), 0, 64, 0))
-	for r, floored := 0, Must(dsp.Floor(shrunk, 0.5)); r < 64; r++ {
-		Close(t, "above the floor", floored.Re[r*cols:][:filled+1], []float64{0, 0, 20, 0}, 1e-6)
-	}
-}
-
-func TestNoiseDoesNotWidenANarrowBand(t *testing.T) {
-	const rows, cols, band = 400, 200, 20
-	picture := Noise(Rand(1), rows, cols)
-	for r := range band {
-		for c := range cols / 4 {
-			picture.Row(r)[c] += 5
-		}
-	}
-	if filled := rows * Must(dsp.ActivityOf(picture.Array())).ShareOfRows(); filled < band || filled > 3*band {
-		t.Errorf("a band of %d rows seems to fill %.0f", band, filled)
-	}
-}

@@ -3,11 +3,13 @@ package dsp
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/tphakala/simd/f64"
 
 	"github.com/subtend/subtend/internal/linalg"
+	"github.com/subtend/subtend/internal/simd"
 	"github.com/subtend/subtend/nd"
 )
 
@@ -85,23 +87,36 @@ func Log1p(a nd.Array) (nd.Array, error) {
 }
 
 // Floor subtracts the level that the given share of the values lie under, and raises what is then negative to 0.
-// Background does not count among them, even after a Resize or a Blur has rounded it.
 func Floor(a nd.Array, share float64) (nd.Array, error) {
 	if err := checkReal(a); err != nil {
 		return a, err
 	}
-	const rounding = 1e-9
 	counted := a.Re
-	if f64.Min(a.Re) < Background+rounding {
-		isBackground := func(v float64) bool { return math.Abs(v-Background) < rounding }
-		counted = slices.DeleteFunc(slices.Clone(a.Re), isBackground)
+	if f64.Min(a.Re) <= Background {
+		counted = slices.DeleteFunc(slices.Clone(a.Re), func(v float64) bool { return v == Background })
 	}
-	floor := 0.0
+	floor, out := 0.0, make([]float64, len(a.Re))
 	if len(counted) > 0 {
-		floor = linalg.Select(counted, int(max(0, min(share, 1))*float64(len(counted)-1)))
+		floor = lowValue(counted, int(max(0, min(share, 1))*float64(len(counted)-1)), out)
 	}
-	out := make([]float64, len(a.Re))
 	f64.AddScalar(out, a.Re, -floor)
 	f64.ReLU(out, out)
 	return a.WithValues(out), nil
+}
+
+// lowValue returns what x[k] would be if x were sorted. It first looks whether the least value reaches so far,
+// as it does in a picture with a black background, since to count is much quicker than to select.
+func lowValue(x []float64, k int, scratch []float64) float64 {
+	least, ties := f64.Min(x), 0
+	for some := range slices.Chunk(x, piece) {
+		f64.AddScalar(scratch, some, -least)
+		for word := range slices.Chunk(scratch[:len(some)], 64) {
+			above, _ := simd.Classify(word)
+			ties += len(word) - bits.OnesCount64(above)
+		}
+		if ties > k {
+			return least
+		}
+	}
+	return linalg.Select(x, k)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/subtend/subtend/data"
 	"github.com/subtend/subtend/dsp"
+	"github.com/subtend/subtend/geom"
 	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/internal/simd"
 	. "github.com/subtend/subtend/internal/testkit"
@@ -83,20 +84,22 @@ func TestAutoReadsEachKindOfSample(t *testing.T) {
 	}
 }
 
-// A gesture fills either a good part of a large picture, or a few of its rows and columns.
-func TestAutoShrinksOnlyWhatLosesNoDetail(t *testing.T) {
-	for width, want := range map[float64]string{60: "resize(rows=96) | floor", 3: "floor"} {
-		set := eachTrial(trials(6, 8, func(*nd.Matrix) {}), func(i int, _ nd.Array) nd.Array {
-			m := nd.NewMatrix(200, 160)
-			for at := range m.Data {
-				down, along := (float64(at/m.Cols)-100)/width, (float64(at%m.Cols)-80)/width
-				height := math.Exp(-(down*down + along*along + float64(i%2)*down*along) / (2 + float64(i)/100))
-				m.Data[at] = math.Round(255*height) / 255
-			}
-			return m.Array()
-		})
-		if got := Must(Train(t.Context(), set, "auto", Options{})).Model.Spec().Short(); !strings.HasPrefix(got, want) {
-			t.Errorf("a gesture %g wide gets %.50s", width, got)
+// If the padding counted for the floor, the noise would all be left in.
+func TestAutoFindsTheFloorOfPaddedSpectrograms(t *testing.T) {
+	padded := func(take sim.Take) nd.Array {
+		a := spectrogram(take)
+		return geom.Window{a.Shape[0], 2 * a.Shape[1]}.Pad(a)
+	}
+	sparse := func(take sim.Take) nd.Array {
+		a := spectrogram(take)
+		for i := 0; i < len(a.Re); i += 3 {
+			a.Re[i] = 0
+		}
+		return a
+	}
+	for want, sample := range map[string]func(sim.Take) nd.Array{"db | floor": padded, "db(top=60) | floor": sparse} {
+		if got := pipelineOf(t, simulated(sample), "auto", Options{}); !strings.HasPrefix(got, want) {
+			t.Errorf("it starts %.40s, and not %s", got, want)
 		}
 	}
 }

@@ -30,7 +30,6 @@ const (
 	waveformValues       = 2048
 
 	smallSpectrogram     = 48 // rows, under which it is not stretched to the full size: mhomeges has 17
-	enoughActiveRows     = 48 // past which no view sees more: asl-radar's activity fills 130 of 450
 	fewestFramesToSpan   = 5  // the rank of the subspace
 	windowsInSignal      = 12 // a spectrogram's window is this part of the median signal,
 	windowsInShortest    = 3  // and at most this part of the shortest
@@ -125,8 +124,11 @@ func isLinear(s survey.Summary) bool {
 
 func ofSpectrograms(s survey.Summary) proposal {
 	_, rows, cols := s.Typical().Dims()
-	ofDecibels := after(fewerRows(s)+"floor | ", spectrogramViews(rows, cols)...)
+	ofDecibels := after("floor | ", spectrogramViews(rows, cols)...)
 	ofLinear := after(toDecibels, ofDecibels...)
+	if s.Padded { // a plain db marks the zeros, so that floor finds the noise and not them
+		ofLinear = after("db | ", ofDecibels...)
+	}
 	switch {
 	case s.Complex:
 		return as("complex spectrograms", ofLinear)

@@ -168,9 +168,6 @@ func (p *Planner) read(ctx context.Context, rows []int) error {
 		}
 		if err == nil {
 			traits[k] = survey.Of(a)
-			if p.Reading.Kind == data.Spectrogram {
-				traits[k].MeasureActivity(a)
-			}
 		}
 		faults[k] = err
 		return ctx.Err()

@@ -28,20 +28,6 @@ func powerOfTwo(x float64, lo, hi int) int {
 	return max(lo, min(hi, int(math.Exp2(math.Round(math.Log2(max(x, 1)))))))
 }
 
-// fewerRows returns a stage that merges the rows of spectrograms, if that at least halves them and loses no detail.
-// It goes by their activity, so a narrow band in a tall picture keeps its rows. The columns stay, as they set the pace.
-func fewerRows(s survey.Summary) string {
-	if len(s.Shape) != 2 {
-		return ""
-	}
-	for _, rows := range []int{64, 96, 128, 192, 256, 384, 512} { // far apart, so that similar sets get the same plan
-		if s.Along[0].Active*float64(rows) >= enoughActiveRows && 2*rows <= s.Shape[0] {
-			return fmt.Sprintf("resize(rows=%d) | ", rows)
-		}
-	}
-	return ""
-}
-
 func spectrogramViews(rows, cols int) []view {
 	const (
 		cells  = "cells(stretch=false) | "

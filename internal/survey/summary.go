@@ -34,6 +34,7 @@ func Summarise(all []Traits) Summary {
 		Complex:       mostly(func(t Traits) bool { return t.Complex }),
 		SPD:           mostly(func(t Traits) bool { return t.SPD }),
 		PictureLevels: mostly(func(t Traits) bool { return t.PictureLevels }),
+		Padded:        !mostly(func(t Traits) bool { return !t.Padded }),
 		Negative:      quantile(all, mostShare, func(t Traits) float64 { return t.Negative }),
 		Positive:      median(func(t Traits) float64 { return t.Positive }),
 		Peak:          median(func(t Traits) float64 { return t.Peak }),
@@ -49,7 +50,6 @@ func Summarise(all []Traits) Summary {
 			Contrast:    median(func(t Traits) float64 { return t.Along[axis].Contrast }),
 			Offset:      median(func(t Traits) float64 { return t.Along[axis].Offset }),
 			Skew:        median(func(t Traits) float64 { return t.Along[axis].Skew }),
-			Active:      median(func(t Traits) float64 { return t.Along[axis].Active }),
 			Lines: LineTraits{
 				Variance: median(func(t Traits) float64 { return t.Along[axis].Lines.Variance }),
 				Step:     median(func(t Traits) float64 { return t.Along[axis].Lines.Step }),

@@ -3,13 +3,13 @@
 package survey
 
 import (
+	"image"
 	"math"
 	"slices"
 	"sync/atomic"
 
 	"github.com/tphakala/simd/f64"
 
-	"github.com/subtend/subtend/dsp"
 	"github.com/subtend/subtend/geom"
 	"github.com/subtend/subtend/internal/linalg"
 	"github.com/subtend/subtend/nd"
@@ -28,6 +28,7 @@ type Traits struct {
 	Largest            float64 // magnitude
 	Peak               float64 // the largest magnitude, over the median of those that are not 0
 	PictureLevels      bool    // every value is one of the 256 levels from 0 to 1
+	Padded             bool    // it is a matrix whose only zeros fill lines at its ends
 	Along              []AxisTraits
 }
 
@@ -40,8 +41,6 @@ type AxisTraits struct {
 	Offset float64
 	// Skew is that of a typical line's values: near 0 for a signal, and far from it for power, or its decibels.
 	Skew float64
-	// Active is the share of a spectrogram's rows that its activity fills. It is 0 unless MeasureActivity found it.
-	Active float64
 
 	Lines LineTraits // of a sample of three or four axes
 }
@@ -62,6 +61,7 @@ func Of(a nd.Array) Traits {
 	if t.Negative == 0 && f64.Min(a.Re) < 0 { // the probes missed it
 		t.Negative = 1 / float64(len(a.Re))
 	}
+	t.Padded = len(a.Shape) == 2 && t.Negative+t.Positive < 1 && isPadded(a, places)
 	for axis := range a.Shape {
 		t.Along[axis] = measureAxis(a, axis, places, t.Largest)
 		if len(a.Shape) == 2 {
@@ -72,16 +72,6 @@ func Of(a nd.Array) Traits {
 		}
 	}
 	return t
-}
-
-// MeasureActivity fills in Active, if the sample is a real matrix with time in its columns.
-func (t *Traits) MeasureActivity(a nd.Array) {
-	if len(a.Shape) != 2 || a.TimeAxis() == 0 {
-		return
-	}
-	if activity, err := dsp.ActivityOf(a); err == nil {
-		t.Along[0].Active = activity.ShareOfRows()
-	}
 }
 
 const mostProbes = 4096
@@ -137,6 +127,21 @@ func (t *Traits) measureValues(values []float64) {
 	if len(magnitudes) > 0 {
 		t.Peak = t.Largest / linalg.Median(magnitudes)
 	}
+}
+
+// isPadded reports whether a matrix has zeros at some of the places, and only outside the box that holds the rest.
+func isPadded(a nd.Array, places []int) bool {
+	cols := a.Shape[1]
+	var box image.Rectangle
+	var zeros []image.Point
+	for _, i := range places {
+		if a.Re[i] == 0 && (!a.IsComplex() || a.Im[i] == 0) {
+			zeros = append(zeros, image.Pt(i%cols, i/cols))
+		} else {
+			box = box.Union(image.Rect(i%cols, i/cols, i%cols+1, i/cols+1))
+		}
+	}
+	return zeros != nil && !slices.ContainsFunc(zeros, func(p image.Point) bool { return p.In(box) })
 }
 
 // measureAxis compares the value at each place with the next along the axis.
