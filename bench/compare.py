@@ -24,7 +24,8 @@ if os.environ.get("AVX2_ONLY"):
     os.environ.update(GODEBUG="cpu.avx512f=off", SIMD_DISABLE="avx512", OPENBLAS_CORETYPE="Haswell")
     os.environ.update(MKL_ENABLE_INSTRUCTIONS="AVX2", ATEN_CPU_CAPABILITY="avx2", ONEDNN_MAX_CPU_ISA="AVX2")
     os.environ.update(NUMBA_CPU_NAME="haswell", NUMBA_CPU_FEATURES="")
-    os.environ.update(NPY_DISABLE_CPU_FEATURES="X86_V4 AVX512F AVX512CD AVX512_SKX AVX512_CLX AVX512_CNL AVX512_ICL AVX512_SPR")
+    AVX512 = "X86_V4 AVX512F AVX512CD AVX512_SKX AVX512_CLX AVX512_CNL AVX512_ICL AVX512_SPR"
+    os.environ.update(NPY_DISABLE_CPU_FEATURES=AVX512)
 
 import numpy as np  # after the thread count is set
 

@@ -19,7 +19,8 @@ func plainRipple(n int, sigma, frequency float64) (weights [][]complex128) {
 		centre, row := (float64(k)+0.5)*float64(n)/float64(outputs)-0.5, make([]complex128, n)
 		for i := int(centre) - int(4*sigma); i <= int(centre)+int(4*sigma)+1; i++ {
 			d := float64(i) - centre
-			row[max(0, min(i, n-1))] += cmplx.Rect(math.Exp(-d*d/(2*s*s))/(s*math.Sqrt(2*math.Pi)), 2*math.Pi*frequency*d)
+			height := math.Exp(-d*d/(2*s*s)) / (s * math.Sqrt(2*math.Pi))
+			row[max(0, min(i, n-1))] += cmplx.Rect(height, 2*math.Pi*frequency*d)
 		}
 		weights = append(weights, row)
 	}

@@ -72,7 +72,8 @@ func folded(weights []float64, before, after int) []float64 {
 // A rippleShape gives the weights of the inputs j from −reach to reach+1, for a centre a fraction f past input 0.
 // With s for the Gaussian's deviation and ω for the angle from one input to the next, those are
 //
-//	w(j − f) = w(j) · exp(j f / s²) · exp(−f² / 2s² − iωf),   where w(d) = exp(−d² / 2s² + iωd) / (s √2π)
+//	w(j − f) = w(j) · exp(j f / s²) · exp(−f² / 2s² − iωf)
+//	w(d) = exp(−d² / 2s² + iωd) / (s √2π)
 type rippleShape struct {
 	s, omega float64
 	reach    int

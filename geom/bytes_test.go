@@ -25,7 +25,8 @@ func TestBytesHaveTheDistancesOfOtherVectors(t *testing.T) {
 		want, euclid := Must(geom.Euclid{}.Pairs(t.Context(), plain)), geom.Euclid{}
 		Close(t, "pairs", Must(euclid.Pairs(t.Context(), whole)).Data, want.Data, 0)
 		for _, count := range []int{1, 7} {
-			Close(t, "rows", Must(euclid.Between(t.Context(), whole[1:1+count], whole)).Data, want.RowRange(1, 1+count).Data, 0)
+			got := Must(euclid.Between(t.Context(), whole[1:1+count], whole))
+			Close(t, "rows", got.Data, want.RowRange(1, 1+count).Data, 0)
 		}
 	})
 }
@@ -34,7 +35,8 @@ func TestACovarianceOfFewTimeSamplesHasTheLogarithmOfItsMatrix(t *testing.T) {
 	Property(t, 12, func(t *testing.T, rng *rand.Rand) {
 		signal := Noise(rng, 12+rng.IntN(9), 3+rng.IntN(9))
 		clear(signal.Row(0))
-		cov := geom.Covariance{Ridge: []float64{1e-6, 2e-4, 1}[rng.IntN(3)], Uncentred: rng.IntN(2) == 0, Lags: rng.IntN(2)}
+		cov := geom.Covariance{Ridge: []float64{1e-6, 2e-4, 1}[rng.IntN(3)]}
+		cov.Uncentred, cov.Lags = rng.IntN(2) == 0, rng.IntN(2)
 		point := Must(cov.OfAnyRank(signal.Array()))
 		want := Must(Must(geom.NewSPD(point.Matrix())).LogVector())
 		Close(t, "the logarithm", Must(point.LogVector()).Array().Re, want.Array().Re, 1e-9)

@@ -24,7 +24,8 @@ func TestAFoldInOnePartMeasuresOnlyThatPart(t *testing.T) {
 		training := Training{Rows: []int{1, 4, 7, 10}, Labels: learn.Labels{Classes: 2, Of: []int{0, 1, 0, 1}}}
 		for _, heldOut := range []int{13, 16, 0} { // the last is in another part
 			fold := Must(s.Fold(training, []int{heldOut}))
-			scores = append(scores, Must(Must(fold.Fit(t.Context(), spec)).Scores(t.Context(), fold.HeldOut()))[0].Scores...)
+			fitted := Must(fold.Fit(t.Context(), spec))
+			scores = append(scores, Must(fitted.Scores(t.Context(), fold.HeldOut()))[0].Scores...)
 		}
 		for _, once := range s.columns[planOf(spec).views[0].front.key()].tables {
 			measured += Must(once.Get(nil)).dists.Order

@@ -94,7 +94,8 @@ func TestTileInSinglePrecision(t *testing.T) {
 		const depth = 7
 		rng, cols := rand.New(rand.NewPCG(2, 2)), TileCols[float32]()
 		for _, term := range []Term{Product, SquaredDiff} {
-			a, b, c := wholeNumbers(rng, TileRows*depth), wholeNumbers(rng, depth*cols), wholeNumbers(rng, TileRows*(cols+3))
+			a, b := wholeNumbers(rng, TileRows*depth), wholeNumbers(rng, depth*cols)
+			c := wholeNumbers(rng, TileRows*(cols+3))
 			want := slices.Clone(c)
 			for at := range TileRows * cols * depth {
 				i, j, k := at/depth/cols, at/depth%cols, at%depth

@@ -18,7 +18,8 @@ func TestTransposeAtEverySize(t *testing.T) {
 				}
 				Transpose(got, src, rows, cols, dstRow, srcRow)
 				near(t, "Transpose", got, want)
-				singles, turned, rounded := make([]float32, len(src)), make([]float32, len(got)), make([]float32, len(got))
+				singles := make([]float32, len(src))
+				turned, rounded := make([]float32, len(got)), make([]float32, len(got))
 				Convert(singles, src)
 				Transpose(turned, singles, rows, cols, dstRow, srcRow)
 				for i, v := range want {
