@@ -8,7 +8,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/subtend/subtend/internal/format/raw"
+	"github.com/klauspost/compress/zlib"
 )
 
 // The filters that are read.
@@ -120,7 +120,7 @@ func checkFletcher(stored []byte) ([]byte, error) {
 
 func inflate(stored []byte, limit int) ([]byte, error) {
 	const bestRatio = 1032 // that deflate can reach
-	r, err := raw.NewZlibReader(bytes.NewReader(stored))
+	r, err := zlib.NewReader(bytes.NewReader(stored))
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errCompressed, err)
 	}

@@ -10,6 +10,8 @@ import (
 	"math"
 	"unicode/utf16"
 
+	"github.com/klauspost/compress/zlib"
+
 	"github.com/subtend/subtend/internal/format/raw"
 	"github.com/subtend/subtend/internal/format/tree"
 	"github.com/subtend/subtend/nd"
@@ -110,7 +112,7 @@ func (p *parser) next(rest *element) element {
 func (p *parser) unpack(e element, spool *raw.Spool) element {
 	var tag [8]byte
 	packed := io.NewSectionReader(e.file, e.at, e.size)
-	r, err := raw.NewZlibReader(bufio.NewReaderSize(packed, int(min(e.size, 1<<18))))
+	r, err := zlib.NewReader(bufio.NewReaderSize(packed, int(min(e.size, 1<<18))))
 	if err == nil {
 		_, err = io.ReadFull(r, tag[:])
 	}

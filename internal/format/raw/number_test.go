@@ -1,6 +1,7 @@
 package raw
 
 import (
+	"math/rand/v2"
 	"testing"
 
 	. "github.com/subtend/subtend/internal/testkit"
@@ -19,4 +20,12 @@ func TestCommonIntegersAreDecodedAsAnyOthers(t *testing.T) {
 			Close(t, number.String(), got, want, 0)
 		}
 	}
+}
+
+func randomBytes(rng *rand.Rand, count int) []byte {
+	data := make([]byte, count)
+	for i := range data {
+		data[i] = byte(rng.Uint32())
+	}
+	return data
 }
