@@ -8,8 +8,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
-	"unsafe"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -50,20 +48,14 @@ func Text(file *io.SectionReader) (string, error) {
 	if file.Size() > MaxBytes {
 		return "", fmt.Errorf("it is past the limit of %d GiB for text; save it as npy", MaxBytes>>30)
 	}
-	content := make([]byte, file.Size())
-	n, err := file.ReadAt(content, 0)
-	if err != nil && err != io.EOF {
-		return "", err
-	}
-	text := unsafe.String(unsafe.SliceData(content), n) // which nothing writes to again
-	if utf8.ValidString(text) {
-		return strings.TrimPrefix(text, "\ufeff"), nil
-	}
-	text, _, err = transform.String(unicode.BOMOverride(encoding.UTF8Validator), text)
+	decoder := unicode.BOMOverride(encoding.UTF8Validator)
+	var text strings.Builder
+	text.Grow(int(file.Size()))
+	_, err := io.Copy(&text, transform.NewReader(io.NewSectionReader(file, 0, file.Size()), decoder))
 	if errors.Is(err, encoding.ErrInvalidUTF8) {
-		return text, errors.New("it is not UTF-8 text; save it as CSV UTF-8")
+		return text.String(), errors.New("it is not UTF-8 text; save it as CSV UTF-8")
 	}
-	return text, err
+	return text.String(), err
 }
 
 // Read splits a file into cells at tabs, semicolons, commas or bars, whichever
