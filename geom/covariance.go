@@ -37,7 +37,7 @@ type Covariance struct {
 }
 
 // signalCopies are used again while they are in the cache, as a covariance costs little more than a fresh copy does.
-var signalCopies = sync.Pool{New: func() any { return new([]float64) }}
+var signalCopies linalg.Scratch[float64]
 
 // Of returns the covariance of a signal, or of the pixels of frames, and its rank before any shrinkage.
 func (c Covariance) Of(a nd.Array) (spd *SPD, rank int, err error) {
@@ -51,9 +51,9 @@ func (c Covariance) OfAnyRank(a nd.Array) (*SPD, error) { return c.of(a, func(*n
 
 // of shows the correlation matrix to a function, on the way.
 func (c Covariance) of(a nd.Array, see func(correlation *nd.Matrix)) (*SPD, error) {
-	space := signalCopies.Get().(*[]float64)
-	defer signalCopies.Put(space)
-	x, n, err := c.channels(a, space)
+	space := signalCopies.Borrow(0, 0) // channels grows it
+	defer space.Return()
+	x, n, err := c.channels(a, &space.Data)
 	if err != nil {
 		return nil, err
 	}

@@ -138,8 +138,7 @@ func (w Window) isFilledBy(v *Vector) bool { return v.mask == nil && slices.Equa
 func (w Window) FillSingle(dst []float32, v *Vector, gain float64) {
 	line := make([]float64, w.width())
 	for i := range w.lines() {
-		clear(line)
-		w.write(v, i, line)
+		w.overwrite(v, i, line)
 		for j, x := range line {
 			dst[i*len(line)+j] = float32(gain * x)
 		}

@@ -116,7 +116,6 @@ func longestOrdinaryStep(steps []float64) float64 {
 		// burstShare is the share of steps that are no longer than the wait between bursts.
 		burstShare = 0.995
 	)
-	steps = slices.Clone(steps)
 	at := func(share float64) float64 { return linalg.Select(steps, int(share*float64(len(steps)-1))) }
 	const lowerQuartile, median = 0.25, 0.5
 	comesInBursts := at(lowerQuartile) <= max(0, at(mostlyShare)/gapSteps) // many steps are next to nothing
@@ -124,7 +123,7 @@ func longestOrdinaryStep(steps []float64) float64 {
 		return gapSteps * at(median)
 	}
 	longWait := at(burstShare)
-	waits := slices.DeleteFunc(steps, func(step float64) bool { return step <= 0 })
+	waits := slices.DeleteFunc(slices.Clone(steps), func(step float64) bool { return step <= 0 })
 	if len(waits) == 0 {
 		return 0
 	}

@@ -41,40 +41,33 @@ func Decode(content []byte, into any) error {
 	return gob.NewDecoder(bytes.NewReader(content)).Decode(into)
 }
 
-// A shelvedTable is a table of distances on its way between processes.
-type shelvedTable struct {
-	Rows [][]float64 // up to the diagonal
-	Took time.Duration
+// A measuredTable holds the distances among some points, and the time that it took to measure them.
+type measuredTable struct {
+	Dists linalg.Triangle
+	Took  time.Duration
 }
 
-// among returns the distances among some of a column's points, and the time that it took to measure them.
-func (s *Store) among(ctx context.Context, c *column, m stage.Metric, rows []int) (*nd.Matrix, time.Duration, error) {
-	measure := func() (*nd.Matrix, time.Duration, error) {
+// among measures the distances among some of a column's points, unless another process has shelved them.
+func (s *Store) among(ctx context.Context, c *column, m stage.Metric, rows []int) (measuredTable, error) {
+	measure := func() (measuredTable, error) {
 		start := time.Now()
 		square, err := pairs(ctx, m, nd.Pick(c.points, rows))
-		return square, time.Since(start), err
+		if err != nil {
+			return measuredTable{}, err
+		}
+		took := time.Since(start)
+		dists := linalg.NewTriangle(len(rows))
+		for i := range rows {
+			copy(dists.Row(i), square.Row(i))
+		}
+		return measuredTable{dists, took}, nil
 	}
 	if s.source.Shelf == nil {
 		return measure()
 	}
 	if err := memlimit.CheckTable(len(rows)); err != nil {
-		return nil, 0, err
+		return measuredTable{}, err
 	}
 	key := fmt.Sprintf("table %q %q %v", c.front.key(), m.Key, rows)
-	table, err := Share(ctx, s.source.Shelf, key, func() (table shelvedTable, err error) {
-		square, took, err := measure()
-		for i := 0; err == nil && i < square.Rows; i++ {
-			table.Rows = append(table.Rows, square.Row(i)[:i+1])
-		}
-		table.Took = took
-		return table, err
-	})
-	if err != nil {
-		return nil, 0, err
-	}
-	square := nd.NewMatrix(len(rows), len(rows))
-	for i, row := range table.Rows[:min(len(table.Rows), len(rows))] {
-		copy(square.Row(i), row)
-	}
-	return linalg.Mirror(square), table.Took, nil
+	return Share(ctx, s.source.Shelf, key, measure)
 }

@@ -75,14 +75,13 @@ func (s *Store) table(ctx context.Context, c *column, m stage.Metric, in scope) 
 	c.mu.Unlock()
 	return once.Get(func() (sharedTable, error) {
 		rows := s.usableIn(in)
-		square, took, err := s.among(ctx, c, m, rows)
+		measured, err := s.among(ctx, c, m, rows)
 		if err != nil {
 			return sharedTable{}, err
 		}
-		t := sharedTable{dists: linalg.NewTriangle(len(rows)), place: make([]int, len(c.points)), took: took}
+		t := sharedTable{dists: measured.Dists, place: make([]int, len(c.points)), took: measured.Took}
 		for i, row := range rows {
 			t.place[row] = i
-			copy(t.dists.Row(i), square.Row(i))
 		}
 		return t, nil
 	})
